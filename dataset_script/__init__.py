@@ -1,0 +1,1 @@
+"""Corpora and their views, as `datasets` data sets."""

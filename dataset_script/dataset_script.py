@@ -1,0 +1,59 @@
+"""The `datasets` builder. It needs claimgraph installed; datasets 3.6 is the last that loads it by path."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import datasets
+
+from claimgraph.dataset_script.corpora import get_corpus
+from claimgraph.dataset_script.corpus import Essay
+from claimgraph.dataset_script.fingerprint import fingerprint
+from claimgraph.dataset_script.views import VIEWS
+
+
+@dataclass
+class ViewConfig(datasets.BuilderConfig):
+    """The config's name is the view. `labels` and `level` belong to the `bio` view."""
+
+    corpus: str = "aaec"
+    labels: int = 7
+    level: str = "paragraph"
+
+
+class ArgumentCorpus(datasets.GeneratorBasedBuilder):
+    BUILDER_CONFIG_CLASS = ViewConfig
+    BUILDER_CONFIGS = [ViewConfig(name=name, version=datasets.Version("1.0.0")) for name in VIEWS]
+    DEFAULT_CONFIG_NAME = "document"
+
+    def __init__(self, *args: Any, data_dir: str | os.PathLike | None = None, **kwargs: Any) -> None:
+        self._corpus = get_corpus(str(kwargs.get("corpus", ViewConfig.corpus)))
+        data_dir = data_dir or os.environ.get("CLAIMGRAPH_DATA")
+        self._source = self._corpus.locate(Path(data_dir).expanduser() if data_dir else None)
+        # Left alone, the cache would outlive a change to the files or to the code that reads them.
+        kwargs["hash"] = fingerprint(self._source)
+        super().__init__(*args, **kwargs)
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(
+            description=self._corpus.credit,
+            license=self._corpus.terms,
+            homepage=self._corpus.homepage,
+            features=self._view().features(),
+        )
+
+    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+        return [
+            datasets.SplitGenerator(name=split, gen_kwargs={"essays": tuple(essays)})
+            for split, essays in self._corpus.read(self._source).items()
+            if essays
+        ]
+
+    def _generate_examples(self, essays: tuple[Essay, ...]) -> Iterator[tuple[int, dict[str, Any]]]:
+        view = self._view()
+        yield from enumerate(row for essay in essays for row in view.rows(essay))
+
+    def _view(self) -> Any:
+        return VIEWS[self.config.name](self._corpus.scheme, self.config)

@@ -1,0 +1,28 @@
+"""The `document` view: one row per essay, shaped like graph JSON."""
+
+from dataclasses import asdict
+from typing import Any
+
+from claimgraph.dataset_script.corpus import Essay
+from claimgraph.model_code.document import Document
+
+
+def document_row(essay: Essay) -> dict[str, Any]:
+    graph = essay.graph
+    document = Document.from_text(graph.text)
+    return {
+        "id": graph.id,
+        "text": graph.text,
+        "title": graph.text[slice(*document.offsets(document.title))] if document.title else None,
+        "prompt": essay.prompt,
+        "paragraphs": [
+            dict(zip(("start", "end"), document.offsets(paragraph), strict=True))
+            for paragraph in document.paragraphs
+        ],
+        "components": [_without_score(component) for component in graph.components],
+        "relations": [_without_score(relation) for relation in graph.relations],
+    }
+
+
+def _without_score(item: Any) -> dict[str, Any]:
+    return {name: value for name, value in asdict(item).items() if name != "score"}

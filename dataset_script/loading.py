@@ -1,0 +1,37 @@
+"""Load a corpus on any supported version of datasets."""
+
+import os
+from typing import Any
+
+from datasets import DatasetDict
+
+from claimgraph.dataset_script.dataset_script import ArgumentCorpus
+from claimgraph.dataset_script.views import VIEWS
+from claimgraph.errors import UsageError
+
+
+def load_corpus(
+    corpus: str | os.PathLike = "aaec",
+    view: str = "document",
+    *,
+    data_dir: str | os.PathLike | None = None,
+    **options: Any,
+) -> DatasetDict:
+    """A corpus, by name or as a folder of splits, in one of its views.
+
+    `data_dir` defaults to CLAIMGRAPH_DATA; with neither, a named corpus is downloaded. The `bio` view takes the
+    options `labels` (3 or 7) and `level` (sentence, paragraph or essay).
+    """
+    if view not in VIEWS:
+        raise UsageError(f"there is no view {view!r}. Choose one of: {', '.join(VIEWS)}.")
+    builder = ArgumentCorpus(config_name=view, corpus=os.fspath(corpus), data_dir=data_dir, **options)
+    builder.download_and_prepare()
+    return builder.as_dataset()
+
+
+def load_split(corpus: str, split: str, data_dir: str | os.PathLike | None) -> list[dict[str, Any]]:
+    """The `document` rows of one split."""
+    splits = load_corpus(corpus, data_dir=data_dir)
+    if split not in splits:
+        raise UsageError(f"the corpus {corpus} has no split {split!r}. Its splits are: {', '.join(splits)}.")
+    return splits[split].to_list()

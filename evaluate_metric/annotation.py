@@ -1,0 +1,130 @@
+"""Put a predicted and a gold graph on one sequence of words."""
+
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
+
+from .checking import GraphDict, ScoringError
+from .quotes import WORD, place_quotes
+
+
+class Span(NamedTuple):
+    """Words from `start` up to `stop`. An empty span matches nothing."""
+
+    start: int
+    stop: int
+
+
+NOWHERE = Span(0, 0)
+ROOT = Span(-2, -1)  # before every word, so it matches only itself
+
+
+class Unit(NamedTuple):
+    span: Span
+    type: str
+    stance: str
+
+
+class Link(NamedTuple):
+    source: Unit
+    target: Unit
+    type: str
+
+
+NO_UNIT = Unit(NOWHERE, "", "")
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """One side's units, sorted, and links, over `length` words. A paragraph begins at each of `breaks`."""
+
+    units: list[Unit]
+    links: list[Link]
+    length: int
+    breaks: list[int]
+    quotes: int
+    unplaced_quotes: int
+
+    def paragraph_of(self, unit: Unit) -> int:
+        return bisect_right(self.breaks, unit.span.start)
+
+
+class _Ruler:
+    """Counts the characters that are not white space, so a tokenised text lines up with its raw form."""
+
+    def __init__(self, text: str) -> None:
+        self._before = [0, *accumulate(not character.isspace() for character in text)]
+
+    def __call__(self, start: int, end: int) -> tuple[int, int]:
+        if end >= len(self._before):
+            raise ScoringError(f"the offsets {start} to {end} lie outside the gold text")
+        return self._before[start], self._before[end]
+
+
+def aligned(predicted: GraphDict, gold: GraphDict) -> tuple[Annotation, Annotation]:
+    """Both graphs are results of `checked_graph`."""
+    if gold["text"] is None or any("start" not in component for component in gold["components"]):
+        raise ScoringError("the gold graph needs its text, and offsets for every component")
+    if predicted["text"] is None or not any("start" in item for item in predicted["components"]):
+        predicted = {**predicted, "text": gold["text"], "tokens": None}
+    _require_same_text(predicted["text"], gold["text"])
+    words = _words(predicted if predicted["tokens"] and not gold["tokens"] else gold)
+    breaks = _breaks(predicted if gold["tokens"] else gold, words)
+    return _annotation(predicted, words, breaks), _annotation(gold, words, breaks)
+
+
+def _require_same_text(predicted: str, gold: str) -> None:
+    ours, theirs = "".join(predicted.split()), "".join(gold.split())
+    if ours != theirs:
+        at = next((i for i, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), None)
+        at = min(len(ours), len(theirs)) if at is None else at
+        raise ScoringError(
+            f"the texts differ in more than white space: {ours[at : at + 20]!r} is predicted where the gold "
+            f"has {theirs[at : at + 20]!r}. Check that both sides hold the same documents, in the same order"
+        )
+
+
+def _words(graph: GraphDict) -> list[tuple[int, int]]:
+    ruler = _Ruler(graph["text"])
+    if graph["tokens"]:
+        return [ruler(token["start"], token["end"]) for token in graph["tokens"]]
+    return [ruler(*match.span()) for match in WORD.finditer(graph["text"])]
+
+
+def _touched(words: list[tuple[int, int]], start: int, end: int) -> Span:
+    first = bisect_right(words, start, key=lambda word: word[1])
+    stop = bisect_left(words, end, key=lambda word: word[0])
+    return Span(first, stop) if start < end and first < stop else NOWHERE
+
+
+def _breaks(graph: GraphDict, words: list[tuple[int, int]]) -> list[int]:
+    ruler = _Ruler(graph["text"])
+    lines = [match.span() for match in re.finditer(r"[^\r\n]+", graph["text"])]
+    paragraphs = [(item["start"], item["end"]) for item in graph["paragraphs"] or []] or lines
+    return sorted({_touched(words, *ruler(*paragraph)).start for paragraph in paragraphs} - {0})
+
+
+def _annotation(graph: GraphDict, words: list[tuple[int, int]], breaks: list[int]) -> Annotation:
+    ruler = _Ruler(graph["text"])
+    quotes = {item["id"]: item["text"] for item in graph["components"] if "start" not in item}
+    places = (
+        dict(zip(quotes, place_quotes(list(quotes.values()), graph["text"]), strict=True)) if quotes else {}
+    )
+    units = {}
+    for item in graph["components"]:
+        place = places[item["id"]] if item["id"] in places else (item["start"], item["end"])
+        span = _touched(words, *ruler(*place)) if place else NOWHERE
+        units[item["id"]] = Unit(span, item["type"], item["stance"] or "")
+    return Annotation(
+        units=sorted(units.values()),
+        links=[
+            Link(units.get(item["source"], NO_UNIT), units.get(item["target"], NO_UNIT), item["type"])
+            for item in graph["relations"]
+        ],
+        length=len(words),
+        breaks=breaks,
+        quotes=len(places),
+        unplaced_quotes=sum(place is None for place in places.values()),
+    )

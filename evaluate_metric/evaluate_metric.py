@@ -1,0 +1,69 @@
+"""The scorer as an `evaluate` module."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import datasets
+import evaluate
+
+# The loader copies only the siblings that this file imports itself, so each is named here.
+from .annotation import aligned  # noqa: F401
+from .checking import checked_graph
+from .counts import rates  # noqa: F401
+from .matching import count_items  # noqa: F401
+from .protocols import PROTOCOLS
+from .quotes import place_quotes  # noqa: F401
+from .scoring import Scorer
+from .uncertainty import paired_test  # noqa: F401
+
+_INPUTS = f"""
+Args:
+    predictions, references: lists of argument graphs as dicts, paired by position.
+    protocol: one of {", ".join(PROTOCOLS)}; the default is eger.
+    alpha: the approximate level, reported beside the exact one; the default is 0.5.
+    level: essay (the default) or paragraph.
+    intervals: add 95% bootstrap intervals over the documents.
+    baseline: a second system's graphs, to test the predictions against.
+Returns:
+    For each measure, such as component_100 or relation_50: tp, fp, fn, precision, recall, f1, macro_f1
+    and per_class.
+"""
+
+
+class ArgumentGraphScore(evaluate.Metric):
+    """Graphs are stored as JSON strings: typed features would reject, drop or round their fields."""
+
+    def _info(self) -> evaluate.MetricInfo:
+        return evaluate.MetricInfo(
+            description="Precision, recall and F1 of argument components and relations, by α-level matching.",
+            citation="",
+            inputs_description=_INPUTS,
+            features=datasets.Features(
+                {"predictions": datasets.Value("string"), "references": datasets.Value("string")}
+            ),
+        )
+
+    def add(self, *, prediction: Any, reference: Any) -> None:
+        """Add one predicted graph and its gold graph."""
+        self.add_batch(predictions=[prediction], references=[reference])
+
+    def add_batch(self, *, predictions: Iterable[Any], references: Iterable[Any]) -> None:
+        """Add predicted graphs and their gold graphs."""
+        super().add_batch(predictions=_serialised(predictions), references=_serialised(references))
+
+    def _compute(
+        self,
+        predictions: list[str],
+        references: list[str],
+        intervals: bool = False,
+        baseline: Iterable[Any] | None = None,
+        **settings: Any,
+    ) -> dict[str, Any]:
+        return Scorer(**settings)(
+            map(json.loads, predictions), map(json.loads, references), intervals=intervals, baseline=baseline
+        )
+
+
+def _serialised(graphs: Iterable[Any]) -> list[str]:
+    return [json.dumps(checked_graph(graph)) for graph in graphs]

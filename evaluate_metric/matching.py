@@ -1,0 +1,71 @@
+"""Count true and false positives and false negatives, for spans at level α and for aligned labels."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from .annotation import Span
+
+ClassCounts = dict[str, tuple[int, int, int]]  # tp, fp, fn
+
+
+class Item(NamedTuple):
+    """A thing to find: a component has one span, a relation two."""
+
+    label: str
+    spans: tuple[Span, ...]
+
+
+def spans_match(a: Span, b: Span, alpha: Fraction) -> bool:
+    shared = min(a.stop, b.stop) - max(a.start, b.start)
+    if shared <= 0:
+        return False
+    return a == b or shared > alpha * max(a.stop - a.start, b.stop - b.start)
+
+
+def count_items(predicted: Sequence[Item], gold: Sequence[Item], alpha: Fraction) -> ClassCounts:
+    """Each item is used once. We count the largest such matching, which no ordering changes."""
+    counts = {}
+    for label in sorted({item.label for item in [*predicted, *gold]}):
+        ours = [item.spans for item in predicted if item.label == label]
+        theirs = [item.spans for item in gold if item.label == label]
+        partners = [
+            [
+                index
+                for index, other in enumerate(theirs)
+                if all(spans_match(a, b, alpha) for a, b in zip(spans, other, strict=True))
+            ]
+            for spans in ours
+        ]
+        tp = _largest_matching(partners)
+        counts[label] = (tp, len(ours) - tp, len(theirs) - tp)
+    return counts
+
+
+def count_labels(predicted: Iterable[str], gold: Iterable[str]) -> ClassCounts:
+    """Compare two aligned sequences. An empty label is no prediction, or in the gold a place to skip."""
+    tp: Counter[str] = Counter()
+    fp: Counter[str] = Counter()
+    fn: Counter[str] = Counter()
+    for ours, theirs in zip(predicted, gold, strict=True):
+        if theirs:
+            (tp if ours == theirs else fn)[theirs] += 1
+            if ours and ours != theirs:
+                fp[ours] += 1
+    return {label: (tp[label], fp[label], fn[label]) for label in sorted({*tp, *fp, *fn})}
+
+
+def _largest_matching(partners: list[list[int]]) -> int:
+    owner: dict[int, int] = {}
+
+    def assign(item: int, tried: set[int]) -> bool:
+        for partner in partners[item]:
+            if partner not in tried:
+                tried.add(partner)
+                if partner not in owner or assign(owner[partner], tried):
+                    owner[partner] = item
+                    return True
+        return False
+
+    return sum(assign(item, set()) for item in range(len(partners)))

@@ -1,0 +1,138 @@
+"""The scoring protocols. Each says what counts as an item; the metric card describes them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import groupby, permutations
+
+from .annotation import NOWHERE, ROOT, Annotation, Span, Unit
+from .checking import ScoringError
+from .matching import Item
+
+MAJOR_CLAIM, CLAIM, PREMISE = "MajorClaim", "Claim", "Premise"
+_POLARITY = {"For": "support", "supports": "support", "Against": "attack", "attacks": "attack"}
+
+Items = Callable[[Annotation, bool], list[Item]]  # the flag: whether each paragraph stands alone
+Labels = Callable[[Annotation], list[str]]
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """Measures by name: `items` are matched at each α, and `labels` are compared place by place."""
+
+    items: dict[str, Items] = field(default_factory=dict)
+    labels: dict[str, Labels] = field(default_factory=dict)
+    needs_gold_spans: bool = False
+
+
+def _spans(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    return [Item("span", (unit.span,)) for unit in annotation.units]
+
+
+def _components(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    return [Item(unit.type, (unit.span,)) for unit in annotation.units]
+
+
+def _components_with_stance(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    return [
+        Item(f"{unit.type}:{unit.stance}" if unit.type == CLAIM and unit.stance else unit.type, (unit.span,))
+        for unit in annotation.units
+    ]
+
+
+def _components_and_other(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    breaks = set(annotation.breaks if by_paragraph else [])
+    others: list[Span] = []
+    for word, tag in enumerate(_typed_bio(annotation)):
+        if tag == "O":
+            continues = others and others[-1].stop == word and word not in breaks
+            others.append(Span(others.pop().start if continues else word, word + 1))
+    return _components(annotation, by_paragraph) + [Item("Other", (span,)) for span in others]
+
+
+def _links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    return [Item(link.type, (link.source.span, link.target.span)) for link in annotation.links]
+
+
+def _unlabelled_links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    return [Item("link", item.spans) for item in _links(annotation, by_paragraph)]
+
+
+def _one_link_per_component(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    def scope(unit: Unit) -> int:
+        return annotation.paragraph_of(unit) if by_paragraph else 0
+
+    last_major_claim = {scope(unit): unit.span for unit in annotation.units if unit.type == MAJOR_CLAIM}
+    linked = {link.source for link in annotation.links}
+    items = _links(annotation, by_paragraph)
+    for unit in annotation.units:
+        if unit.type == MAJOR_CLAIM:
+            items.append(Item("root", (unit.span, ROOT)))
+        elif unit.type == CLAIM:
+            items.append(Item(unit.stance or "none", (unit.span, last_major_claim.get(scope(unit), ROOT))))
+        elif unit.type == PREMISE and unit not in linked:
+            items.append(Item("none", (unit.span, NOWHERE)))
+    return items
+
+
+def _typed_bio(annotation: Annotation) -> list[str]:
+    """Where predicted components overlap, the one that starts later has the words."""
+    tags = ["O"] * annotation.length
+    for unit in annotation.units:
+        for word in range(*unit.span):
+            tags[word] = f"{'B' if word == unit.span.start else 'I'}-{unit.type}"
+    return tags
+
+
+def _word_labels(rename: Callable[[str], str]) -> Labels:
+    return lambda annotation: [rename(tag) for tag in _typed_bio(annotation)]
+
+
+def _link_or_not(annotation: Annotation) -> list[str]:
+    linked = {(link.source, link.target) for link in annotation.links}
+    return [
+        "link" if pair in linked else "no link"
+        for _, units in groupby(annotation.units, annotation.paragraph_of)
+        for pair in permutations(units, 2)
+    ]
+
+
+def _polarities(annotation: Annotation) -> list[str]:
+    """Empty for a component with neither stance nor relation."""
+    outgoing = {link.source: link.type for link in sorted(annotation.links)}
+    return [_POLARITY.get(unit.stance or outgoing.get(unit, ""), "") for unit in annotation.units]
+
+
+PROTOCOLS = {
+    "eger": Protocol(items={"component": _components, "relation": _one_link_per_component}),
+    "morio": Protocol(
+        items={
+            "span": _spans,
+            "component": _components_with_stance,
+            "unlabelled_relation": _unlabelled_links,
+            "relation": _links,
+        }
+    ),
+    "shuffling": Protocol(
+        items={"span": _spans, "component": _components, "component_and_other": _components_and_other},
+        labels={
+            "word_bio": _word_labels(lambda tag: tag[0]),
+            "word_argument": _word_labels(lambda tag: "O" if tag == "O" else "A"),
+            "word_typed_bio": _typed_bio,
+            "word_type": _word_labels(lambda tag: tag[2:] or "Other"),
+        },
+    ),
+    "gold-spans": Protocol(
+        labels={
+            "type": lambda annotation: [unit.type for unit in annotation.units],
+            "link": _link_or_not,
+            "stance": _polarities,
+        },
+        needs_gold_spans=True,
+    ),
+}
+
+
+def get_protocol(name: str) -> Protocol:
+    if name not in PROTOCOLS:
+        raise ScoringError(f"there is no protocol {name!r}. Choose one of: {', '.join(PROTOCOLS)}")
+    return PROTOCOLS[name]

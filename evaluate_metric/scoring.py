@@ -1,0 +1,140 @@
+"""Score predicted graphs against gold ones."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from .annotation import Annotation, aligned
+from .checking import ScoringError, checked_graph
+from .counts import Tally, as_array, class_rates, classes_of, overall_rates, plain
+from .matching import count_items, count_labels
+from .protocols import get_protocol
+from .uncertainty import RESAMPLES, interval, paired_test, resampled
+
+LEVELS = ("essay", "paragraph")
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Spans are matched exactly, and approximately at `alpha`."""
+
+    protocol: str = "eger"
+    alpha: float = 0.5
+    level: str = "essay"
+
+    def __post_init__(self) -> None:
+        get_protocol(self.protocol)
+        if not isinstance(self.alpha, int | float) or not 0 <= self.alpha <= 1:
+            raise ScoringError(f"alpha is {self.alpha!r}. Give a share from 0 to 1, such as 0.5")
+        if self.level not in LEVELS:
+            raise ScoringError(f"there is no level {self.level!r}. Choose one of: {', '.join(LEVELS)}")
+
+    def __call__(
+        self,
+        predictions: Iterable[Any],
+        references: Iterable[Any],
+        *,
+        intervals: bool = False,
+        baseline: Iterable[Any] | None = None,
+    ) -> dict[str, Any]:
+        """What `claimgraph score --json` prints. The lists are paired by position."""
+        references = list(references)
+        pairs = self._pairs(predictions, references)
+        tallies = [self._tally(*pair) for pair in pairs]
+        scores = self.summarise(tallies, intervals=intervals)
+        if quotes := sum(predicted.quotes for predicted, _ in pairs):
+            scores["quotes"] = {"total": quotes, "unplaced": sum(ours.unplaced_quotes for ours, _ in pairs)}
+        if baseline is not None:
+            others = self.tallies(baseline, references)
+            for measure in tallies[0]:
+                scores[measure]["versus_baseline"] = paired_test(tallies, others, measure)
+        return scores
+
+    def tallies(self, predictions: Iterable[Any], references: Iterable[Any]) -> list[Tally]:
+        """The counts of each document. They hold no text, and any score can be had from them."""
+        return [self._tally(*pair) for pair in self._pairs(predictions, references)]
+
+    def summarise(self, tallies: Sequence[Tally], *, intervals: bool = False) -> dict[str, Any]:
+        scores: dict[str, Any] = {"protocol": self.protocol, "level": self.level, "documents": len(tallies)}
+        for measure in tallies[0]:
+            classes = classes_of(tallies, measure)
+            scores[measure] = _measure_scores(
+                as_array(tallies, measure, classes),
+                classes,
+                with_accuracy=measure in get_protocol(self.protocol).labels,
+                intervals=intervals,
+            )
+        return scores
+
+    def _pairs(
+        self, predictions: Iterable[Any], references: Iterable[Any]
+    ) -> list[tuple[Annotation, Annotation]]:
+        predictions, references = list(predictions), list(references)
+        if not references or len(predictions) != len(references):
+            raise ScoringError(
+                f"there are {len(predictions)} predicted and {len(references)} gold documents. "
+                "Give one prediction for each gold document, and at least one"
+            )
+        pairs = []
+        for number, (predicted, gold) in enumerate(zip(predictions, references, strict=True), 1):
+            place = f"gold document {number}"
+            try:
+                gold = checked_graph(gold)
+                place = f"document {gold['id'] or number}"
+                pairs.append(self._pair(checked_graph(predicted), gold))
+            except ScoringError as error:
+                raise ScoringError(f"{place}: {error}") from None
+        return pairs
+
+    def _pair(self, predicted: dict[str, Any], gold: dict[str, Any]) -> tuple[Annotation, Annotation]:
+        ours, theirs = aligned(predicted, gold)
+        same_spans = [unit.span for unit in ours.units] == [unit.span for unit in theirs.units]
+        if get_protocol(self.protocol).needs_gold_spans and not same_spans:
+            raise ScoringError(
+                f"the predicted spans are not the gold ones, as {self.protocol} needs. Use another protocol"
+            )
+        return ours, theirs
+
+    def _tally(self, predicted: Annotation, gold: Annotation) -> Tally:
+        protocol = get_protocol(self.protocol)
+        by_paragraph = self.level == "paragraph"
+        tally = {}
+        for name, items in protocol.items.items():
+            ours, theirs = items(predicted, by_paragraph), items(gold, by_paragraph)
+            for alpha in dict.fromkeys([Fraction(1), Fraction(self.alpha).limit_denominator(10**6)]):
+                tally[f"{name}_{float(100 * alpha):g}"] = count_items(ours, theirs, alpha)
+        for name, labels in protocol.labels.items():
+            tally[name] = count_labels(labels(predicted), labels(gold))
+        return tally
+
+
+def _measure_scores(
+    counts: np.ndarray, classes: list[str], *, with_accuracy: bool, intervals: bool
+) -> dict[str, Any]:
+    total = counts.sum(0)
+    by_class = class_rates(total, with_accuracy=with_accuracy)
+    scores = _entry(total.sum(0), overall_rates(total))
+    scores["per_class"] = {name: _entry(total[i], _column(by_class, i)) for i, name in enumerate(classes)}
+    if intervals:
+        samples = resampled(counts, RESAMPLES)
+        by_class = class_rates(samples, with_accuracy=with_accuracy)
+        scores["intervals"] = _intervals(overall_rates(samples))
+        for i, name in enumerate(classes):
+            scores["per_class"][name]["intervals"] = _intervals(_column(by_class, i))
+    return scores
+
+
+def _column(rates: dict[str, np.ndarray], index: int) -> dict[str, np.ndarray]:
+    return {name: values[..., index] for name, values in rates.items()}
+
+
+def _entry(counts: np.ndarray, rates: dict[str, np.ndarray]) -> dict[str, Any]:
+    tp, fp, fn = counts.tolist()
+    return {"tp": tp, "fp": fp, "fn": fn, **{name: plain(value) for name, value in rates.items()}}
+
+
+def _intervals(rates: dict[str, np.ndarray]) -> dict[str, list[float] | None]:
+    return {name: interval(values) for name, values in rates.items()}

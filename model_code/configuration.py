@@ -1,0 +1,60 @@
+"""The configs of claimgraph's models."""
+
+from dataclasses import asdict
+from typing import Any
+
+from transformers import AutoConfig, PreTrainedConfig
+
+from .scheme import ESSAY_SCHEME, Scheme
+
+FORMAT_VERSION = 1
+
+
+class ClaimgraphConfig(PreTrainedConfig):
+    """What every model has: an encoder, the subwords in one of its windows, and an annotation scheme."""
+
+    sub_configs = {"encoder_config": AutoConfig}
+
+    encoder_config: dict | PreTrainedConfig | None = None
+    scheme: dict | None = None
+    window: int = 512
+    dropout: float = 0.1
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.encoder_config is None:
+            self.encoder_config = AutoConfig.for_model("bert")
+        elif isinstance(self.encoder_config, dict):
+            self.encoder_config = AutoConfig.for_model(**self.encoder_config)
+        self.scheme = self.scheme or asdict(ESSAY_SCHEME)
+        kwargs.setdefault("format_version", FORMAT_VERSION)
+        # Set anew on every load: from the Hub, transformers prefixes the entry with the repository's name.
+        kwargs["custom_pipelines"] = {
+            "argument-mining": {"impl": "pipeline.ArgumentMiningPipeline", "pt": ["AutoModel"]}
+        }
+        super().__post_init__(**kwargs)
+
+    def get_scheme(self) -> Scheme:
+        return Scheme(**(self.scheme or {}))
+
+
+class ParserConfig(ClaimgraphConfig):
+    """`max_link_distance` is how many components away a head may be; in AAEC the farthest is 11."""
+
+    model_type = "claimgraph-parser"
+
+    span_size: int = 256
+    max_link_distance: int = 12
+    tag_loss_weight: float = 3.0
+    head_loss_weight: float = 0.5
+
+
+class TaggerConfig(ClaimgraphConfig):
+    """`level` is what the encoder reads at once: a sentence, a paragraph or the essay."""
+
+    model_type = "claimgraph-tagger"
+
+    level: str = "paragraph"
+
+
+ParserConfig.register_for_auto_class()
+TaggerConfig.register_for_auto_class()

@@ -1,0 +1,107 @@
+"""Choose every span's type and head together, so that they form a forest that the scheme allows.
+
+Which heads a span may take depends on their types, which makes the problem harder than a spanning tree. So we
+solve it as if each head could have a different type for each child, and branch on the heads where that shows.
+"""
+
+import heapq
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from .arborescence import best_arborescence
+from .scheme import Scheme
+
+ROOT = -1
+_MAX_BRANCHES = 128
+
+
+class Forest(NamedTuple):
+    types: np.ndarray  # [N] indices into the scheme's component types
+    heads: np.ndarray  # [N] span indices, or ROOT
+
+
+def best_forest(
+    type_scores: np.ndarray,
+    head_scores: np.ndarray,
+    candidates: np.ndarray,
+    scheme: Scheme,
+    max_branches: int = _MAX_BRANCHES,
+) -> Forest:
+    """The valid forest with the highest total score.
+
+    `type_scores` is [N, types]. `candidates` [N, K] lists each span's possible heads, padded with -1, and
+    `head_scores` [N, 1 + K] scores the root and then those. If the search needs more than `max_branches`
+    steps, the most promising forest is repaired instead: still valid, but perhaps not the best.
+    """
+    names = scheme.component_types
+    links = np.array([[target in scheme.links.get(source, []) for target in names] for source in names])
+    search = _Search(np.nan_to_num(type_scores), np.nan_to_num(head_scores), candidates, links)
+    tie_breaker = count()
+    queue: list[tuple[float, int, np.ndarray, Forest]] = []
+
+    def consider(allowed: np.ndarray) -> None:
+        if solution := search.relaxed(allowed):
+            heapq.heappush(queue, (-solution[0], next(tie_breaker), allowed, solution[1]))
+
+    consider(np.ones(type_scores.shape, dtype=bool))
+    for _ in range(max_branches):
+        _, _, allowed, forest = heapq.heappop(queue)
+        offenders = search.offenders(forest)
+        if not len(offenders):
+            return forest
+        head = forest.heads[offenders[0]]
+        its_type = np.arange(len(names)) == forest.types[head]
+        for types in (its_type, allowed[head] & ~its_type):
+            branch = allowed.copy()
+            branch[head] = types
+            consider(branch)
+    return search.repaired(queue[0][3])
+
+
+@dataclass(frozen=True)
+class _Search:
+    type_scores: np.ndarray
+    head_scores: np.ndarray
+    candidates: np.ndarray
+    links: np.ndarray  # [source type, target type]
+
+    @property
+    def _root_types(self) -> np.ndarray:
+        return ~self.links.any(axis=1)
+
+    def relaxed(self, allowed: np.ndarray) -> tuple[float, Forest] | None:
+        """The best forest and its score, if each span needs only that its head *could* have a fitting type."""
+        size = len(allowed)
+        may_point_at = allowed @ self.links.T  # [head, source type]
+        fitting = np.concatenate(  # [N, 1 + K, types]
+            [
+                np.broadcast_to(self._root_types, allowed.shape)[:, None],
+                may_point_at[self.candidates] & (self.candidates >= 0)[:, :, None],
+            ],
+            axis=1,
+        )
+        typed = np.where(fitting & allowed[:, None], self.type_scores[:, None], -np.inf)
+        scores = (typed.max(axis=2) + self.head_scores).ravel()
+        parents = np.column_stack([np.full(size, size), self.candidates])
+        children = np.repeat(np.arange(size), parents.shape[1])
+        edges = best_arborescence(children, parents.ravel(), scores, size)
+        if edges is None:
+            return None
+        heads = parents.ravel()[edges]
+        forest = Forest(typed.argmax(axis=2).ravel()[edges], np.where(heads == size, ROOT, heads))
+        return float(scores[edges].sum()), forest
+
+    def offenders(self, forest: Forest) -> np.ndarray:
+        """The spans whose link the scheme does not allow."""
+        return np.flatnonzero((forest.heads != ROOT) & ~self.links[forest.types, forest.types[forest.heads]])
+
+    def repaired(self, forest: Forest) -> Forest:
+        """Make roots of offending spans until none is left."""
+        best_root_type = np.where(self._root_types, self.type_scores, -np.inf).argmax(axis=1)
+        while len(offenders := self.offenders(forest)):
+            forest.heads[offenders] = ROOT
+            forest.types[offenders] = best_root_type[offenders]
+        return forest

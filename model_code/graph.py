@@ -1,0 +1,76 @@
+"""The argument graph and its JSON form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+SCHEMA_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Component:
+    """A stretch of text with a role in the argument. Offsets count code points; gold data has no score."""
+
+    id: int
+    type: str
+    start: int
+    end: int
+    text: str
+    stance: str | None = None
+    score: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Relation:
+    """The component with id `source` supports or attacks the one with id `target`."""
+
+    source: int
+    target: int
+    type: str
+    score: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Graph:
+    """A text with its components, in text order, and the relations between them."""
+
+    id: str | None = None
+    text: str
+    components: tuple[Component, ...] = ()
+    relations: tuple[Relation, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "schema": SCHEMA_VERSION,
+            "id": self.id,
+            "text": self.text,
+            "components": [dict(vars(component)) for component in self.components],
+            "relations": [dict(vars(relation)) for relation in self.relations],
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Graph":
+        """Read the result of `to_dict`, or a row of a corpus's `document` view."""
+        if data.get("schema", SCHEMA_VERSION) != SCHEMA_VERSION:
+            raise ValueError(
+                f"the graph has schema {data['schema']!r}, and this release reads schema {SCHEMA_VERSION}. "
+                "Upgrade claimgraph."
+            )
+        text = data["text"]
+        components = tuple(
+            Component(
+                id=item["id"],
+                type=item["type"],
+                start=item["start"],
+                end=item["end"],
+                text=text[item["start"] : item["end"]],
+                stance=item.get("stance"),
+                score=item.get("score"),
+            )
+            for item in data["components"]
+        )
+        relations = tuple(
+            Relation(source=item["source"], target=item["target"], type=item["type"], score=item.get("score"))
+            for item in data.get("relations", ())
+        )
+        return cls(id=data.get("id"), text=text, components=components, relations=relations)

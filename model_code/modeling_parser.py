@@ -1,0 +1,118 @@
+"""claimgraph-parser: BIO spans, then type, stance and head scored over the spans."""
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedTokenizerBase
+
+from .configuration import ParserConfig
+from .modeling_base import IGNORE, ClaimgraphModel, concatenate, mean_loss
+from .parser_decoding import ParserPredictor
+
+_FLAGS = 3
+_DISTANCE_SIZE = 32
+_IMPOSSIBLE = -1e4  # finite in half precision too
+
+
+class ClaimgraphParser(ClaimgraphModel):
+    config_class = ParserConfig
+
+    def __init__(self, config: ParserConfig) -> None:
+        super().__init__(config)
+        scheme = config.get_scheme()
+        hidden, size = self.encoder.config.hidden_size, config.span_size
+        self.tag_head = nn.Linear(hidden, 3)
+        self.word_type_head = nn.Linear(hidden, 1 + len(scheme.component_types))  # for training only
+        self.span_projection = nn.Linear(3 * hidden, size)
+        self.span_context = nn.LSTM(size + _FLAGS, size // 2, bidirectional=True)
+        self.type_head = nn.Linear(size, len(scheme.component_types))
+        self.stance_head = nn.Linear(size, max(1, len(scheme.stances)))
+        self.root_head = nn.Linear(size, 1)
+        self.distance = nn.Embedding(2 * config.max_link_distance + 1, _DISTANCE_SIZE)
+        self.pair_projection = nn.Linear(3 * size + _DISTANCE_SIZE, size)
+        self.link_head = nn.Linear(size, 1)
+        self.relation_head = nn.Linear(size, max(1, len(scheme.relation_types)))
+        self.post_init()
+
+    def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
+        """Stage one: windows to `vectors` [n, H] and the log-probabilities of O, B and I, `tags` [n, 3]."""
+        vectors = self.encode_words(input_ids, attention_mask, word_index)
+        return {"vectors": vectors, "tags": self.tag_head(vectors).log_softmax(-1)}
+
+    def score_spans(
+        self, word_vectors: Tensor, bounds: Tensor, flags: Tensor, candidates: Tensor
+    ) -> dict[str, Tensor]:
+        """Stage two: one document's spans, as `span_inputs` gives them, to log-probabilities.
+
+        `types` [N, T], `stances` [N, S], `heads` [N, 1 + K] with the root first, and `relations` [N, K, R].
+        """
+        spans = self._span_vectors(word_vectors, bounds, flags)  # [N, D]
+        targets = spans[candidates.clamp(min=0)]  # [N, K, D]
+        sources = spans[:, None].expand_as(targets)
+        reach = self.config.max_link_distance
+        distances = candidates - torch.arange(spans.shape[0], device=spans.device)[:, None]
+        distances = self.distance(distances.clamp(-reach, reach) + reach)
+        pairs = self.pair_projection(torch.cat([sources, targets, sources * targets, distances], dim=-1))
+        pairs = self.dropout(nn.functional.gelu(pairs))
+        links = self.link_head(pairs).squeeze(-1).masked_fill(candidates < 0, _IMPOSSIBLE)
+        return {
+            "types": self.type_head(spans).log_softmax(-1),
+            "stances": self.stance_head(spans).log_softmax(-1),
+            "heads": torch.cat([self.root_head(spans), links], dim=-1).log_softmax(-1),
+            "relations": self.relation_head(pairs).log_softmax(-1),
+        }
+
+    def _span_vectors(self, words: Tensor, bounds: Tensor, flags: Tensor) -> Tensor:
+        """A span is its mean, its first word and the word before it, in the context of the other spans."""
+        start, stop = bounds[:, 0], bounds[:, 1]
+        totals = nn.functional.pad(words.float().cumsum(0), (0, 0, 1, 0))
+        mean = ((totals[stop] - totals[start]) / (stop - start)[:, None]).to(words.dtype)
+        before = words[(start - 1).clamp(min=0)] * (1 - flags[:, 2:])
+        spans = self.span_projection(torch.cat([mean, words[start], before], dim=-1))
+        spans = self.dropout(nn.functional.gelu(spans))
+        with torch.autocast(words.device.type, enabled=False):  # CPUs lack a bf16 LSTM or run it slowly
+            context, _ = self.span_context(torch.cat([spans, flags], dim=-1).to(self.dtype))
+        return self.dropout(spans + context)
+
+    def forward(
+        self,
+        windows: list[dict[str, Tensor]],
+        word_order: Tensor,
+        word_labels: dict[str, Tensor],
+        documents: list[dict],
+    ) -> dict[str, Tensor]:
+        """The loss on gold spans. Each document has the `words` [2] it covers, `spans` and their `labels`."""
+        words = concatenate([self.score_words(**batch) for batch in windows])
+        vectors = words["vectors"][word_order]
+        loss = self.config.tag_loss_weight * mean_loss(words["tags"][word_order], word_labels["tags"])
+        loss = loss + mean_loss(self.word_type_head(vectors).log_softmax(-1), word_labels["types"])
+        for document in documents:
+            first, stop = document["words"]
+            scores = self.score_spans(vectors[first:stop], **document["spans"])
+            loss = loss + self._span_loss(scores, document["labels"]) / len(documents)
+        return {"loss": loss}
+
+    def _span_loss(self, scores: dict[str, Tensor], labels: dict[str, Tensor]) -> Tensor:
+        slots = (labels["heads"] - 1).clamp(min=0)
+        at_gold_head = scores["relations"][torch.arange(len(slots), device=slots.device), slots]
+        # A component has a stance or a relation, so the two make one mean over the components.
+        polarity = sum(
+            mean_loss(log_probabilities, gold) * (gold != IGNORE).float().mean()
+            for log_probabilities, gold in [
+                (scores["stances"], labels["stances"]),
+                (at_gold_head, labels["relations"]),
+            ]
+        )
+        heads = self.config.head_loss_weight * mean_loss(scores["heads"], labels["heads"])
+        return mean_loss(scores["types"], labels["types"]) + heads + polarity
+
+    def predictor(self, tokenizer: PreTrainedTokenizerBase) -> ParserPredictor:
+        return ParserPredictor(
+            encode=self.window_encoder(tokenizer),
+            word_stage=self._numpy_stage(self.score_words),
+            span_stage=self._numpy_stage(self.score_spans),
+            scheme=self.config.get_scheme(),
+            max_link_distance=self.config.max_link_distance,
+        )
+
+
+ClaimgraphParser.register_for_auto_class("AutoModel")

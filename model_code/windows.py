@@ -1,0 +1,134 @@
+"""Turn passages of words into batches of encoder windows. Nothing is truncated."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from .words import Word
+
+_MAX_BATCH_TOKENS = 4096
+_MIN_FILL = 0.8  # a window joins a batch if it is at least this share of the batch's width
+
+
+class Passage(NamedTuple):
+    """Words that the encoder reads together. The prefix is repeated before every window of them."""
+
+    words: Sequence[Word]
+    prefix: Sequence[Word] = ()
+
+
+class _Window(NamedTuple):
+    ids: list[int]
+    positions: np.ndarray  # [n] where the first subword of each word that it answers for stands
+    words: np.ndarray  # [n] those words, counted over all passages
+
+
+@dataclass(frozen=True)
+class EncodedPassages:
+    """Batches of `input_ids` [B, L], `attention_mask` [B, L] and `word_index` [n], which points into B * L.
+
+    Concatenate the words of all batches and index them with `word_order` to get them in reading order.
+    """
+
+    batches: list[dict[str, np.ndarray]]
+    word_order: np.ndarray
+
+
+class WindowEncoder:
+    """Cuts long passages into overlapping windows, and reads each word where it has the most context."""
+
+    def __init__(self, tokenizer: Tokenizer, *, window: int, pad_id: int, unknown_id: int) -> None:
+        # A copy, since some tokenizer files truncate and pad on their own.
+        self._tokenizer = Tokenizer.from_str(tokenizer.to_str())
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._window = window
+        self._pad_id = pad_id
+        self._unknown_id = unknown_id
+        self._single_template = self._special_tokens("a")
+        self._pair_template = self._special_tokens("a", "a")
+
+    def __call__(self, passages: Sequence[Passage]) -> EncodedPassages:
+        bodies = self._subwords([passage.words for passage in passages])
+        prefixes = self._subwords([passage.prefix for passage in passages])
+        windows: list[_Window] = []
+        words_before = 0
+        for (ids, first_subwords), (prefix, _) in zip(bodies, prefixes, strict=True):
+            windows += self._windows(ids, first_subwords, prefix, words_before)
+            words_before += len(first_subwords)
+        windows.sort(key=lambda window: -len(window.ids))
+        order = np.argsort(np.concatenate([window.words for window in windows] or [np.zeros(0)]))
+        return EncodedPassages([self._pad(batch) for batch in _batches(windows)], order)
+
+    def _special_tokens(self, *texts: str) -> list[list[int]]:
+        """The ids that the tokenizer puts before, between and after the texts."""
+        encoding = self._tokenizer.encode(*texts)
+        gaps: list[list[int]] = [[] for _ in range(len(texts) + 1)]
+        gap = 0
+        for token_id, sequence in zip(encoding.ids, encoding.sequence_ids, strict=True):
+            if sequence is None:
+                gaps[gap].append(token_id)
+            else:
+                gap = sequence + 1
+        return gaps
+
+    def _subwords(self, runs: list[Sequence[Word]]) -> Iterator[tuple[list[int], np.ndarray]]:
+        """For each run of words, its subword ids and the index of each word's first subword."""
+        # Byte-level vocabularies tell " the" from "the"; the others drop the space.
+        forms = [[" " * (word.spaced or i == 0) + word.form for i, word in enumerate(run)] for run in runs]
+        encodings = self._tokenizer.encode_batch(forms, is_pretokenized=True, add_special_tokens=False)
+        for run, encoding in zip(runs, encodings, strict=True):
+            owners = np.array(encoding.word_ids, dtype=np.int64)
+            counts = np.bincount(owners, minlength=len(run))
+            dropped = np.flatnonzero(counts == 0)  # words that the tokenizer's normaliser removed
+            ids = np.array(encoding.ids, dtype=np.int64)
+            ids = np.insert(ids, np.searchsorted(owners, dropped), self._unknown_id)
+            counts[dropped] = 1
+            yield ids.tolist(), np.cumsum(counts) - counts
+
+    def _windows(
+        self, ids: list[int], first_subwords: np.ndarray, prefix: list[int], words_before: int
+    ) -> Iterator[_Window]:
+        if prefix:
+            before, between, tail = self._pair_template
+            # The prefix is only context, so it yields to the passage where the window is small.
+            head = before + prefix[: self._window // 4] + between
+        else:
+            head, tail = self._single_template
+        room = self._window - len(head) - len(tail)
+        starts = [*range(0, len(ids) - room, room - room // 4), max(0, len(ids) - room)]
+        overlap_middles = [(start + room + following) // 2 for start, following in pairwise(starts)]
+        bounds = np.searchsorted(first_subwords, [0, *overlap_middles, len(ids)])
+        for start, (first, stop) in zip(starts, pairwise(bounds), strict=True):
+            if first < stop:
+                yield _Window(
+                    ids=head + ids[start : start + room] + tail,
+                    positions=first_subwords[first:stop] - start + len(head),
+                    words=np.arange(first, stop) + words_before,
+                )
+
+    def _pad(self, windows: list[_Window]) -> dict[str, np.ndarray]:
+        width = len(windows[0].ids)
+        input_ids = np.full((len(windows), width), self._pad_id, dtype=np.int64)
+        attention_mask = np.zeros_like(input_ids)
+        for row, window in enumerate(windows):
+            input_ids[row, : len(window.ids)] = window.ids
+            attention_mask[row, : len(window.ids)] = 1
+        word_index = np.concatenate([row * width + window.positions for row, window in enumerate(windows)])
+        return {"input_ids": input_ids, "attention_mask": attention_mask, "word_index": word_index}
+
+
+def _batches(longest_first: list[_Window]) -> Iterator[list[_Window]]:
+    batch: list[_Window] = []
+    for window in longest_first:
+        width = len((batch[0] if batch else window).ids)
+        if batch and (len(window.ids) < _MIN_FILL * width or (len(batch) + 1) * width > _MAX_BATCH_TOKENS):
+            yield batch
+            batch = []
+        batch.append(window)
+    if batch:
+        yield batch

@@ -1,0 +1,42 @@
+"""Split text into words, each with its raw offsets and the normalised form that a model sees."""
+
+import unicodedata
+from typing import NamedTuple
+
+import regex
+
+# Zero-width characters, soft hyphens (both Cf) and control characters (Cc) never make a word. Inside one, Cf
+# characters do not end it. Combining marks stay with their base, so NFC and NFD split alike.
+_WORD = regex.compile(
+    r"[\p{L}\p{N}_](?:\p{Cf}*[\p{L}\p{N}\p{M}_])*"
+    r"|[^\s\p{Cf}\p{Cc}\p{L}\p{N}_]\p{M}*"
+)
+_INVISIBLE = regex.compile(r"\p{Cf}")
+_SURROGATE = regex.compile(r"\p{Cs}")  # JSON allows a lone one; tokenizers reject it
+_STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
+
+
+class Word(NamedTuple):
+    form: str
+    start: int
+    end: int
+    spaced: bool  # whether white space, or the start of the text, comes before it
+
+
+def split_words(text: str) -> list[Word]:
+    words = []
+    previous_end = 0
+    for match in _WORD.finditer(text):
+        start, end = match.span()
+        gap = text[previous_end:start]
+        spaced = not words or gap == " " or any(character.isspace() for character in gap)
+        words.append(Word(_normalise(match[0]), start, end, spaced))
+        previous_end = end
+    return words
+
+
+def _normalise(raw: str) -> str:
+    if raw.isascii():
+        return raw
+    visible = _SURROGATE.sub("\ufffd", _INVISIBLE.sub("", raw))
+    return unicodedata.normalize("NFC", visible).translate(_STRAIGHT_QUOTES)

@@ -1,0 +1,48 @@
+"""Turn a persuasive essay into its argument graph."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from claimgraph.dataset_script.loading import load_corpus
+    from claimgraph.dataset_script.shuffling import add_shuffled, shuffle_sentences
+    from claimgraph.errors import ClaimgraphError
+    from claimgraph.inference.parser import Parser, load, parse
+    from claimgraph.model_code.graph import Component, Graph, Relation
+
+__all__ = [
+    "ClaimgraphError",
+    "Component",
+    "Graph",
+    "Parser",
+    "Relation",
+    "add_shuffled",
+    "load",
+    "load_corpus",
+    "parse",
+    "shuffle_sentences",
+]
+
+# Names are imported on first use, so that importing claimgraph does not import torch or datasets.
+_MODULES = {
+    "ClaimgraphError": "errors",
+    "Component": "model_code.graph",
+    "Graph": "model_code.graph",
+    "Parser": "inference.parser",
+    "Relation": "model_code.graph",
+    "add_shuffled": "dataset_script.shuffling",
+    "load": "inference.parser",
+    "load_corpus": "dataset_script.loading",
+    "parse": "inference.parser",
+    "shuffle_sentences": "dataset_script.shuffling",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'claimgraph' has no attribute {name!r}")
+    return getattr(import_module(f"claimgraph.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

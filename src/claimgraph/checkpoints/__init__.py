@@ -1,0 +1,1 @@
+"""The bundled weights, and how they become checkpoint folders."""

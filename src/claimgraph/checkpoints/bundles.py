@@ -1,0 +1,66 @@
+"""Unpack the models that ship in the package into ordinary checkpoint folders in the user's cache."""
+
+import hashlib
+import logging
+from importlib import resources
+from pathlib import Path
+
+from filelock import FileLock
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from claimgraph.checkpoints.compact import expand
+from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.files import cache_dir, replacing
+
+WEIGHTS = Path(__file__).parent / "weights"
+COMPACT_FILE = "compact.safetensors"
+CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"]
+
+logger = logging.getLogger(__name__)
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in WEIGHTS.glob(f"*/{COMPACT_FILE}"))
+
+
+def unpacked(name: str) -> Path:
+    """The folder is named after the weights, so new code or a new card refreshes it without another copy."""
+    bundle = WEIGHTS / name
+    digest = hashlib.sha256(
+        b"".join((bundle / file).read_bytes() for file in [COMPACT_FILE, *CHECKPOINT_FILES])
+    )
+    folder = cache_dir() / "models" / f"{name}-{digest.hexdigest()[:12]}"
+    try:
+        if not (folder / "model.safetensors").exists():
+            _expand_weights(bundle, folder)
+        for file, content in _small_files(bundle).items():
+            if not (folder / file).exists() or (folder / file).read_bytes() != content:
+                with replacing(folder / file) as temporary:
+                    temporary.write_bytes(content)
+    except (OSError, SafetensorError) as error:
+        raise ClaimgraphError(
+            f"the model {name} could not be unpacked to {folder}: {first_line(error)}. "
+            "Set CLAIMGRAPH_CACHE to a folder that you can write to and that has room."
+        ) from None
+    return folder
+
+
+def _expand_weights(bundle: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name(folder.name + ".lock")):
+        if (folder / "model.safetensors").exists():  # another process was first
+            return
+        logger.warning(
+            f"The weights of the model {bundle.name} are for non-commercial research only; see its README.md. "
+            f"Unpacking it to {folder}."
+        )
+        with replacing(folder / "model.safetensors") as temporary:
+            save_file(expand(load_file(bundle / COMPACT_FILE)), temporary, metadata={"format": "pt"})
+
+
+def _small_files(bundle: Path) -> dict[str, bytes]:
+    """The bundle's own files, and the installed model code that lets transformers alone open the folder."""
+    code = resources.files("claimgraph.model_code").iterdir()
+    files = [file for file in code if file.name.endswith(".py") and file.name != "__init__.py"]
+    return {file.name: file.read_bytes() for file in [*files, *bundle.iterdir()] if file.name != COMPACT_FILE}

@@ -1,0 +1,49 @@
+"""The `claimgraph` command."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from claimgraph.cli import parse, score, train
+from claimgraph.errors import ClaimgraphError, UsageError
+
+_TAKES_ANY_FLAG = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+app = typer.Typer(
+    help="Turn a persuasive essay into its argument graph.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(parse.parse)
+app.command()(score.score)
+app.command()(score.evaluate)
+app.command(context_settings=_TAKES_ANY_FLAG)(train.train)
+app.command(context_settings=_TAKES_ANY_FLAG)(train.experiment)
+
+
+class _MessageHandler(logging.Handler):
+    """Looks up stderr for each message, since a progress bar replaces it while it is shown."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    logger = logging.getLogger("claimgraph")
+    logger.handlers = [_MessageHandler()]
+    logger.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="claimgraph")
+    except ClaimgraphError as error:
+        logger.error(error)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        logger.error(f"{place}{error.strerror or error}. Check the path, its permissions and the free space.")
+        sys.exit(1)

@@ -1,0 +1,6 @@
+def score() -> None:
+    pass
+
+
+def evaluate() -> None:
+    pass

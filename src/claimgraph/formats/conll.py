@@ -1,0 +1,88 @@
+"""CoNLL as Eger et al. write it: index, token and, in the last column, a label."""
+
+import logging
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from claimgraph.errors import ClaimgraphError
+from claimgraph.formats.text import read_text
+
+_LABEL = re.compile(r"O|([BI])-([^:]+)(?::(-?\d+))?(?::([A-Za-z-]+))?")
+_RELATION_TYPES = {"Support": "supports", "Attack": "attacks"}
+
+logger = logging.getLogger(__name__)
+
+
+class _Row(NamedTuple):
+    line: int
+    token: str
+    position: str | None  # B, I or None
+    type: str | None
+    target: str | None  # the index, from 1, of the target's first token
+    label: str | None  # a stance or, with a target, a relation type
+
+
+def read_conll(path: Path) -> list[dict[str, Any]]:
+    """Graphs with no id. Each text is its tokens joined by spaces, and `tokens` holds their offsets."""
+    lines = enumerate(re.split(r"\r\n?|\n", read_text(path)), 1)
+    graphs, strays = [], []
+    for filled, block in groupby(lines, lambda numbered: bool(numbered[1].strip())):
+        if filled:
+            rows = [_row(path, number, line, index) for index, (number, line) in enumerate(block, 1)]
+            spans = list(_spans(rows))
+            graphs.append(_graph(rows, spans))
+            inside = {index for span in spans for index in span}
+            strays += [row.line for index, row in enumerate(rows) if row.position and index not in inside]
+    if strays:
+        logger.warning(
+            f"{path}: {len(strays)} I- labels, the first on line {strays[0]}, continue no component of their "
+            "type, and count as O. Begin each component with B-."
+        )
+    return graphs
+
+
+def _row(path: Path, number: int, line: str, index: int) -> _Row:
+    columns = line.split()
+    match = _LABEL.fullmatch(columns[-1])
+    if len(columns) < 3 or not match:
+        raise ClaimgraphError(
+            f"{path}, line {number}: expected an index, a token and a label such as O, B-Claim:For or "
+            f"B-Premise:12:Support, but found {line.strip()!r}."
+        )
+    if columns[0] != str(index):
+        raise ClaimgraphError(
+            f"{path}, line {number}: expected the index {index}, but found {columns[0]!r}. "
+            "Count each document's tokens from 1, and put blank lines only between documents."
+        )
+    return _Row(number, columns[1], *match.groups())
+
+
+def _spans(rows: list[_Row]) -> Iterator[range]:
+    for start, row in enumerate(rows):
+        if row.position == "B":
+            stop = start + 1
+            while stop < len(rows) and (rows[stop].position, rows[stop].type) == ("I", row.type):
+                stop += 1
+            yield range(start, stop)
+
+
+def _graph(rows: list[_Row], spans: list[range]) -> dict[str, Any]:
+    tokens, offset = [], 0
+    for row in rows:
+        tokens.append({"start": offset, "end": offset + len(row.token)})
+        offset += len(row.token) + 1
+    starting_at = {span.start + 1: index for index, span in enumerate(spans)}
+    components, relations = [], []
+    for index, span in enumerate(spans):
+        row = rows[span.start]
+        start, end = tokens[span[0]]["start"], tokens[span[-1]]["end"]
+        stance = None if row.target else row.label
+        components.append({"id": index, "type": row.type, "start": start, "end": end, "stance": stance})
+        if row.target:
+            kind = _RELATION_TYPES.get(row.label or "", row.label or "none")
+            relations.append({"source": index, "target": starting_at.get(int(row.target)), "type": kind})
+    text = " ".join(row.token for row in rows)
+    return {"id": None, "text": text, "tokens": tokens, "components": components, "relations": relations}

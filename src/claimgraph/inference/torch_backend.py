@@ -1,0 +1,55 @@
+"""Run a checkpoint with torch, using the installed model classes and never the checkpoint's own code."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from transformers import AutoTokenizer
+from transformers.utils import logging
+
+from claimgraph.checkpoints.folders import read_config
+from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.model_code.modeling_parser import ClaimgraphParser
+from claimgraph.model_code.modeling_tagger import ClaimgraphTagger
+
+MODELS = {model.config_class.model_type: model for model in [ClaimgraphParser, ClaimgraphTagger]}
+
+
+def load_predictor(folder: Path, device: str | None) -> Any:
+    model_type = read_config(folder)["model_type"]
+    if model_type not in MODELS:
+        raise ClaimgraphError(f"{folder} holds a {model_type}, which this release lacks. Upgrade claimgraph.")
+    if not (folder / "tokenizer.json").is_file():  # transformers would make up an empty vocabulary
+        raise ClaimgraphError(f"{folder} has no tokenizer.json. Copy or download the whole checkpoint again.")
+    try:
+        with quiet_loading():
+            model, report = MODELS[model_type].from_pretrained(
+                folder, use_safetensors=True, output_loading_info=True
+            )
+            tokenizer = AutoTokenizer.from_pretrained(
+                folder, config=model.config.encoder_config, trust_remote_code=False
+            )
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        raise ClaimgraphError(
+            f"{folder} could not be loaded: {first_line(error)}. Copy or download the checkpoint again."
+        ) from None
+    if missing := sorted(report["missing_keys"]):
+        raise ClaimgraphError(f"{folder} lacks weights, such as {missing[0]}. Copy or download it again.")
+    return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval().predictor(tokenizer)
+
+
+@contextmanager
+def quiet_loading() -> Iterator[None]:
+    """Without transformers' progress bar and its report of an encoder's unused heads."""
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()

@@ -1,0 +1,1 @@
+"""Graphs and scores as people read them."""

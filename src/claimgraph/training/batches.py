@@ -1,0 +1,79 @@
+"""Examples to the arguments of each model's `forward`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from claimgraph.model_code.bio import spans_to_tags
+from claimgraph.model_code.configuration import ParserConfig, TaggerConfig
+from claimgraph.model_code.modeling_base import IGNORE
+from claimgraph.model_code.parser_inputs import parser_passages, span_inputs
+from claimgraph.model_code.scheme import Scheme
+from claimgraph.model_code.tagging import gold_tags, tagger_passages, tagger_units
+from claimgraph.model_code.windows import WindowEncoder
+from claimgraph.training.examples import Example
+
+
+def tagger_batch(examples: Sequence[Example], encode: WindowEncoder, config: TaggerConfig) -> dict[str, Any]:
+    types = config.get_scheme().component_types
+    encoded = encode([p for example in examples for p in tagger_passages(example.document, config.level)])
+    tags = [
+        gold_tags(example.document, example.graph, unit, types)
+        for example in examples
+        for unit in tagger_units(example.document, config.level)
+    ]
+    return {"windows": encoded.batches, "word_order": encoded.word_order, "tags": np.concatenate(tags)}
+
+
+def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> dict[str, Any]:
+    scheme = config.get_scheme()
+    encoded = encode([passage for example in examples for passage in parser_passages(example.document)])
+    word_labels, documents, words_before = [], [], 0
+    for example in examples:
+        spans = example.gold_spans()
+        word_labels.append(_word_labels(example, spans, scheme))
+        words = (words_before, words_before + len(example.document.body))
+        words_before = words[1]
+        if spans:
+            inputs = span_inputs(example.document, list(spans.values()), config.max_link_distance)
+            labels = _span_labels(example, list(spans), inputs["candidates"], scheme)
+            documents.append({"words": words, "spans": inputs, "labels": labels})
+    return {
+        "windows": encoded.batches,
+        "word_order": encoded.word_order,
+        "word_labels": {
+            name: np.concatenate([labels[name] for labels in word_labels]) for name in word_labels[0]
+        },
+        "documents": documents,
+    }
+
+
+def _word_labels(example: Example, spans: dict[int, range], scheme: Scheme) -> dict[str, np.ndarray]:
+    body = example.document.body
+    in_body = {id_: range(span.start - body.start, span.stop - body.start) for id_, span in spans.items()}
+    types = np.zeros(len(body), dtype=np.int64)
+    for id_, span in in_body.items():
+        types[span.start : span.stop] = 1 + scheme.component_types.index(example.graph.components[id_].type)
+    return {"tags": spans_to_tags(len(body), [(span, 0) for span in in_body.values()]), "types": types}
+
+
+def _span_labels(
+    example: Example, ids: list[int], candidates: np.ndarray, scheme: Scheme
+) -> dict[str, np.ndarray]:
+    components = [example.graph.components[id_] for id_ in ids]
+    rows = {id_: row for row, id_ in enumerate(ids)}
+    heads, relations = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), IGNORE)
+    for relation in example.graph.relations:
+        if (row := rows.get(relation.source)) is None:
+            continue
+        heads[row] = IGNORE  # stays so if the target is out of reach
+        if relation.target in rows and rows[relation.target] in candidates[row]:
+            heads[row] = 1 + candidates[row].tolist().index(rows[relation.target])
+            relations[row] = scheme.relation_types.index(relation.type)
+    return {
+        "types": np.array([scheme.component_types.index(component.type) for component in components]),
+        "stances": np.array([scheme.stances.index(c.stance) if c.stance else IGNORE for c in components]),
+        "heads": heads,
+        "relations": relations,
+    }

@@ -1,0 +1,160 @@
+"""A recipe: everything that decides a training run, from a YAML file and flags."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+
+from claimgraph.errors import ClaimgraphError, UsageError
+from claimgraph.formats.text import read_text
+
+FORMAT_VERSION = 1
+
+
+class Recipe(BaseModel):
+    """docs/training.md describes the fields. Any other field is one of transformers' `TrainingArguments`."""
+
+    model_config = ConfigDict(extra="allow", frozen=True, protected_namespaces=(), coerce_numbers_to_str=True)
+
+    format_version: Literal[1] = 1
+    model_type: Literal["claimgraph-parser", "claimgraph-tagger"] = "claimgraph-parser"
+    encoder: str
+    encoder_revision: str | None = None
+    corpus: str = "aaec"
+    data_dir: str | None = None
+    output_dir: str
+
+    window: int = Field(512, ge=16)
+    labels: Literal[3, 7] = 7
+    level: Literal["sentence", "paragraph", "essay"] = "paragraph"
+
+    drop_title: float = Field(0, ge=0, le=1)
+    one_block: float = Field(0, ge=0, le=1)
+    shuffling: Literal["none", "closed", "open"] = "none"
+    shuffling_percent: float = Field(0, ge=0, allow_inf_nan=False)
+
+    num_train_epochs: float = Field(10, gt=0)
+    per_device_train_batch_size: int = Field(2, gt=0)
+    learning_rate: float = Field(1e-4, gt=0)
+    head_learning_rate: float = Field(1e-3, gt=0)
+    warmup_steps: float = Field(0.1, ge=0)
+    weight_decay: float = Field(0.01, ge=0)
+    freeze_word_embeddings: bool = False
+    early_stopping_patience: int | None = Field(None, gt=0)
+    seed: int = Field(0, ge=0, lt=2**32)
+    bf16: Literal["auto"] | bool = "auto"
+    use_cpu: bool = False
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        if self.model_type != "claimgraph-tagger" and (self.labels, self.level) != (7, "paragraph"):
+            raise ValueError(
+                "labels and level are settings of claimgraph-tagger. Remove them, or set model_type"
+            )
+        if self.drop_title + self.one_block > 1:
+            raise ValueError(
+                "drop_title and one_block are shares of the same essays. Keep their sum at most 1"
+            )
+        if (self.shuffling == "none") != (self.shuffling_percent == 0):
+            raise ValueError(
+                "set both shuffling (closed or open) and a shuffling_percent above 0, or neither"
+            )
+        if self.shuffling == "open" and self.level != "essay":
+            raise ValueError(
+                f"open shuffling moves sentences between paragraphs, but this model is trained one {self.level} "
+                "at a time, and would learn from paragraphs that no longer hold an argument. "
+                "Use closed shuffling, or a tagger with level essay"
+            )
+        return self
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(self.model_dump(), sort_keys=False)
+
+
+def load_recipe(path: Path, overrides: Mapping[str, Any] | None = None) -> Recipe:
+    return make_recipe({**read_recipe_file(path), **(overrides or {})}, path)
+
+
+def read_recipe_file(path: Path) -> dict[str, Any]:
+    """A `corpus` that starts with a dot is a folder relative to the recipe."""
+    try:
+        values = yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        raise ClaimgraphError(f"{path} is not valid YAML. Mend it:\n{error}") from None
+    if not isinstance(values, dict):
+        raise ClaimgraphError(f"{path} is no recipe. Expected lines such as `learning_rate: 1e-4`.")
+    if values.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise ClaimgraphError(
+            f"{path} has format_version {values['format_version']!r}, and this release reads {FORMAT_VERSION}. "
+            "Upgrade claimgraph."
+        )
+    if str(values.get("corpus")).startswith("."):
+        values["corpus"] = str((path.parent / values["corpus"]).resolve())
+    return {str(name): value for name, value in values.items()}
+
+
+def make_recipe(values: Mapping[str, Any], path: Path) -> Recipe:
+    """`path` names the recipe in errors."""
+    own = {name: value for name, value in values.items() if name in Recipe.model_fields}
+    others = {name: _trainer_argument(name, value, path) for name, value in values.items() if name not in own}
+    try:
+        return Recipe(**own, **others)
+    except ValidationError as error:
+        raise UsageError(f"{path}: {describe(error)}.") from None
+
+
+def describe(error: ValidationError) -> str:
+    problems = []
+    for problem in error.errors():
+        name, message = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "missing":
+            problems.append(f"{name} is missing. Add it")
+        else:
+            problems.append(f"{name} is {problem['input']!r}. {message}" if name else message)
+    return "; ".join(problems)
+
+
+def parse_flags(flags: Iterable[str]) -> dict[str, Any]:
+    """`--name value`, `--name=value`, or `--name` alone for true. Values are YAML."""
+    values: dict[str, Any] = {}
+    waiting = None
+    for flag in flags:
+        if flag.startswith("--"):
+            name, equals, value = flag[2:].partition("=")
+            name = name.replace("-", "_")
+            values[name], waiting = (_flag_value(name, value), None) if equals else (True, name)
+        elif waiting:
+            values[waiting], waiting = _flag_value(waiting, flag), None
+        else:
+            raise UsageError(f"{flag!r} follows no flag. Override a recipe's field with --name value.")
+    return values
+
+
+def _flag_value(name: str, text: str) -> Any:
+    field = Recipe.model_fields.get(name)
+    if field and field.annotation in (str, str | None) and text != "null":
+        return text  # a folder may be called 010 or on
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError:
+        return text
+
+
+def _trainer_argument(name: str, value: Any, path: Path) -> Any:
+    from transformers import TrainingArguments
+
+    known = {field.name: field.type for field in fields(TrainingArguments) if field.init}
+    if name not in known:
+        close = difflib.get_close_matches(name, [*Recipe.model_fields, *known], n=1)
+        hint = f"Did you mean {close[0]}?" if close else "Remove it."
+        raise UsageError(f"{path}: {name} is no field of a recipe or of TrainingArguments. {hint}")
+    if known[name] not in (int, float, bool):
+        return value
+    try:
+        return TypeAdapter(known[name]).validate_python(value)  # YAML reads 3e-5 as a string
+    except ValidationError as error:
+        raise UsageError(f"{path}: {name} is {value!r}. {error.errors()[0]['msg']}.") from None

@@ -1,0 +1,66 @@
+"""A run's output folder: its recipe, Trainer's checkpoints while it lasts, and then the model."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from claimgraph.errors import ClaimgraphError
+from claimgraph.files import visible_files, write_json, write_text
+from claimgraph.training.recipe import Recipe, load_recipe
+
+# Where and on what a run happens. These may change between an interruption and the resumption.
+PLACE_FIELDS = {"output_dir", "data_dir", "use_cpu"}
+
+
+class RunFolder:
+    def __init__(self, recipe: Recipe) -> None:
+        self.path = Path(recipe.output_dir)
+        self._recipe = recipe
+        self._recipe_file = self.path / "recipe.yaml"
+        self._results_file = self.path / "results.json"
+
+    def check(self) -> None:
+        """Refuse a folder that holds anything but a run of this recipe."""
+        if not self._recipe_file.exists():
+            if self.path.is_file() or visible_files(self.path):
+                raise ClaimgraphError(f"{self.path} is not empty. Choose another --output_dir.")
+        elif self._checkpoints() or self._results_file.exists():
+            saved = load_recipe(self._recipe_file).model_dump(exclude=PLACE_FIELDS)
+            if changed := differences(saved, self._recipe.model_dump(exclude=PLACE_FIELDS)):
+                raise ClaimgraphError(
+                    f"{self.path} holds a run with other settings ({changed}). "
+                    "Choose another --output_dir, or delete that folder."
+                )
+
+    def begin(self) -> None:
+        write_text(self._recipe_file, self._recipe.to_yaml())
+
+    def last_checkpoint(self) -> Path | None:
+        """The newest that is whole. Trainer writes its state last, so a kill leaves that missing or cut."""
+        for checkpoint in reversed(self._checkpoints()):
+            try:
+                json.loads((checkpoint / "trainer_state.json").read_bytes())
+            except (OSError, ValueError):
+                continue
+            return checkpoint
+        return None
+
+    def results(self) -> dict[str, Any] | None:
+        """None until the run has finished."""
+        return json.loads(self._results_file.read_bytes()) if self._results_file.exists() else None
+
+    def finish(self, results: dict[str, Any]) -> None:
+        """Checkpoints go, since they hold pickles and the folder is now one to publish."""
+        write_json(self._results_file, results)
+        for checkpoint in self._checkpoints():
+            shutil.rmtree(checkpoint)
+
+    def _checkpoints(self) -> list[Path]:
+        numbered = [path for path in self.path.glob("checkpoint-*") if path.name.split("-", 1)[1].isdigit()]
+        return sorted(numbered, key=lambda path: int(path.name.split("-", 1)[1]))
+
+
+def differences(saved: dict[str, Any], current: dict[str, Any]) -> str:
+    names = [name for name in {**saved, **current} if saved.get(name) != current.get(name)]
+    return ", ".join(f"{name} was {saved.get(name)}, and is now {current.get(name)}" for name in names)

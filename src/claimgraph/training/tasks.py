@@ -1,0 +1,32 @@
+"""What training needs to know of each model type."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from claimgraph.model_code.scheme import Scheme
+from claimgraph.model_code.tagging import tagger_scheme
+from claimgraph.training.batches import parser_batch, tagger_batch
+from claimgraph.training.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Task:
+    """The best checkpoint is the one with the highest mean F1 over `measures` of `protocol`, on validation."""
+
+    settings: dict[str, Any]  # for the model's config
+    make_batch: Callable[..., dict[str, Any]]
+    protocol: str
+    measures: tuple[str, ...]
+
+
+def _parser_task(recipe: Recipe, scheme: Scheme) -> Task:
+    return Task({"scheme": asdict(scheme)}, parser_batch, "eger", ("component_100", "relation_100"))
+
+
+def _tagger_task(recipe: Recipe, scheme: Scheme) -> Task:
+    settings = {"scheme": asdict(tagger_scheme(scheme, recipe.labels, recipe.level)), "level": recipe.level}
+    return Task(settings, tagger_batch, "shuffling", ("span_100" if recipe.labels == 3 else "component_100",))
+
+
+TASKS = {"claimgraph-parser": _parser_task, "claimgraph-tagger": _tagger_task}
