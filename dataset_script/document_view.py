@@ -16,8 +16,7 @@ def document_row(essay: Essay) -> dict[str, Any]:
         "title": graph.text[slice(*document.offsets(document.title))] if document.title else None,
         "prompt": essay.prompt,
         "paragraphs": [
-            dict(zip(("start", "end"), document.offsets(paragraph), strict=True))
-            for paragraph in document.paragraphs
+            dict(zip(("start", "end"), document.offsets(paragraph), strict=True)) for paragraph in document.paragraphs
         ],
         "components": [_without_score(component) for component in graph.components],
         "relations": [_without_score(relation) for relation in graph.relations],

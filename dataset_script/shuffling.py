@@ -18,9 +18,7 @@ Row = Mapping[str, Any]
 _Offsets = tuple[int, int]
 
 
-def add_shuffled(
-    documents: Iterable[Row], percent: float, *, mode: str = "closed", seed: int = 0
-) -> list[Row]:
+def add_shuffled(documents: Iterable[Row], percent: float, *, mode: str = "closed", seed: int = 0) -> list[Row]:
     """The documents, followed by shuffled copies of `percent` of them. Use it on a training split only.
 
     Past 100, every document gets one copy before any gets a second.

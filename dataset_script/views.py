@@ -29,9 +29,7 @@ class DocumentView:
                 "title": _STRING,
                 "prompt": _STRING,
                 "paragraphs": [_OFFSETS],
-                "components": [
-                    {"id": Value("int32"), "type": _STRING, **_OFFSETS, "text": _STRING, "stance": _STRING}
-                ],
+                "components": [{"id": Value("int32"), "type": _STRING, **_OFFSETS, "text": _STRING, "stance": _STRING}],
                 "relations": [{"source": Value("int32"), "target": Value("int32"), "type": _STRING}],
             }
         )

@@ -109,9 +109,7 @@ def _breaks(graph: GraphDict, words: list[tuple[int, int]]) -> list[int]:
 def _annotation(graph: GraphDict, words: list[tuple[int, int]], breaks: list[int]) -> Annotation:
     ruler = _Ruler(graph["text"])
     quotes = {item["id"]: item["text"] for item in graph["components"] if "start" not in item}
-    places = (
-        dict(zip(quotes, place_quotes(list(quotes.values()), graph["text"]), strict=True)) if quotes else {}
-    )
+    places = dict(zip(quotes, place_quotes(list(quotes.values()), graph["text"]), strict=True)) if quotes else {}
     units = {}
     for item in graph["components"]:
         place = places[item["id"]] if item["id"] in places else (item["start"], item["end"])

@@ -64,9 +64,7 @@ def _relation(item: GraphDict) -> dict[str, Any]:
 def _offsets(item: GraphDict, text: str | None) -> dict[str, int]:
     start, end = _field(item, "start", Integral), _field(item, "end", Integral)
     if not 0 <= start <= end <= (end if text is None else len(text)):
-        raise ScoringError(
-            f"the offsets {start} to {end} are no part of the text. They count code points from 0"
-        )
+        raise ScoringError(f"the offsets {start} to {end} are no part of the text. They count code points from 0")
     return {"start": start, "end": end}
 
 
@@ -76,7 +74,5 @@ def _field(item: GraphDict, name: str, *kinds: type, required: bool = True) -> A
         return None
     if not isinstance(value, kinds) or isinstance(value, bool):
         expected = " or ".join("a string" if kind is str else "an integer" for kind in kinds)
-        raise ScoringError(
-            f'"{name}" must be {expected}, but is {"missing" if value is None else repr(value)}'
-        )
+        raise ScoringError(f'"{name}" must be {expected}, but is {"missing" if value is None else repr(value)}')
     return int(value) if isinstance(value, Integral) else value

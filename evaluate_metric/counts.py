@@ -8,6 +8,14 @@ import numpy as np
 Tally = Mapping[str, Mapping[str, Sequence[int]]]  # one document: measure -> class -> tp, fp, fn
 
 
+def added(tallies: Sequence[Tally]) -> Tally:
+    total = {}
+    for measure in tallies[0]:
+        classes = classes_of(tallies, measure)
+        total[measure] = dict(zip(classes, as_array(tallies, measure, classes).sum(0).tolist(), strict=True))
+    return total
+
+
 def classes_of(tallies: Sequence[Tally], measure: str) -> list[str]:
     return sorted({name for tally in tallies for name in tally[measure]})
 

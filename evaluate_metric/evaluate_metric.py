@@ -8,14 +8,16 @@ import datasets
 import evaluate
 
 # The loader copies only the siblings that this file imports itself, so each is named here.
-from .annotation import aligned  # noqa: F401
+# It takes a comment after an import for a download address.
+# ruff: noqa: F401
+from .annotation import aligned
 from .checking import checked_graph
-from .counts import rates  # noqa: F401
-from .matching import count_items  # noqa: F401
+from .counts import rates
+from .matching import count_items
 from .protocols import PROTOCOLS
-from .quotes import place_quotes  # noqa: F401
+from .quotes import place_quotes
 from .scoring import Scorer
-from .uncertainty import paired_test  # noqa: F401
+from .uncertainty import paired_test
 
 _INPUTS = f"""
 Args:

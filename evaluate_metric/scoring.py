@@ -53,6 +53,10 @@ class Scorer:
                 scores[measure]["versus_baseline"] = paired_test(tallies, others, measure)
         return scores
 
+    def measures(self) -> list[str]:
+        protocol = get_protocol(self.protocol)
+        return [name + suffix for name in protocol.items for suffix in self._alphas()] + list(protocol.labels)
+
     def tallies(self, predictions: Iterable[Any], references: Iterable[Any]) -> list[Tally]:
         """The counts of each document. They hold no text, and any score can be had from them."""
         return [self._tally(*pair) for pair in self._pairs(predictions, references)]
@@ -69,9 +73,11 @@ class Scorer:
             )
         return scores
 
-    def _pairs(
-        self, predictions: Iterable[Any], references: Iterable[Any]
-    ) -> list[tuple[Annotation, Annotation]]:
+    def _alphas(self) -> dict[str, Fraction]:
+        """As fractions, since in floating point 0.57 * 100 is less than 57."""
+        return {f"_{100 * alpha:g}": Fraction(alpha).limit_denominator(10**6) for alpha in (1, self.alpha)}
+
+    def _pairs(self, predictions: Iterable[Any], references: Iterable[Any]) -> list[tuple[Annotation, Annotation]]:
         predictions, references = list(predictions), list(references)
         if not references or len(predictions) != len(references):
             raise ScoringError(
@@ -104,16 +110,14 @@ class Scorer:
         tally = {}
         for name, items in protocol.items.items():
             ours, theirs = items(predicted, by_paragraph), items(gold, by_paragraph)
-            for alpha in dict.fromkeys([Fraction(1), Fraction(self.alpha).limit_denominator(10**6)]):
-                tally[f"{name}_{float(100 * alpha):g}"] = count_items(ours, theirs, alpha)
+            for suffix, alpha in self._alphas().items():
+                tally[name + suffix] = count_items(ours, theirs, alpha)
         for name, labels in protocol.labels.items():
             tally[name] = count_labels(labels(predicted), labels(gold))
         return tally
 
 
-def _measure_scores(
-    counts: np.ndarray, classes: list[str], *, with_accuracy: bool, intervals: bool
-) -> dict[str, Any]:
+def _measure_scores(counts: np.ndarray, classes: list[str], *, with_accuracy: bool, intervals: bool) -> dict[str, Any]:
     total = counts.sum(0)
     by_class = class_rates(total, with_accuracy=with_accuracy)
     scores = _entry(total.sum(0), overall_rates(total))

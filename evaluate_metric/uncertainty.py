@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .counts import Tally, as_array, classes_of, overall_rates, plain
+from .counts import Tally, as_array, classes_of, overall_rates, plain, rates
 
 RESAMPLES = 10_000
 _DRAWS_AT_ONCE = 500  # bounds memory on large corpora
@@ -28,7 +28,7 @@ def interval(values: np.ndarray) -> list[float] | None:
 def paired_test(
     system: Sequence[Tally], baseline: Sequence[Tally], measure: str, resamples: int = RESAMPLES
 ) -> dict[str, dict[str, Any]]:
-    """For F1 and macro F1: system minus baseline on the same documents, its interval, and a p-value.
+    """For F1, macro F1 and each class: system minus baseline on the same documents, interval and p-value.
 
     The p-value is two-sided, from swapping the two systems' outputs on a random half of the documents.
     """
@@ -41,20 +41,29 @@ def paired_test(
     observed = _differences(ours.sum(0), theirs.sum(0))
     bootstrap = _differences(resampled(ours, resamples), resampled(theirs, resamples))
     by_chance = _differences(ours.sum(0) + moved, theirs.sum(0) - moved)
-    results = {}
-    for name, difference in observed.items():
-        as_large = int((np.abs(by_chance[name]) >= np.abs(difference) - 1e-12).sum())
-        results[name] = {
-            "difference": plain(difference),
-            "interval": interval(bootstrap[name]),
-            "p_value": (as_large + 1) / (resamples + 1) if np.isfinite(difference) else None,
-        }
-    return results
+    f1, macro_f1, *per_class = (
+        _test(difference, bootstrap[:, column], by_chance[:, column]) for column, difference in enumerate(observed)
+    )
+    return {"f1": f1, "macro_f1": macro_f1, "per_class": dict(zip(classes, per_class, strict=True))}
 
 
-def _differences(ours: np.ndarray, theirs: np.ndarray) -> dict[str, np.ndarray]:
-    a, b = overall_rates(ours), overall_rates(theirs)
-    return {name: a[name] - b[name] for name in ("f1", "macro_f1")}
+def _test(difference: float, bootstrap: np.ndarray, by_chance: np.ndarray) -> dict[str, Any]:
+    as_large = int((np.abs(by_chance) >= abs(difference) - 1e-12).sum())
+    return {
+        "difference": plain(difference),
+        "interval": interval(bootstrap),
+        "p_value": (as_large + 1) / (len(by_chance) + 1) if np.isfinite(difference) else None,
+    }
+
+
+def _differences(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """For counts [..., classes, 3]: in F1, in macro F1 and in each class's F1, as [..., 2 + classes]."""
+
+    def f1s(counts: np.ndarray) -> np.ndarray:
+        overall = overall_rates(counts)
+        return np.concatenate([np.stack([overall["f1"], overall["macro_f1"]], -1), rates(counts)["f1"]], -1)
+
+    return f1s(ours) - f1s(theirs)
 
 
 def _weighted_sums(weights: np.ndarray, counts: np.ndarray) -> np.ndarray:

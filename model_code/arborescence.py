@@ -3,14 +3,12 @@
 import numpy as np
 
 
-def best_arborescence(
-    children: np.ndarray, parents: np.ndarray, scores: np.ndarray, size: int
-) -> np.ndarray | None:
+def best_arborescence(children: np.ndarray, parents: np.ndarray, scores: np.ndarray, size: int) -> np.ndarray | None:
     """For each node in `range(size)`, the index of the edge to its parent; None if no tree exists.
 
     The root is node `size`.
     """
-    edges = np.flatnonzero(np.isfinite(scores))
+    edges = np.flatnonzero(np.isfinite(scores) & (children != parents))
     child, parent, score = children[edges], parents[edges], scores[edges].astype(np.float64)
     group_of = np.arange(size + 1)  # each node's contracted node
     rounds = []

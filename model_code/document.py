@@ -3,16 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
-import regex
-
+from .layout import find_layout
 from .words import Word, split_words
-
-_LINE_BREAK = regex.compile(r"[\n\r\v\f\x85\u2028\u2029]")
-# A first line that ends in a full stop is more often a short paragraph than a title.
-_MAX_TITLE_WORDS = 30
-_MAX_TITLE_WORDS_WITH_FULL_STOP = 16
 
 
 @dataclass(frozen=True)
@@ -26,12 +19,10 @@ class Document:
 
     @classmethod
     def from_text(cls, text: str) -> "Document":
-        """Each line is a paragraph, and a short first line is the title."""
+        if not isinstance(text, str):
+            raise TypeError(f"expected a text as a str, but got {type(text).__name__}. Read or decode it first.")
         words = split_words(text)
-        lines = _lines(text, words)
-        if len(lines) > 1 and _is_title(words[: lines[0].stop]):
-            return cls(text, words, lines[0], lines[1:])
-        return cls(text, words, range(0), lines)
+        return cls(text, words, *find_layout(text, words))
 
     @property
     def body(self) -> range:
@@ -55,14 +46,3 @@ class Document:
 
     def in_one_paragraph(self, span: range) -> bool:
         return 0 <= self.paragraph_of(span[0]) == self.paragraph_of(span[-1])
-
-
-def _lines(text: str, words: Sequence[Word]) -> list[range]:
-    if not words:
-        return []
-    breaks = {bisect_left(words, m.start(), key=lambda word: word.start) for m in _LINE_BREAK.finditer(text)}
-    return [range(start, stop) for start, stop in pairwise(sorted({0, *breaks, len(words)}))]
-
-
-def _is_title(line: Sequence[Word]) -> bool:
-    return len(line) <= (_MAX_TITLE_WORDS_WITH_FULL_STOP if line[-1].form == "." else _MAX_TITLE_WORDS)

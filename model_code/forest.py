@@ -38,7 +38,7 @@ def best_forest(
     """
     names = scheme.component_types
     links = np.array([[target in scheme.links.get(source, []) for target in names] for source in names])
-    search = _Search(np.nan_to_num(type_scores), np.nan_to_num(head_scores), candidates, links)
+    search = _Search(_finite(type_scores), _finite(head_scores), candidates, links)
     tie_breaker = count()
     queue: list[tuple[float, int, np.ndarray, Forest]] = []
 
@@ -61,6 +61,11 @@ def best_forest(
     return search.repaired(queue[0][3])
 
 
+def _finite(scores: np.ndarray) -> np.ndarray:
+    """So that a forest exists even when a network overflows."""
+    return np.nan_to_num(scores.astype(np.float64), posinf=1e9, neginf=-1e9)
+
+
 @dataclass(frozen=True)
 class _Search:
     type_scores: np.ndarray
@@ -70,7 +75,7 @@ class _Search:
 
     @property
     def _root_types(self) -> np.ndarray:
-        return ~self.links.any(axis=1)
+        return self.links.sum(axis=1) == 0
 
     def relaxed(self, allowed: np.ndarray) -> tuple[float, Forest] | None:
         """The best forest and its score, if each span needs only that its head *could* have a fitting type."""

@@ -16,13 +16,9 @@ def spans_as_words(document: Document, spans: Spans) -> tuple[Document, list[ran
     for start, end in sorted(map(_offsets, spans)):
         words = document.touched(start, end)
         if not 0 <= start < end <= len(document.text) or not words:
-            raise ValueError(
-                f"the span {start} to {end} holds no word or leaves the text. Check its offsets."
-            )
+            raise ValueError(f"the span {start} to {end} holds no word or leaves the text. Check its offsets.")
         if ranges and words.start < ranges[-1].stop:
-            raise ValueError(
-                f"the span {start} to {end} shares a word with the one before. Keep spans apart."
-            )
+            raise ValueError(f"the span {start} to {end} shares a word with the one before. Keep spans apart.")
         ranges.append(words)
     if ranges and ranges[0].start in document.title:
         document = replace(document, title=range(0), paragraphs=[document.title, *document.paragraphs])
@@ -34,7 +30,7 @@ def spans_as_words(document: Document, spans: Spans) -> tuple[Document, list[ran
 
 
 def _offsets(span: Any) -> tuple[int, int]:
-    pair = (span.get("start"), span.get("end")) if isinstance(span, Mapping) else span
+    pair: Any = (span.get("start"), span.get("end")) if isinstance(span, Mapping) else span
     if not isinstance(pair, Iterable) or [isinstance(offset, Integral) for offset in pair] != [True, True]:
         raise ValueError(f"{span!r} is no span. Give a pair of character offsets, (start, end).")
     start, end = map(int, pair)

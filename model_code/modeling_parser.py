@@ -38,9 +38,7 @@ class ClaimgraphParser(ClaimgraphModel):
         vectors = self.encode_words(input_ids, attention_mask, word_index)
         return {"vectors": vectors, "tags": self.tag_head(vectors).log_softmax(-1)}
 
-    def score_spans(
-        self, word_vectors: Tensor, bounds: Tensor, flags: Tensor, candidates: Tensor
-    ) -> dict[str, Tensor]:
+    def score_spans(self, word_vectors: Tensor, bounds: Tensor, flags: Tensor, candidates: Tensor) -> dict[str, Tensor]:
         """Stage two: one document's spans, as `span_inputs` gives them, to log-probabilities.
 
         `types` [N, T], `stances` [N, S], `heads` [N, 1 + K] with the root first, and `relations` [N, K, R].

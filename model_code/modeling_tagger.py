@@ -19,13 +19,9 @@ class ClaimgraphTagger(ClaimgraphModel):
 
     def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
         """Windows to the log-probabilities of each word's tags, `tags` [n, labels]."""
-        return {
-            "tags": self.tag_head(self.encode_words(input_ids, attention_mask, word_index)).log_softmax(-1)
-        }
+        return {"tags": self.tag_head(self.encode_words(input_ids, attention_mask, word_index)).log_softmax(-1)}
 
-    def forward(
-        self, windows: list[dict[str, Tensor]], word_order: Tensor, tags: Tensor
-    ) -> dict[str, Tensor]:
+    def forward(self, windows: list[dict[str, Tensor]], word_order: Tensor, tags: Tensor) -> dict[str, Tensor]:
         words = concatenate([self.score_words(**batch) for batch in windows])
         return {"loss": mean_loss(words["tags"][word_order], tags)}
 

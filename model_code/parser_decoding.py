@@ -24,9 +24,7 @@ class ParserPredictor:
     scheme: Scheme
     max_link_distance: int
 
-    def __call__(
-        self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None
-    ) -> list[Graph]:
+    def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
         """One graph per document. Given `spans`, ranges of words for each, those are the components."""
         encoded = self.encode([passage for document in documents for passage in parser_passages(document)])
         outputs = run_word_stage(self.word_stage, encoded, documents)
@@ -75,9 +73,7 @@ class ParserPredictor:
                 score=as_score(scores["types"][index, type_index]),
             )
 
-    def _relations(
-        self, forest: Forest, scores: dict[str, np.ndarray], candidates: np.ndarray
-    ) -> Iterator[Relation]:
+    def _relations(self, forest: Forest, scores: dict[str, np.ndarray], candidates: np.ndarray) -> Iterator[Relation]:
         for source, target in enumerate(forest.heads.tolist()):
             if target != ROOT:
                 slot = candidates[source].tolist().index(target)

@@ -5,10 +5,13 @@ from typing import Any
 from transformers import Pipeline
 
 from .document import Document
+from .given_spans import Spans, spans_as_words
 from .graph import Graph
 
 
 class ArgumentMiningPipeline(Pipeline):
+    """`pipe(text)`, or `pipe(text, spans=[(start, end), ...])` to fix the components."""
+
     _load_tokenizer = True
     _load_processor = False
     _load_image_processor = False
@@ -18,14 +21,26 @@ class ArgumentMiningPipeline(Pipeline):
         super().__init__(*args, **kwargs)
         self._predict = self.model.predictor(self.tokenizer)
 
-    def _sanitize_parameters(self) -> tuple[dict, dict, dict]:
-        return {}, {}, {}
+    def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(inputs, list | tuple) and not inputs:
+            return []
+        if kwargs.get("spans") is not None and not isinstance(inputs, str):
+            raise ValueError("spans belong to one text. Call the pipeline once for each text.")
+        return super().__call__(list(inputs) if isinstance(inputs, tuple) else inputs, *args, **kwargs)
 
-    def preprocess(self, text: str) -> dict[str, Any]:
-        return {"document": Document.from_text(text)}
+    def _sanitize_parameters(self, spans: Spans | None = None) -> tuple[dict, dict, dict]:
+        return {} if spans is None else {"spans": spans}, {}, {}
 
-    def _forward(self, inputs: dict[str, Any]) -> dict[str, Graph]:
-        return {"graph": self._predict([inputs["document"]])[0]}
+    def preprocess(self, text: str, spans: Spans | None = None) -> dict[str, Any]:
+        document = Document.from_text(text)
+        if spans is None:
+            return {"document": document}
+        return dict(zip(("document", "spans"), spans_as_words(document, spans), strict=True))
+
+    def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(inputs["document"], list):  # with a batch_size
+            return {"graph": self._predict(inputs["document"])}
+        return {"graph": self._predict([inputs["document"]], [inputs["spans"]] if "spans" in inputs else None)[0]}
 
     def postprocess(self, outputs: dict[str, Graph]) -> dict[str, Any]:
         return outputs["graph"].to_dict()

@@ -19,10 +19,7 @@ def run_word_stage(
         return [{} for _ in documents]
     merged = {name: np.concatenate([output[name] for output in outputs]) for name in outputs[0]}
     ends = np.cumsum([len(document.body) for document in documents])
-    return [
-        {name: values[rows] for name, values in merged.items()}
-        for rows in np.split(encoded.word_order, ends[:-1])
-    ]
+    return [{name: values[rows] for name, values in merged.items()} for rows in np.split(encoded.word_order, ends[:-1])]
 
 
 def as_score(*log_probabilities: float) -> float:

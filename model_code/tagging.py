@@ -30,9 +30,7 @@ def tagger_scheme(corpus_scheme: Scheme, labels: int, level: str) -> Scheme:
 def tagger_units(document: Document, level: str) -> Sequence[range]:
     """The runs of words that are tagged together. They cover the body; a title is never tagged."""
     if level == "sentence":
-        return [
-            unit for paragraph in document.paragraphs for unit in split_sentences(document.words, paragraph)
-        ]
+        return [unit for paragraph in document.paragraphs for unit in split_sentences(document.words, paragraph)]
     if level == "essay" and document.paragraphs:
         return [document.body]
     return document.paragraphs
@@ -47,9 +45,7 @@ def gold_tags(document: Document, graph: Graph, unit: range, types: Sequence[str
     spans = []
     for component in graph.components:
         words = document.touched(component.start, component.end)
-        if inside := range(
-            max(words.start, unit.start) - unit.start, min(words.stop, unit.stop) - unit.start
-        ):
+        if inside := range(max(words.start, unit.start) - unit.start, min(words.stop, unit.stop) - unit.start):
             spans.append((inside, 0 if list(types) == [UNTYPED] else types.index(component.type)))
     return spans_to_tags(len(unit), spans)
 
@@ -61,9 +57,7 @@ class TaggerPredictor:
     scheme: Scheme
     level: str
 
-    def __call__(
-        self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None
-    ) -> list[Graph]:
+    def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
         """One graph per document. Given `spans`, ranges of words for each, those are the components."""
         encoded = self.encode([p for document in documents for p in tagger_passages(document, self.level)])
         graphs = []

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from .words import Word
 
@@ -49,8 +49,8 @@ class WindowEncoder:
         self._window = window
         self._pad_id = pad_id
         self._unknown_id = unknown_id
-        self._single_template = self._special_tokens("a")
-        self._pair_template = self._special_tokens("a", "a")
+        self._single_template = _special_tokens(self._tokenizer.encode("a"))
+        self._pair_template = _special_tokens(self._tokenizer.encode("a", "a"))
 
     def __call__(self, passages: Sequence[Passage]) -> EncodedPassages:
         bodies = self._subwords([passage.words for passage in passages])
@@ -63,18 +63,6 @@ class WindowEncoder:
         windows.sort(key=lambda window: -len(window.ids))
         order = np.argsort(np.concatenate([window.words for window in windows] or [np.zeros(0)]))
         return EncodedPassages([self._pad(batch) for batch in _batches(windows)], order)
-
-    def _special_tokens(self, *texts: str) -> list[list[int]]:
-        """The ids that the tokenizer puts before, between and after the texts."""
-        encoding = self._tokenizer.encode(*texts)
-        gaps: list[list[int]] = [[] for _ in range(len(texts) + 1)]
-        gap = 0
-        for token_id, sequence in zip(encoding.ids, encoding.sequence_ids, strict=True):
-            if sequence is None:
-                gaps[gap].append(token_id)
-            else:
-                gap = sequence + 1
-        return gaps
 
     def _subwords(self, runs: list[Sequence[Word]]) -> Iterator[tuple[list[int], np.ndarray]]:
         """For each run of words, its subword ids and the index of each word's first subword."""
@@ -120,6 +108,18 @@ class WindowEncoder:
             attention_mask[row, : len(window.ids)] = 1
         word_index = np.concatenate([row * width + window.positions for row, window in enumerate(windows)])
         return {"input_ids": input_ids, "attention_mask": attention_mask, "word_index": word_index}
+
+
+def _special_tokens(encoding: Encoding) -> list[list[int]]:
+    """The ids that the tokenizer put before, between and after the texts."""
+    gaps: list[list[int]] = [[] for _ in range(encoding.n_sequences + 1)]
+    gap = 0
+    for token_id, sequence in zip(encoding.ids, encoding.sequence_ids, strict=True):
+        if sequence is None:
+            gaps[gap].append(token_id)
+        else:
+            gap = sequence + 1
+    return gaps
 
 
 def _batches(longest_first: list[_Window]) -> Iterator[list[_Window]]:

@@ -24,7 +24,7 @@ class Word(NamedTuple):
 
 
 def split_words(text: str) -> list[Word]:
-    words = []
+    words: list[Word] = []
     previous_end = 0
     for match in _WORD.finditer(text):
         start, end = match.span()

@@ -27,9 +27,7 @@ def bundled_names() -> list[str]:
 def unpacked(name: str) -> Path:
     """The folder is named after the weights, so new code or a new card refreshes it without another copy."""
     bundle = WEIGHTS / name
-    digest = hashlib.sha256(
-        b"".join((bundle / file).read_bytes() for file in [COMPACT_FILE, *CHECKPOINT_FILES])
-    )
+    digest = hashlib.sha256(b"".join((bundle / file).read_bytes() for file in [COMPACT_FILE, *CHECKPOINT_FILES]))
     folder = cache_dir() / "models" / f"{name}-{digest.hexdigest()[:12]}"
     try:
         if not (folder / "model.safetensors").exists():

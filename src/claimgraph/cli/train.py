@@ -24,10 +24,19 @@ def train(context: typer.Context, recipe: RecipePath) -> None:
         print(f"The model is in {settings.output_dir}.")
         if kept := results["kept"]:
             scores = ", ".join(f"{name} {100 * f1:.1f}" for name, f1 in kept.items() if name != "epoch")
-            print(
-                f"Best on validation, at epoch {kept['epoch']:.3g}: F1 of {scores} ({results['protocol']})."
-            )
+            print(f"Best on validation, at epoch {kept['epoch']:.3g}: F1 of {scores} ({results['protocol']}).")
 
 
 def experiment(context: typer.Context, recipe: RecipePath) -> None:
-    """Run folds x seeds x settings, and write tables and plots. Run it again to resume."""
+    """Run folds x seeds x settings, and write tables and plots. Run it again to resume.
+
+    Override any field of the experiment or its training recipe with a flag, such as --output_dir or --encoder.
+    """
+    from claimgraph.training.experiments.plan import load_plan
+    from claimgraph.training.recipe import parse_flags
+
+    plan = load_plan(recipe, parse_flags(context.args))
+
+    from claimgraph.training.experiments.runner import run_experiment
+
+    print(run_experiment(plan), end="")

@@ -22,9 +22,7 @@ def read_annotations(path: Path) -> list[dict[str, Any]]:
     """The graphs in a file, or in all annotation files below a folder. They are dicts, and may be invalid."""
     if not path.exists():
         raise ClaimgraphError(f"{path} does not exist. Check the path.")
-    files = [
-        file for file in (visible_files(path) if path.is_dir() else [path]) if file.suffix.lower() in READERS
-    ]
+    files = [file for file in (visible_files(path) if path.is_dir() else [path]) if file.suffix.lower() in READERS]
     graphs = [graph for file in files for graph in READERS[file.suffix.lower()](file)]
     if not graphs:
         raise ClaimgraphError(
@@ -32,3 +30,26 @@ def read_annotations(path: Path) -> list[dict[str, Any]]:
             "as a file or a folder."
         )
     return graphs
+
+
+def read_matching(path: Path, references: list[dict[str, Any]], gold_path: Path) -> list[dict[str, Any]]:
+    """The graphs at `path`, one for each reference and in their order: by id if all have one, else as they are."""
+    graphs = read_annotations(path)
+    if len(graphs) == len(references) == 1 or any(graph.get("id") is None for graph in graphs + references):
+        return graphs
+    by_id, gold_by_id = _by_id(graphs, path), _by_id(references, gold_path)
+    for ids, others, lacking in [(gold_by_id, by_id, path), (by_id, gold_by_id, gold_path)]:
+        if missing := [name for name in ids if name not in others]:
+            raise ClaimgraphError(
+                f"{lacking} lacks {len(missing)} of the other side's {len(ids)} documents, such as "
+                f"{', '.join(missing[:3])}. Both sides must hold the same ids."
+            )
+    return [by_id[name] for name in gold_by_id]
+
+
+def _by_id(graphs: list[dict[str, Any]], path: Path) -> dict[str, dict[str, Any]]:
+    by_id: dict[str, dict[str, Any]] = {}
+    for graph in graphs:
+        if by_id.setdefault(str(graph["id"]), graph) is not graph:
+            raise ClaimgraphError(f"{path} holds two documents with the id {graph['id']}. Keep one of them.")
+    return by_id

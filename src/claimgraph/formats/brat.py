@@ -25,9 +25,7 @@ def read_brat(path: Path) -> list[dict[str, Any]]:
 def parse_brat(text: str, annotations: str, path: Path) -> Graph:
     """`path` names the annotations in errors, and its stem is the graph's id."""
     reader = _Reader(text)
-    lines = [
-        (number, line) for number, line in enumerate(re.split(r"\r\n?|\n", annotations), 1) if line.strip()
-    ]
+    lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", annotations), 1) if line.strip()]
     # Spans first, since other lines may name a span that stands below them.
     for number, line in sorted(lines, key=lambda numbered: not numbered[1].startswith("T")):
         try:
@@ -89,9 +87,7 @@ class _Reader:
             if found.split() == quote.split() and fragments[-1][1] <= len(self.text):
                 return fragments[0][0], fragments[-1][1]
         found = " ".join(self.text[start:end] for start, end in written)
-        raise ValueError(
-            f"the text at {offsets} is {found!r}, not {quote!r}. Was the text edited afterwards?"
-        )
+        raise ValueError(f"the text at {offsets} is {found!r}, not {quote!r}. Was the text edited afterwards?")
 
     def _with_crlf_as_one(self, offset: int) -> int:
         """Some tools count CRLF as one character."""

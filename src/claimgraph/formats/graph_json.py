@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from textwrap import indent
+from typing import Any, TextIO
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.text import read_text
@@ -29,8 +30,21 @@ def read_graph_json(path: Path) -> list[dict[str, Any]]:
     return graphs
 
 
-def graph_to_json(graph: Graph, indent: int | None = None) -> str:
-    text = json.dumps(graph.to_dict(), ensure_ascii=False, indent=indent)
+def write_json_lines(graphs: Iterable[Graph], stream: TextIO) -> None:
+    for graph in graphs:
+        stream.write(_to_json(graph) + "\n")
+
+
+def write_json_graphs(graphs: Iterable[Graph], stream: TextIO, *, as_list: bool) -> None:
+    """Without `as_list`, there must be one graph."""
+    stream.write("[\n" if as_list else "")
+    for number, graph in enumerate(graphs):
+        stream.write((",\n" if number else "") + indent(_to_json(graph, 2), "  " if as_list else ""))
+    stream.write("\n]\n" if as_list else "\n")
+
+
+def _to_json(graph: Graph, spaces: int | None = None) -> str:
+    text = json.dumps(graph.to_dict(), ensure_ascii=False, indent=spaces)
     return _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 

@@ -34,6 +34,5 @@ def decode(data: bytes, name: str) -> str:
         if not _NOT_PLAIN_TEXT.search(text):
             return text
     raise ClaimgraphError(
-        f"{name} is not plain text in UTF-8, UTF-16 with a byte order mark, or Windows-1252. "
-        "Save it as UTF-8 text."
+        f"{name} is not plain text in UTF-8, UTF-16 with a byte order mark, or Windows-1252. Save it as UTF-8 text."
     )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Protocol, overload
 
 from claimgraph.checkpoints.folders import find_checkpoint
@@ -30,6 +31,10 @@ class Parser:
     def __init__(self, predictor: _Predictor) -> None:
         self._predict = predictor
 
+    @property
+    def _scheme(self) -> Scheme:
+        return self._predict.scheme
+
     @overload
     def __call__(self, texts: str, *, spans: Spans | None = None) -> Graph: ...  # type: ignore[overload-overlap]
 
@@ -47,17 +52,15 @@ class Parser:
             return list(self.stream(texts))
         texts, spans = list(texts), list(spans)
         if len(texts) != len(spans):
-            raise ClaimgraphError(
-                f"there are {len(texts)} texts and {len(spans)} lists of spans. Give one each."
-            )
-        return [self._with_spans(_document(text), given) for text, given in zip(texts, spans, strict=True)]
+            raise ClaimgraphError(f"there are {len(texts)} texts and {len(spans)} lists of spans. Give one each.")
+        return [self._with_spans(Document.from_text(text), given) for text, given in zip(texts, spans, strict=True)]
 
     def stream(self, texts: Iterable[str]) -> Iterator[Graph]:
         """The graphs in order, reading only a few texts ahead."""
         chunk: list[Document] = []
         size = 0
         for text in [texts] if isinstance(texts, str) else texts:
-            chunk.append(_document(text))
+            chunk.append(Document.from_text(text))
             size += 1 + len(chunk[-1].words)
             if size >= _WORDS_AT_ONCE:
                 yield from self._predict(chunk)
@@ -70,12 +73,6 @@ class Parser:
         except ValueError as error:
             raise ClaimgraphError(str(error)) from None
         return self._predict([document], [words])[0]
-
-
-def _document(text: str) -> Document:
-    if not isinstance(text, str):
-        raise TypeError(f"expected a text as a str, but got {type(text).__name__}. Read or decode it first.")
-    return Document.from_text(text)
 
 
 def load(model: str | os.PathLike = "small", *, device: str | None = None) -> Parser:
@@ -91,4 +88,4 @@ _load_once = lru_cache(maxsize=2)(load)
 
 def parse(text: str, model: str | os.PathLike = "small") -> Graph:
     """The argument graph of one essay. The model stays loaded between calls."""
-    return _load_once(model)(text)
+    return _load_once(model if isinstance(model, str) else Path(model).absolute())(text)

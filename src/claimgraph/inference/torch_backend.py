@@ -26,9 +26,7 @@ def load_predictor(folder: Path, device: str | None) -> Any:
         raise ClaimgraphError(f"{folder} has no tokenizer.json. Copy or download the whole checkpoint again.")
     try:
         with quiet_loading():
-            model, report = MODELS[model_type].from_pretrained(
-                folder, use_safetensors=True, output_loading_info=True
-            )
+            model, report = MODELS[model_type].from_pretrained(folder, use_safetensors=True, output_loading_info=True)
             tokenizer = AutoTokenizer.from_pretrained(
                 folder, config=model.config.encoder_config, trust_remote_code=False
             )

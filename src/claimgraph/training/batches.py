@@ -42,9 +42,7 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
     return {
         "windows": encoded.batches,
         "word_order": encoded.word_order,
-        "word_labels": {
-            name: np.concatenate([labels[name] for labels in word_labels]) for name in word_labels[0]
-        },
+        "word_labels": {name: np.concatenate([labels[name] for labels in word_labels]) for name in word_labels[0]},
         "documents": documents,
     }
 
@@ -58,9 +56,7 @@ def _word_labels(example: Example, spans: dict[int, range], scheme: Scheme) -> d
     return {"tags": spans_to_tags(len(body), [(span, 0) for span in in_body.values()]), "types": types}
 
 
-def _span_labels(
-    example: Example, ids: list[int], candidates: np.ndarray, scheme: Scheme
-) -> dict[str, np.ndarray]:
+def _span_labels(example: Example, ids: list[int], candidates: np.ndarray, scheme: Scheme) -> dict[str, np.ndarray]:
     components = [example.graph.components[id_] for id_ in ids]
     rows = {id_: row for row, id_ in enumerate(ids)}
     heads, relations = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), IGNORE)

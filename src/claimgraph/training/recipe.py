@@ -52,17 +52,11 @@ class Recipe(BaseModel):
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
         if self.model_type != "claimgraph-tagger" and (self.labels, self.level) != (7, "paragraph"):
-            raise ValueError(
-                "labels and level are settings of claimgraph-tagger. Remove them, or set model_type"
-            )
+            raise ValueError("labels and level are settings of claimgraph-tagger. Remove them, or set model_type")
         if self.drop_title + self.one_block > 1:
-            raise ValueError(
-                "drop_title and one_block are shares of the same essays. Keep their sum at most 1"
-            )
+            raise ValueError("drop_title and one_block are shares of the same essays. Keep their sum at most 1")
         if (self.shuffling == "none") != (self.shuffling_percent == 0):
-            raise ValueError(
-                "set both shuffling (closed or open) and a shuffling_percent above 0, or neither"
-            )
+            raise ValueError("set both shuffling (closed or open) and a shuffling_percent above 0, or neither")
         if self.shuffling == "open" and self.level != "essay":
             raise ValueError(
                 f"open shuffling moves sentences between paragraphs, but this model is trained one {self.level} "
@@ -97,7 +91,7 @@ def read_recipe_file(path: Path) -> dict[str, Any]:
     return {str(name): value for name, value in values.items()}
 
 
-def make_recipe(values: Mapping[str, Any], path: Path) -> Recipe:
+def make_recipe(values: Mapping[str, Any], path: Path | str) -> Recipe:
     """`path` names the recipe in errors."""
     own = {name: value for name, value in values.items() if name in Recipe.model_fields}
     others = {name: _trainer_argument(name, value, path) for name, value in values.items() if name not in own}
@@ -144,10 +138,10 @@ def _flag_value(name: str, text: str) -> Any:
         return text
 
 
-def _trainer_argument(name: str, value: Any, path: Path) -> Any:
+def _trainer_argument(name: str, value: Any, path: Path | str) -> Any:
     from transformers import TrainingArguments
 
-    known = {field.name: field.type for field in fields(TrainingArguments) if field.init}
+    known: dict[str, Any] = {field.name: field.type for field in fields(TrainingArguments) if field.init}
     if name not in known:
         close = difflib.get_close_matches(name, [*Recipe.model_fields, *known], n=1)
         hint = f"Did you mean {close[0]}?" if close else "Remove it."

@@ -39,9 +39,7 @@ def train(recipe: Recipe, splits: tuple[Rows, Rows] | None = None) -> dict[str, 
         return results if args.should_save else None
 
     with args.main_process_first():
-        rows, validation = splits or [
-            load_split(recipe.corpus, s, recipe.data_dir) for s in ("train", "validation")
-        ]
+        rows, validation = splits or [load_split(recipe.corpus, s, recipe.data_dir) for s in ("train", "validation")]
         task = TASKS[recipe.model_type](recipe, get_corpus(recipe.corpus).scheme)
         examples = _examples(rows, recipe)
         model, tokenizer = _fresh_model(recipe, task)
@@ -91,9 +89,7 @@ def _fresh_model(recipe: Recipe, task: Task) -> tuple[PreTrainedModel, PreTraine
     source = {"revision": recipe.encoder_revision, "trust_remote_code": False}
     try:
         with quiet_loading():
-            encoder = AutoModel.from_pretrained(
-                recipe.encoder, dtype="float32", use_safetensors=True, **source
-            )
+            encoder = AutoModel.from_pretrained(recipe.encoder, dtype="float32", use_safetensors=True, **source)
             tokenizer = AutoTokenizer.from_pretrained(recipe.encoder, **source)
     except (OSError, ValueError) as error:
         raise ClaimgraphError(

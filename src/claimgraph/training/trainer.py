@@ -77,7 +77,7 @@ class GraphTrainer(Trainer):
         metrics = {f"eval_{measure}": scores[measure]["f1"] or 0.0 for measure in self._task.measures}
         metrics["eval_score"] = fmean(metrics.values())
         self.log(metrics)
-        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
 

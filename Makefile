@@ -1,0 +1,54 @@
+# `make parse` and `make test` install what they need into .venv, at the versions in constraints.txt.
+PYTHON ?= python3
+ESSAY ?= examples/essay.txt
+
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+# The strict editable install is a tree of links, which mypy and import-linter can follow.
+# A new source file changes its folder, and so renews the links.
+EDITABLE := --config-settings editable_mode=strict --editable
+SOURCE_FOLDERS := $(shell find src/claimgraph model_code dataset_script evaluate_metric -type d ! -name __pycache__)
+
+.PHONY: parse install test lint small
+
+parse: install
+	@$(BIN)/claimgraph parse "$(ESSAY)"
+
+install: build/linked
+
+test: lint .venv/datasets-3.6/installed
+	CLAIMGRAPH_DATASETS_3=.venv/datasets-3.6 $(BIN)/pytest
+
+lint: .venv/tools-installed build/linked
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p claimgraph
+	$(BIN)/lint-imports --no-cache
+
+# Retrain the bundled model. It needs AAEC: see docs/corpora.md.
+small: install
+	$(BIN)/python train.py recipes/small.yaml
+	$(BIN)/python -m claimgraph.checkpoints.pack runs/small src/claimgraph/checkpoints/weights/small
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv; the first time takes a few minutes." >&2
+	@$(PIP) install --constraint constraints.txt $$(grep '^torch==' constraints.txt) setuptools
+	@$(PIP) install --constraint constraints.txt $(EDITABLE) .
+	@touch $@
+
+.venv/tools-installed: .venv/installed
+	$(PIP) install --constraint constraints.txt $(EDITABLE) '.[dev]'
+	@touch $@
+
+build/linked: .venv/installed $(SOURCE_FOLDERS)
+	@$(PIP) install --no-deps --no-build-isolation $(EDITABLE) .
+	@touch $@
+
+# The last datasets that runs loading scripts, beside the newest. Tests put it on PYTHONPATH.
+.venv/datasets-3.6/installed: | .venv/installed
+	$(PIP) install --no-deps --upgrade --target $(@D) datasets==3.6.0 dill==0.3.8 multiprocess==0.70.16 fsspec==2025.3.0
+	@touch $@

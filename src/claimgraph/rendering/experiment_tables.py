@@ -1,0 +1,101 @@
+"""An experiment's summary as Markdown."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from claimgraph.rendering.figures import difference, percent, score_of
+
+Summary = dict[str, Any]
+
+_COMPARISONS = {
+    "versus_baseline": "Gain over the baseline",
+    "shuffled_versus_plain": "Change when the scored essays' sentences are shuffled",
+    "shuffled_versus_baseline": "Gain over the baseline on shuffled essays",
+}
+
+
+def experiment_markdown(summary: Summary, plots: Sequence[str]) -> str:
+    blocks = ["# Results", _method(summary)]
+    if summary["settings"]:
+        blocks += [*_overview(summary), *_comparisons(summary), *(f"![{plot}]({plot})" for plot in plots)]
+        blocks += [*_runs(summary), *_classes(summary)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _method(summary: Summary) -> str:
+    essays = f"the {summary['split']} split"
+    if summary["folds"]:
+        which = f"fold {_listed(summary['only_folds'])}" if summary["only_folds"] else "each"
+        essays = f"the held-out essays of {which} of {summary['folds']} folds"
+    statistic = "the mean F1 of its classes" if summary["statistic"] == "macro_f1" else "its pooled F1"
+    return (
+        f"{summary['finished_runs']} of {summary['planned_runs']} runs are finished. "
+        f"Protocol `{summary['protocol']}`, on {essays}; seeds: {_listed(summary['seeds'])}.\n"
+        f"A measure's figure is {statistic}, in percent, with counts pooled over runs.\n"
+        "Brackets hold 95% bootstrap intervals over essays, and p-values come from a paired permutation test."
+    )
+
+
+def _overview(summary: Summary) -> Iterator[str]:
+    yield "## Scores"
+    yield _table(
+        ["Setting", "Encoder", "Runs", "Essays", *summary["measures"]],
+        (
+            [name, setting["recipe"]["encoder"], len(setting["runs"]), setting["scores"]["documents"]]
+            + [score_of(setting["scores"][measure], summary["statistic"]) for measure in summary["measures"]]
+            for name, setting in summary["settings"].items()
+        ),
+    )
+
+
+def _comparisons(summary: Summary) -> Iterator[str]:
+    for key, heading in _COMPARISONS.items():
+        rows = [
+            [
+                f"{name} − {setting['baseline']}" if key.endswith("baseline") else name,
+                setting[key]["documents"],
+            ]
+            + [difference(setting[key][measure][summary["statistic"]]) for measure in summary["measures"]]
+            for name, setting in summary["settings"].items()
+            if key in setting
+        ]
+        if rows:
+            yield f"## {heading}"
+            yield _table(["Setting", "Essays", *summary["measures"]], rows)
+
+
+def _runs(summary: Summary) -> Iterator[str]:
+    yield "## Runs"
+    yield _table(
+        ["Setting", "Fold", "Seed", "Epoch kept", *summary["measures"]],
+        (
+            [name, "-" if run["fold"] is None else run["fold"], run["seed"]]
+            + [f"{run['kept_epoch']:.3g}" if run["kept_epoch"] else "last"]
+            + [percent(run["scores"][measure]) for measure in summary["measures"]]
+            for name, setting in summary["settings"].items()
+            for run in setting["runs"]
+        ),
+    )
+
+
+def _classes(summary: Summary) -> Iterator[str]:
+    for name, setting in summary["settings"].items():
+        yield f"## Classes: {name}"
+        yield _table(
+            ["Measure", "Class", "Precision", "Recall", "F1", "Accuracy"],
+            (
+                [measure, label, *(score_of(entry, score) for score in ("precision", "recall", "f1", "accuracy"))]
+                for measure, scores in setting["scores"].items()
+                if isinstance(scores, dict)
+                for label, entry in scores["per_class"].items()
+            ),
+        )
+
+
+def _table(header: list[str], rows: Iterable[list[Any]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(str(cell).replace("|", r"\|") for cell in line) + " |" for line in lines)
+
+
+def _listed(values: Iterable[Any]) -> str:
+    return ", ".join(map(str, values))

@@ -1,0 +1,71 @@
+"""Cross-validation folds that keep copies of an essay on one side of every split."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from claimgraph.errors import UsageError
+
+Row = dict[str, Any]
+
+_PHRASE_WORDS = 5
+_DUPLICATE_SHARE = 0.5  # of the shorter essay's phrases
+_EARLY_STOPPING_PARTS = 10
+
+
+class Fold(NamedTuple):
+    train: list[Row]
+    early_stopping: list[Row]
+    held_out: list[Row]
+
+
+def make_folds(rows: Sequence[Row], count: int) -> list[Fold]:
+    """The same for every seed and setting. A tenth of each training part is set aside for early stopping."""
+    groups = duplicate_groups(sorted(rows, key=lambda row: row["id"]))
+    if len(groups) < 2 * count:
+        raise UsageError(f"{len(groups)} distinct essays are too few for {count} folds. Use fewer folds.")
+    random.Random(0).shuffle(groups)
+    parts = _deal(groups, count)
+    folds = []
+    for index, held_out in enumerate(parts):
+        rest = [group for part in parts[index + 1 :] + parts[:index] for group in part]
+        early_stopping, *train = _deal(rest, _EARLY_STOPPING_PARTS)
+        folds.append(Fold(_rows(*train), _rows(early_stopping), _rows(held_out)))
+    return folds
+
+
+def duplicate_groups(rows: Sequence[Row]) -> list[list[Row]]:
+    """Essays that share at least half of their five-word phrases, directly or through a third."""
+    phrases = [_phrases(row["text"]) for row in rows]
+    seen_in: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+    group_of = list(range(len(rows)))
+    for index, own in enumerate(phrases):
+        for other, shared in Counter(other for phrase in own for other in seen_in[phrase]).items():
+            if shared >= _DUPLICATE_SHARE * min(len(own), len(phrases[other])):
+                keep, merge = sorted((group_of[other], group_of[index]))
+                group_of = [keep if group == merge else group for group in group_of]
+        for phrase in own:
+            seen_in[phrase].append(index)
+    groups = defaultdict(list)
+    for row, group in zip(rows, group_of, strict=True):
+        groups[group].append(row)
+    return list(groups.values())
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"\w+", text.lower())
+    return {tuple(words[i : i + _PHRASE_WORDS]) for i in range(max(1, len(words) - _PHRASE_WORDS + 1))}
+
+
+def _deal(groups: list[list[Row]], count: int) -> list[list[list[Row]]]:
+    """Each group goes to the part that has the fewest essays so far."""
+    parts: list[list[list[Row]]] = [[] for _ in range(count)]
+    for group in groups:
+        min(parts, key=lambda part: sum(map(len, part))).append(group)
+    return parts
+
+
+def _rows(*parts: list[list[Row]]) -> list[Row]:
+    return sorted((row for part in parts for group in part for row in group), key=lambda row: row["id"])

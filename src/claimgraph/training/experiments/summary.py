@@ -1,0 +1,79 @@
+"""An experiment's results as data: scores for each setting, and paired tests."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from claimgraph.evaluate_metric.counts import Tally, added
+from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.evaluate_metric.uncertainty import paired_test
+from claimgraph.training.experiments.plan import Plan, Run
+from claimgraph.training.experiments.records import FORMAT_VERSION, Record
+
+
+def summarise(plan: Plan, records: Mapping[Run, Record]) -> dict[str, Any]:
+    design = plan.design
+    finished = {run: records[run] for run in plan.runs() if run in records}
+    return {
+        "format_version": FORMAT_VERSION,
+        **design.model_dump(include={"protocol", "folds", "only_folds", "split", "seeds", "shuffled_probe"}),
+        "measures": design.measures or Scorer(design.protocol).measures(),
+        "statistic": design.statistic,
+        "planned_runs": len(plan.runs()),
+        "finished_runs": len(finished),
+        "settings": {
+            name: _setting(plan, name, finished)
+            for name in plan.recipes
+            if any(run.setting == name for run in finished)
+        },
+    }
+
+
+def _setting(plan: Plan, name: str, records: Mapping[Run, Record]) -> dict[str, Any]:
+    scorer = Scorer(plan.design.protocol)
+    own = {run: record for run, record in records.items() if run.setting == name}
+    plain = _per_essay(own.values(), "plain")
+    result: dict[str, Any] = {
+        "recipe": {field: value for field, value in next(iter(own.values())).recipe.items() if field != "seed"},
+        "scores": scorer.summarise(plain, intervals=True),
+        "runs": [
+            {
+                "fold": run.fold,
+                "seed": run.seed,
+                "kept_epoch": (record.training["kept"] or {}).get("epoch"),
+                "scores": _headlines(scorer.summarise(record.plain), plan.design.statistic),
+            }
+            for run, record in own.items()
+        ],
+    }
+    baseline = plan.design.baseline_of(name) or ""
+    pairs = [(own[run], records[other]) for run in own if (other := run._replace(setting=baseline)) in records]
+    if pairs:
+        result |= {"baseline": baseline, "versus_baseline": _versus(scorer, pairs, "plain")}
+    if plan.design.shuffled_probe:
+        result["shuffled_versus_plain"] = _compared(scorer, _per_essay(own.values(), "shuffled"), plain)
+        if pairs:
+            result["shuffled_versus_baseline"] = _versus(scorer, pairs, "shuffled")
+    return result
+
+
+def _per_essay(records: Iterable[Record], side: str) -> list[Tally]:
+    """An essay's counts are added over seeds, so that it is resampled as one."""
+    tallies = defaultdict(list)
+    for record in records:
+        for essay, tally in zip(record.essays, getattr(record, side), strict=True):
+            tallies[essay].append(tally)
+    return [added(tallies[essay]) for essay in sorted(tallies)]
+
+
+def _versus(scorer: Scorer, pairs: list[tuple[Record, Record]], side: str) -> dict[str, Any]:
+    ours, theirs = zip(*pairs, strict=True)
+    return _compared(scorer, _per_essay(ours, side), _per_essay(theirs, side))
+
+
+def _compared(scorer: Scorer, ours: list[Tally], theirs: list[Tally]) -> dict[str, Any]:
+    return {"documents": len(ours), **{m: paired_test(ours, theirs, m) for m in scorer.measures()}}
+
+
+def _headlines(scores: dict[str, Any], statistic: str) -> dict[str, float | None]:
+    return {measure: entry[statistic] for measure, entry in scores.items() if isinstance(entry, dict)}

@@ -1,0 +1,72 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from claimgraph import ClaimgraphError
+from claimgraph.checkpoints import bundles
+from claimgraph.checkpoints.pack import pack
+from support import ROOT, run_python
+
+FROZEN = ROOT / "tests" / "frozen"
+
+
+@pytest.fixture
+def bundle(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAIMGRAPH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(bundles, "WEIGHTS", tmp_path / "weights")
+    pack(FROZEN / "parser-v1", tmp_path / "weights" / "tiny")
+    return tmp_path / "weights" / "tiny"
+
+
+def test_small_keeps_to_its_size_and_states_its_terms():
+    assert sum(path.stat().st_size for path in (bundles.WEIGHTS / "small").iterdir()) <= 27_000_000
+    assert "non-commercial research" in (bundles.WEIGHTS / "small" / "README.md").read_text(encoding="utf-8")
+
+
+def test_unpacked_weights_are_within_half_a_step_of_the_trained_ones(bundle):
+    trained = load_file(FROZEN / "parser-v1" / "model.safetensors")
+    unpacked = load_file(bundles.unpacked("tiny") / "model.safetensors")
+    assert unpacked.keys() == trained.keys()
+    for name, weights in trained.items():
+        step = np.abs(weights).max(axis=-1, keepdims=True) / 127
+        assert (np.abs(unpacked[name] - weights) <= 0.501 * step + 1e-7).all()
+
+
+def test_the_terms_are_stated_on_the_first_unpack_only(bundle, caplog):
+    bundles.unpacked("tiny")
+    bundles.unpacked("tiny")
+    assert caplog.text.count("non-commercial research") == 1
+
+
+def test_old_code_is_replaced_without_another_copy_of_the_weights(bundle):
+    folder = bundles.unpacked("tiny")
+    written = (folder / "model.safetensors").stat().st_mtime_ns
+    (folder / "forest.py").write_text("# from an older release")
+    assert bundles.unpacked("tiny") == folder
+    assert (folder / "forest.py").read_bytes() == (ROOT / "model_code" / "forest.py").read_bytes()
+    assert (folder / "model.safetensors").stat().st_mtime_ns == written
+
+
+def test_new_weights_get_a_new_folder(bundle):
+    before = bundles.unpacked("tiny")
+    shutil.rmtree(bundle)
+    pack(FROZEN / "tagger-v1", bundle)
+    assert bundles.unpacked("tiny") != before
+
+
+def test_processes_that_start_together_unpack_once(tmp_path):
+    script = "from claimgraph.checkpoints.bundles import unpacked; print(unpacked('small'))"
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda _: run_python("-c", script, CLAIMGRAPH_CACHE=tmp_path), range(4)))
+    [folder] = {result.stdout.strip() for result in results}
+    assert sum("Unpacking" in result.stderr for result in results) == 1
+    assert "tag_head.weight" in load_file(f"{folder}/model.safetensors")
+
+
+def test_a_cache_that_cannot_be_written_says_what_to_set(bundle, tmp_path):
+    (tmp_path / "cache").write_text("a file")
+    with pytest.raises(ClaimgraphError, match="CLAIMGRAPH_CACHE"):
+        bundles.unpacked("tiny")

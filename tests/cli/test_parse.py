@@ -1,0 +1,72 @@
+import json
+
+import pytest
+
+import claimgraph
+from support import ESSAY, ESSAY_FILE, ROOT, structure
+
+TINY = ["--model", ROOT / "tests" / "frozen" / "parser-v1"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name in ("a.txt", "b.txt", "more/b.txt", ".hidden.txt", "notes.docx"):
+        (tmp_path / "in" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "in" / name).write_text(f"We should read {name}.")
+    return tmp_path / "in"
+
+
+def ids(jsonl):
+    return [json.loads(line)["id"] for line in jsonl.splitlines()]
+
+
+def test_the_readme_shows_the_real_output(cli):
+    result = cli("parse", ESSAY_FILE)
+    assert result.code == 0 and "Major claim" in result.out
+    assert result.out in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_json_is_the_graph_of_the_python_interface(cli):
+    data = json.loads(cli("parse", ESSAY_FILE, "--format", "json").out)
+    assert (data["schema"], data["id"], data["text"]) == (1, "essay", ESSAY)
+    assert structure(data) == structure(claimgraph.parse(ESSAY))
+
+
+@pytest.mark.parametrize("arguments", [[], ["-"]])
+def test_standard_input_keeps_its_line_ends(cli, arguments):
+    data = json.loads(cli("parse", *arguments, *TINY, "-f", "json", stdin="Café\r\nGood.".encode("utf-16")).out)
+    assert (data["id"], data["text"]) == ("stdin", "Café\r\nGood.")
+
+
+def test_a_folder_gives_its_texts_with_distinct_ids_and_says_what_it_skipped(cli, folder):
+    result = cli("parse", folder, *TINY, "--format", "jsonl")
+    assert (result.code, ids(result.out)) == (0, ["a", "b.txt", "more/b.txt"])
+    assert "Skipped: 1 .docx" in result.err
+
+
+def test_json_for_a_folder_is_a_list_even_of_one(cli, folder):
+    assert [data["id"] for data in json.loads(cli("parse", folder / "more", *TINY, "-f", "json").out)] == ["b"]
+
+
+def test_a_bad_file_does_not_stop_the_rest(cli, folder, tmp_path):
+    (folder / "a.txt").write_bytes(b"\0\1\2")
+    result = cli("parse", folder / "a.txt", folder / "gone.txt", folder / "b.txt", *TINY, "-o", tmp_path / "out.jsonl")
+    assert (result.code, result.out, ids((tmp_path / "out.jsonl").read_text())) == (1, "", ["b"])
+    assert all(part in result.err for part in ("a.txt is not plain text", "gone.txt cannot be read", "2 of 3"))
+
+
+def test_a_failure_leaves_an_earlier_output_as_it_was(cli, folder, tmp_path):
+    (tmp_path / "out.json").write_text("earlier")
+    assert cli("parse", folder / "gone.txt", "-o", tmp_path / "out.json").code == 1
+    assert cli("parse", folder / "a.txt", "--model", "huge", "-o", tmp_path / "out.json").code == 1
+    assert (tmp_path / "out.json").read_text() == "earlier"
+
+
+def test_an_input_is_never_overwritten(cli, folder):
+    result = cli("parse", folder, "-o", folder / "more" / ".." / "a.txt")
+    assert result.code == 2 and "one of the inputs" in result.err
+
+
+def test_an_empty_folder_is_an_error_and_an_unknown_format_wrong_usage(cli, tmp_path):
+    assert cli("parse", tmp_path).code == 1
+    assert cli("parse", ESSAY_FILE, "--format", "xml").code == 2

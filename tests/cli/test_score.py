@@ -1,0 +1,87 @@
+import json
+
+import pytest
+
+from claimgraph.evaluate_metric.scoring import Scorer
+from support import ROOT, SAMPLES, graph, sample_graphs
+
+GOLD = SAMPLES / "validation"
+FROZEN = ROOT / "tests" / "frozen"
+
+
+@pytest.fixture
+def jsonl(tmp_path):
+    def write(graphs, name="predicted.jsonl"):
+        (tmp_path / name).write_text("".join(json.dumps(data) + "\n" for data in graphs))
+        return tmp_path / name
+
+    return write
+
+
+def test_json_is_paired_with_brat_by_id(cli, jsonl):
+    gold = sample_graphs("validation")
+    predicted = [{**data, "relations": data["relations"][1:]} for data in gold]
+    result = cli("score", jsonl(predicted[::-1]), GOLD, "--json", "--protocol", "morio", "--alpha", "0.75")
+    assert json.loads(result.out) == Scorer("morio", 0.75)(predicted, gold)
+
+
+def test_raw_text_is_scored_against_conll(cli, jsonl, tmp_path):
+    (tmp_path / "gold.conll").write_text("1\tBan\tB-MajorClaim\n2\tcars\tI-MajorClaim\n3\t.\tO\n")
+    table = cli("score", jsonl([graph("[M Ban cars].", "a")]), tmp_path / "gold.conll").out
+    assert table.startswith("Protocol eger, essay level, 1 document\n")
+    assert table.splitlines()[3].split() == ["component_100", "1", "0", "0", *["100.00"] * 4]
+
+
+def test_the_table_shows_intervals_the_paired_test_and_lost_quotes(cli, jsonl):
+    gold = sample_graphs("validation")
+    quotes = [{"id": data["id"], "components": [{"type": "Claim", "text": "not in there"}]} for data in gold]
+    assert "6 of 6 quotes were not found" in cli("score", jsonl(quotes), GOLD).out
+    table = cli("score", GOLD, GOLD, "--intervals", "--baseline", jsonl(quotes)).out
+    assert "100.00 [100.00, 100.00]" in table and "+100.00 [+100.00, +100.00], p = 0.03" in table
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda graphs: graphs[1:], "lacks 1 of"),
+        (lambda graphs: [*graphs, graphs[0]], "two documents with the id"),
+        (lambda graphs: [{**data, "id": None} for data in graphs[::-1]], "cannot be scored|texts differ"),
+        (lambda graphs: [], "holds no annotations"),
+    ],
+)
+def test_documents_that_do_not_pair_up_are_an_error(cli, jsonl, change, message):
+    result = cli("score", jsonl(change(sample_graphs("validation"))), GOLD)
+    assert (result.code, result.out) == (1, "")
+    assert all(part in result.err for part in ["predicted.jsonl", *message.split("|")])
+
+
+@pytest.mark.parametrize("flags", ["--protocol bleu", "--alpha 50", "--level word"])
+def test_wrong_options_are_wrong_usage(cli, flags):
+    assert cli("score", GOLD, GOLD, *flags.split()).code == 2
+
+
+def evaluate(cli, model, *flags):
+    arguments = ["--model", FROZEN / model, "--corpus", SAMPLES, "--split", "validation", "--json"]
+    return json.loads(cli("evaluate", *arguments, *flags).out)
+
+
+def test_evaluate_is_parse_then_score(cli, tmp_path):
+    cli("parse", GOLD, "--model", FROZEN / "parser-v1", "-o", tmp_path / "out.jsonl")
+    scores = json.loads(cli("score", tmp_path / "out.jsonl", GOLD, "--json", "--level", "paragraph").out)
+    evaluated = evaluate(cli, "parser-v1", "--level", "paragraph")
+    assert scores.items() <= evaluated.items()
+    assert evaluated["valid_graphs"] == 6 and scores["component_50"]["tp"] > 0
+
+
+def test_gold_spans_gives_macro_f1_for_type_link_and_stance(cli):
+    scores = evaluate(cli, "parser-v1", "--gold-spans")
+    assert all(0 < scores[measure]["macro_f1"] <= 1 for measure in ("type", "link", "stance"))
+    assert evaluate(cli, "tagger-v1", "--gold-spans", "--protocol", "morio")["span_100"]["f1"] == 1
+
+
+def test_a_tagger_is_scored_as_in_its_paper(cli):
+    assert evaluate(cli, "tagger-v1")["protocol"] == "shuffling"
+
+
+def test_a_missing_split_lists_the_others(cli):
+    assert "Its splits are: train, validation" in cli("evaluate", "--corpus", SAMPLES).err

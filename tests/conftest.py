@@ -1,0 +1,82 @@
+import atexit
+import io
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from support import SAMPLES, save_tiny_encoder
+
+# Before any Hugging Face library is imported: no network, and none of the user's caches.
+_CACHES = tempfile.mkdtemp(prefix="claimgraph-tests-")
+atexit.register(shutil.rmtree, _CACHES, ignore_errors=True)
+os.environ.update(HF_HOME=f"{_CACHES}/hf", CLAIMGRAPH_CACHE=f"{_CACHES}/claimgraph", HF_HUB_OFFLINE="1")
+os.environ["OMP_NUM_THREADS"] = "1"  # tiny models lose time to threads
+_DATA = os.environ.pop("CLAIMGRAPH_DATA", None)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpus_folder():
+    def find(name):
+        if not _DATA or not (Path(_DATA) / name).is_dir():
+            pytest.skip(f"set CLAIMGRAPH_DATA to a folder that holds {name}/")
+        return Path(_DATA) / name
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def aaec(corpus_folder):
+    from claimgraph import load_corpus
+
+    return load_corpus("aaec", data_dir=corpus_folder("aaec").parent)
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    folders = {}
+
+    def make(family="bert"):
+        if family not in folders:
+            folders[family] = save_tiny_encoder(family, tmp_path_factory.mktemp(family))
+        return folders[family]
+
+    return make
+
+
+@pytest.fixture
+def tiny_recipe(tmp_path, tiny_encoder):
+    path = tmp_path / "recipe.yaml"
+    path.write_text(
+        f"encoder: {tiny_encoder()}\ncorpus: {SAMPLES}\noutput_dir: {tmp_path / 'run'}\n"
+        "num_train_epochs: 1\nper_device_train_batch_size: 6\nlearning_rate: 1e-2\nbf16: false\nuse_cpu: true\n"
+    )
+    return path
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run the command line in this process."""
+    from claimgraph.cli.app import main
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        return Result(stop.value.code, *capsys.readouterr())
+
+    return run

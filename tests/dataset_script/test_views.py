@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+from claimgraph import ClaimgraphError, load_corpus
+from support import SAMPLES, graph
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    (tmp_path / "train").mkdir()
+    essay = graph("Tea\n\n[M Drink tea]. It’s good.\nSo [C+ it calms. A lot] [P+1 always]", "tea")
+    (tmp_path / "train" / "tea.json").write_text(json.dumps(essay))
+    return tmp_path
+
+
+def tagged(corpus, **options):
+    split = load_corpus(corpus, "bio", **options)["train"]
+    names = split.features["ner_tags"].feature.names
+    return [" ".join(names[tag] for tag in row["ner_tags"]) for row in split]
+
+
+def test_the_default_is_seven_labels_by_paragraph(corpus):
+    assert tagged(corpus) == ["B-MajorClaim I-MajorClaim O O O O O O", "O B-Claim" + " I-Claim" * 4 + " B-Premise"]
+
+
+def test_a_component_that_crosses_sentences_begins_anew_in_each(corpus):
+    rows = [row.replace("-Argument", "") for row in tagged(corpus, labels=3, level="sentence")]
+    assert rows == ["B I O", "O O O O O", "O B I I", "B I B"]
+
+
+@pytest.mark.parametrize("level", ["sentence", "paragraph", "essay"])
+def test_each_level_holds_the_words_of_the_body_with_their_offsets(level):
+    documents = {row["id"]: row for row in load_corpus(SAMPLES)["validation"]}
+    seen = dict.fromkeys(documents, "")
+    rows = load_corpus(SAMPLES, "bio", level=level)["validation"]
+    for row in rows:
+        assert [documents[row["essay_id"]]["text"][start:end] for start, end in row["offsets"]] == row["tokens"]
+        seen[row["essay_id"]] += "".join(row["tokens"])
+    assert seen == {name: "".join(row["text"].removeprefix(row["title"]).split()) for name, row in documents.items()}
+    assert (len(rows) == len(documents)) == (level == "essay")
+
+
+@pytest.mark.parametrize(("view", "options"), [("bio", {"labels": 5}), ("bio", {"level": "word"}), ("tree", {})])
+def test_a_wrong_view_or_option_lists_the_choices(corpus, view, options):
+    with pytest.raises(ClaimgraphError, match="Choose"):
+        load_corpus(corpus, view, **options)
+
+
+def test_an_invalid_gold_graph_is_named(corpus):
+    (corpus / "train" / "bad.json").write_text(json.dumps(graph("[M a] [P+0 b]")))
+    with pytest.raises(ClaimgraphError, match=r"essay bad: .*not an allowed link"):
+        load_corpus(corpus)

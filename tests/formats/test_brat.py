@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pytest
+
+from claimgraph import ClaimgraphError, Graph
+from claimgraph.formats.annotations import read_annotations
+from claimgraph.formats.brat import parse_brat
+from support import graph
+
+TEXT = "Tea\n\nIt is calm, since it is warm."
+LINES = [
+    "R1\tsupports Arg1:T1 Arg2:T7\t",
+    "T1\tPremise 23 33\tit is warm",
+    "#1\tAnnotatorNotes T1\tsure?",
+    "T7\tClaim 5 15\tIt is calm",
+    "A1\tStance T7 For",
+]
+EXPECTED = "Tea\n\n[C+ It is calm], since [P+0 it is warm]."
+PATH = Path("tea.ann")
+
+
+def test_components_come_in_text_order_with_stances_and_links():
+    assert parse_brat(TEXT, "\n".join(LINES), PATH) == Graph.from_dict(graph(EXPECTED, "tea"))
+
+
+def test_offsets_may_count_crlf_as_one_character():
+    parsed = parse_brat(TEXT.replace("\n", "\r\n"), "\r\n".join(LINES), PATH)
+    assert parsed == Graph.from_dict(graph(EXPECTED.replace("\n", "\r\n"), "tea"))
+
+
+def test_a_discontinuous_span_reaches_from_first_to_last():
+    assert parse_brat(TEXT, "T1\tClaim 0 3;5 7\tTea It", PATH).components[0].text == "Tea\n\nIt"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("T2\tClaim 0 3\tCoffee", "is 'Tea', not 'Coffee'"),
+        ("T1\tClaim 0 3\tTea", "defined twice"),
+        ("R2\tsupports Arg1:T1 Arg2:T9", "no span T9"),
+        ("hello", "no brat annotation"),
+    ],
+)
+def test_a_bad_line_is_named(line, message):
+    with pytest.raises(ClaimgraphError, match=f"tea.ann, line 6: .*{message}"):
+        parse_brat(TEXT, "\n".join([*LINES, line]), PATH)
+
+
+def test_annotations_need_their_text(tmp_path):
+    (tmp_path / "tea.ann").write_text("")
+    with pytest.raises(ClaimgraphError, match=r"tea\.txt"):
+        read_annotations(tmp_path)

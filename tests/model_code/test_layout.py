@@ -1,0 +1,61 @@
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from claimgraph.model_code.document import Document
+from support import sample_graphs
+
+
+def layout(text):
+    document = Document.from_text(text)
+    return [" ".join(document.words[i].form for i in part) for part in [document.title, *document.paragraphs]]
+
+
+def wrapped(lines, width, between, **options):
+    return between.join(textwrap.fill(line, width, break_on_hyphens=False, **options) for line in lines)
+
+
+FORMS = {
+    "crlf": lambda lines: "\r\n".join(lines),
+    "cr": lambda lines: "\r".join(lines),
+    "blank lines": lambda lines: "\n \n".join(lines),
+    "indented": lambda lines: "\n".join(f"\t{line}  " for line in lines),
+    "wrapped at 72 with blank lines": lambda lines: wrapped(lines, 72, "\n\n"),
+    "wrapped at 60 with indents": lambda lines: wrapped(lines, 60, "\n", initial_indent="    "),
+    "wrapped with crlf": lambda lines: wrapped(lines, 80, "\n\n").replace("\n", "\r\n"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_layout_is_the_same_in_every_form(form):
+    for essay in sample_graphs():
+        lines = [line for line in essay["text"].split("\n") if line]
+        expected = layout(essay["text"])
+        assert expected[0] and len(expected) == len(lines)
+        assert layout(FORMS[form](lines)) == expected
+
+
+def test_wrapped_lines_with_no_marks_end_a_paragraph_only_at_a_short_line():
+    text = "Tea\nTea is a drink that many people\nenjoy when they wake up each\nday.\nIt is cheap to make at home in\na pot."
+    assert [part.split()[0] for part in layout(text)] == ["Tea", "Tea", "It"]
+
+
+def test_a_lone_line_is_no_title():
+    assert layout("Ban cars") == ["", "Ban cars"]
+
+
+def test_a_first_line_of_prose_is_no_title():
+    assert layout("Cars " * 17 + ".\nSo ban them.")[0] == ""
+
+
+def test_empty_text_has_no_paragraphs():
+    assert layout(" \n\u200b\n") == [""]
+
+
+@given(st.text("aB .\n\r\t"))
+def test_title_and_paragraphs_hold_each_word_once(text):
+    document = Document.from_text(text)
+    assert all(document.paragraphs)
+    assert [i for part in [document.title, *document.paragraphs] for i in part] == list(range(len(document.words)))

@@ -1,0 +1,116 @@
+"""What several test files need: sample essays, tiny models, and ways to run the product."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from claimgraph.formats.annotations import read_annotations
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "examples" / "essays"
+ESSAY_FILE = ROOT / "examples" / "essay.txt"
+ESSAY = ESSAY_FILE.read_text(encoding="utf-8")
+FAMILIES = ["bert", "roberta", "modernbert", "xlm-roberta", "deberta-v2"]
+
+_MARKUP = re.compile(r"\[(M|C\+|C-|P[+-]\d+) (.*?)\]", re.DOTALL)
+
+
+def sample_graphs(split="train"):
+    return read_annotations(SAMPLES / split)
+
+
+def graph(markup, id=None):
+    """A graph dict from "[M thesis] [C+ claim for] [C- claim against] [P+1 supports 1] [P-1 attacks 1]"."""
+    text, components, relations, done = "", [], [], 0
+    for index, match in enumerate(_MARKUP.finditer(markup)):
+        text += markup[done : match.start()]
+        tag, done = match[1], match.end()
+        components.append(
+            {
+                "id": index,
+                "type": {"M": "MajorClaim", "C": "Claim", "P": "Premise"}[tag[0]],
+                "start": len(text),
+                "end": len(text) + len(match[2]),
+                "text": match[2],
+                "stance": {"C+": "For", "C-": "Against"}.get(tag),
+            }
+        )
+        text += match[2]
+        if tag[0] == "P":
+            kind = "supports" if tag[1] == "+" else "attacks"
+            relations.append({"source": index, "target": int(tag[2:]), "type": kind})
+    return {"id": id, "text": text + markup[done:], "components": components, "relations": relations}
+
+
+def counts(entry):
+    return entry["tp"], entry["fp"], entry["fn"]
+
+
+def structure(parsed):
+    """A graph without its scores, which vary in the last digit between batches."""
+    data = parsed if isinstance(parsed, dict) else parsed.to_dict()
+    return [
+        [{name: value for name, value in item.items() if name != "score"} for item in data[part]]
+        for part in ("components", "relations")
+    ]
+
+
+def run_python(*arguments, cwd=None, **environment):
+    result = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, **{name: str(value) for name, value in environment.items()}},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+def save_tiny_encoder(family, folder):
+    """A random encoder with a real tokenizer of its family's kind, whose vocabulary is the sample essays'."""
+    import transformers
+
+    tokenizer_class = {
+        "bert": transformers.BertTokenizer,
+        "roberta": transformers.RobertaTokenizer,
+        "modernbert": transformers.RobertaTokenizer,
+        "xlm-roberta": transformers.XLMRobertaTokenizer,
+        "deberta-v2": transformers.DebertaV2Tokenizer,
+    }[family]
+    texts = [essay["text"] for essay in sample_graphs()]
+    tokenizer = tokenizer_class().train_new_from_iterator([texts], 600, show_progress=False)
+    ids = {f"{name}_token_id": getattr(tokenizer, f"{name}_token_id") for name in ("pad", "bos", "eos", "cls", "sep")}
+    config = transformers.AutoConfig.for_model(
+        family,
+        vocab_size=len(tokenizer),
+        hidden_size=16,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=32,
+        max_position_embeddings=128,
+        **ids,
+    )
+    transformers.set_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def untrained(model_type, encoder, **settings):
+    """A model with random heads, and its tokenizer. Its graphs are nonsense, which tests the decoder hard."""
+    import transformers
+
+    from claimgraph.inference.torch_backend import MODELS
+
+    if model_type == "claimgraph-tagger":
+        settings.setdefault("scheme", {"component_types": ["MajorClaim", "Claim", "Premise"]})
+    else:
+        settings.setdefault("span_size", 16)
+    transformers.set_seed(0)
+    model = MODELS[model_type].from_encoder(transformers.AutoModel.from_pretrained(encoder), window=64, **settings)
+    return model.eval(), transformers.AutoTokenizer.from_pretrained(encoder)

@@ -1,0 +1,54 @@
+import random
+
+import numpy as np
+import pytest
+import torch
+from accelerate.utils import recursively_apply
+
+from claimgraph import Graph
+from claimgraph.model_code.document import Document
+from claimgraph.training.batches import parser_batch, tagger_batch
+from claimgraph.training.examples import Example
+from support import graph, untrained
+
+
+def example(markup):
+    data = graph(markup)
+    return Example(Document.from_text(data["text"]), Graph.from_dict(data))
+
+
+def test_the_parsers_labels_point_at_the_gold_heads(tiny_encoder):
+    model, tokenizer = untrained("claimgraph-parser", tiny_encoder())
+    essay = example("Tea\n[M A b] c\n[P-2 D] [C- e] [P+1 f] [P+0 g]")
+    batch = parser_batch([example("x y"), essay], model.window_encoder(tokenizer), model.config)
+    assert batch["word_labels"]["tags"].tolist() == [0, 0, 1, 2, 0, 1, 1, 1, 1]
+    [document] = batch["documents"]
+    assert document["words"] == (2, 9)
+    assert document["spans"]["candidates"].tolist() == [[-1, -1, -1], [2, 3, 4], [1, 3, 4], [1, 2, 4], [1, 2, 3]]
+    assert {name: labels.tolist() for name, labels in document["labels"].items()} == {
+        "types": [0, 2, 1, 2, 2],
+        "stances": [-100, -100, 1, -100, -100],
+        "heads": [0, 1, 0, 1, -100],  # the last link leaves its paragraph
+        "relations": [-100, 1, -100, 0, -100],
+    }
+
+
+@pytest.mark.parametrize(("kind", "make"), [("claimgraph-parser", parser_batch), ("claimgraph-tagger", tagger_batch)])
+@pytest.mark.parametrize("markup", ["Nothing is argued", "[M Only this]", "[M In the title]\nplain"])
+def test_an_essay_with_little_to_learn_has_a_finite_loss(tiny_encoder, kind, make, markup):
+    model, tokenizer = untrained(kind, tiny_encoder())
+    batch = make([example(markup)], model.window_encoder(tokenizer), model.config)
+    batch = recursively_apply(torch.from_numpy, batch, test_type=lambda value: isinstance(value, np.ndarray))
+    with torch.autocast("cpu", dtype=torch.bfloat16):
+        assert model(**batch)["loss"].isfinite()
+
+
+def test_layouts_are_drawn_at_their_rates_and_keep_the_spans():
+    random.seed(0)
+    essay = example("Tea\n[M a].\n[C+ b].")
+    drawn = [essay.with_random_layout(drop_title=0.25, one_block=0.2) for _ in range(2000)]
+    shapes = [(len(item.document.title), len(item.document.paragraphs)) for item in drawn]
+    assert [shapes.count(shape) / 2000 for shape in [(1, 2), (0, 2), (0, 1)]] == pytest.approx(
+        [0.55, 0.25, 0.2], abs=0.03
+    )
+    assert all(item.gold_spans() == essay.gold_spans() for item in drawn)
