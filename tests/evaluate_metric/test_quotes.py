@@ -4,7 +4,10 @@ from claimgraph.evaluate_metric.quotes import place_quotes
 from claimgraph.evaluate_metric.scoring import Scorer
 from support import counts, graph, sample_graphs
 
-TEXT = "Cities should ban cars\n\nI think cities should ban cars. They don’t keep the streets safe, so cities should ban cars."
+TEXT = (
+    "Cities should ban cars\n\n"
+    "I think cities should ban cars. They don’t keep the streets safe, so cities should ban cars."
+)
 
 
 def as_quotes(gold):

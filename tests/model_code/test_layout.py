@@ -38,7 +38,7 @@ def test_the_layout_is_the_same_in_every_form(form):
 
 
 def test_wrapped_lines_with_no_marks_end_a_paragraph_only_at_a_short_line():
-    text = "Tea\nTea is a drink that many people\nenjoy when they wake up each\nday.\nIt is cheap to make at home in\na pot."
+    text = "Tea\nTea is a drink that many people\nenjoy when they wake up each\nday.\nIt is cheap to make in\na pot."
     assert [part.split()[0] for part in layout(text)] == ["Tea", "Tea", "It"]
 
 

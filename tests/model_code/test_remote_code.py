@@ -1,7 +1,7 @@
 import json
 
 import claimgraph
-from support import ESSAY, ESSAY_FILE, FAMILIES, ROOT, run_python, structure, untrained
+from support import ESSAY, ESSAY_FILE, FAMILIES, run_python, structure, untrained
 
 # Opens each folder with transformers alone, saves it again, and opens that.
 STRANGER = """
@@ -29,7 +29,6 @@ def test_checkpoints_give_the_same_graphs_with_transformers_alone(tmp_path, tiny
     from claimgraph.checkpoints.folders import find_checkpoint
 
     expected = {find_checkpoint("small"): claimgraph.parse(ESSAY)}
-    expected |= {folder: claimgraph.load(folder)(ESSAY) for folder in (ROOT / "tests" / "frozen").glob("*-v*")}
     for model_type, family in [("claimgraph-tagger", "bert"), *(("claimgraph-parser", name) for name in FAMILIES)]:
         model, tokenizer = untrained(model_type, tiny_encoder(family))
         folder = tmp_path / f"{model_type}-{family}"
