@@ -26,6 +26,10 @@ def test_flags_override_fields_and_reach_trainer():
     assert (recipe.adam_epsilon, recipe.bf16) == (1e-6, False)
 
 
+def test_no_is_a_strategy_and_not_a_boolean():
+    assert with_flags("--eval_strategy no").eval_strategy == "no"
+
+
 def test_a_corpus_folder_is_relative_to_the_recipe():
     assert load_recipe(RECIPES / "quickstart.yaml").corpus == str(SAMPLES.resolve())
 

@@ -146,6 +146,8 @@ def _trainer_argument(name: str, value: Any, path: Path | str) -> Any:
         close = difflib.get_close_matches(name, [*Recipe.model_fields, *known], n=1)
         hint = f"Did you mean {close[0]}?" if close else "Remove it."
         raise UsageError(f"{path}: {name} is no field of a recipe or of TrainingArguments. {hint}")
+    if value is False and name.endswith("_strategy"):
+        return "no"  # which YAML reads as false
     if known[name] not in (int, float, bool):
         return value
     try:
