@@ -1,6 +1,8 @@
 # `make parse` and `make test` install what they need into .venv, at the versions in constraints.txt.
 PYTHON ?= python3
 ESSAY ?= examples/essay.txt
+# A further package index for torch, such as that of its CPU builds.
+TORCH_INDEX ?=
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
@@ -36,7 +38,8 @@ $(BIN)/python:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into .venv; the first time takes a few minutes." >&2
-	@$(PIP) install --constraint constraints.txt $$(grep '^torch==' constraints.txt) setuptools
+	@$(PIP) install --constraint constraints.txt $(if $(TORCH_INDEX),--extra-index-url $(TORCH_INDEX)) \
+		$$(grep '^torch==' constraints.txt) setuptools
 	@$(PIP) install --constraint constraints.txt $(EDITABLE) .
 	@touch $@
 

@@ -1,5 +1,6 @@
 """Corpora by name, and a folder of annotated essays as a corpus."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def get_corpus(name: str) -> Corpus:
 
 
 def _read_folder(folder: Path) -> dict[str, list[Essay]]:
-    return {
+    splits = {
         split: [
             _essay(record, folder / split, f"{split}-{number}")
             for number, record in enumerate(read_annotations(folder / split), 1)
@@ -42,6 +43,10 @@ def _read_folder(folder: Path) -> dict[str, list[Essay]]:
         for split in SPLITS
         if (folder / split).is_dir()
     }
+    uses = Counter(essay.graph.id for essays in splits.values() for essay in essays)
+    if twice := [name for name, count in uses.items() if count > 1]:
+        raise ClaimgraphError(f"{folder} holds two essays with the id {twice[0]}. Rename one of them.")
+    return splits
 
 
 def _essay(record: dict[str, Any], folder: Path, default_id: str) -> Essay:

@@ -10,17 +10,23 @@ import datasets
 
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Essay
+from claimgraph.dataset_script.document_view import document_row
 from claimgraph.dataset_script.fingerprint import fingerprint
+from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.dataset_script.views import VIEWS
+from claimgraph.model_code.graph import Graph
 
 
 @dataclass
 class ViewConfig(datasets.BuilderConfig):
-    """The config's name is the view. `labels` and `level` belong to the `bio` view."""
+    """The config's name is the view. `labels` and `level` belong to the `bio` view; shuffling adds to `train`."""
 
     corpus: str = "aaec"
-    labels: int = 7
-    level: str = "paragraph"
+    labels: int | None = None
+    level: str | None = None
+    shuffling: str = "none"
+    shuffling_percent: float = 0
+    seed: int = 0
 
 
 class ArgumentCorpus(datasets.GeneratorBasedBuilder):
@@ -45,11 +51,12 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
         )
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
-        return [
-            datasets.SplitGenerator(name=split, gen_kwargs={"essays": tuple(essays)})
-            for split, essays in self._corpus.read(self._source).items()
-            if essays
-        ]
+        splits = self._corpus.read(self._source)
+        if self.config.shuffling != "none":
+            rows = map(document_row, splits.get("train", []))
+            added = add_shuffled(rows, self.config.shuffling_percent, mode=self.config.shuffling, seed=self.config.seed)
+            splits["train"] = [Essay(Graph.from_dict(row), row["prompt"]) for row in added]
+        return [datasets.SplitGenerator(name, {"essays": tuple(essays)}) for name, essays in splits.items() if essays]
 
     def _generate_examples(self, essays: tuple[Essay, ...]) -> Iterator[tuple[int, dict[str, Any]]]:
         view = self._view()

@@ -13,11 +13,9 @@ def document_row(essay: Essay) -> dict[str, Any]:
     return {
         "id": graph.id,
         "text": graph.text,
-        "title": graph.text[slice(*document.offsets(document.title))] if document.title else None,
+        "title": document.title_text,
         "prompt": essay.prompt,
-        "paragraphs": [
-            dict(zip(("start", "end"), document.offsets(paragraph), strict=True)) for paragraph in document.paragraphs
-        ],
+        "paragraphs": document.paragraph_offsets(),
         "components": [_without_score(component) for component in graph.components],
         "relations": [_without_score(relation) for relation in graph.relations],
     }

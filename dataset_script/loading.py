@@ -5,7 +5,7 @@ from typing import Any
 
 from datasets import DatasetDict
 
-from claimgraph.dataset_script.dataset_script import ArgumentCorpus
+from claimgraph.dataset_script.dataset_script import ArgumentCorpus, ViewConfig
 from claimgraph.dataset_script.views import VIEWS
 from claimgraph.errors import UsageError
 
@@ -20,10 +20,13 @@ def load_corpus(
     """A corpus, by name or as a folder of splits, in one of its views.
 
     `data_dir` defaults to CLAIMGRAPH_DATA; with neither, a named corpus is downloaded. The `bio` view takes the
-    options `labels` (3 or 7) and `level` (sentence, paragraph or essay).
+    options `labels` (3 or 7) and `level` (sentence, paragraph or essay). With `shuffling` (closed or open),
+    `shuffling_percent` and `seed`, either view adds shuffled copies to its training split.
     """
     if view not in VIEWS:
         raise UsageError(f"there is no view {view!r}. Choose one of: {', '.join(VIEWS)}.")
+    if unknown := sorted(set(options) - set(ViewConfig.__annotations__)):
+        raise UsageError(f"there is no option {unknown[0]}. Choose from: {', '.join(ViewConfig.__annotations__)}.")
     builder = ArgumentCorpus(config_name=view, corpus=os.fspath(corpus), data_dir=data_dir, **options)
     builder.download_and_prepare()
     return builder.as_dataset()

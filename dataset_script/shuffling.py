@@ -43,13 +43,31 @@ def shuffle_sentences(document: Row, *, mode: str = "closed", seed: int | str = 
     number of sentences. The title stays. Sentences that share a component move as one.
     """
     _check_mode(mode)
-    graph = Graph.from_dict(document)
+    graph = _graph(document)
     paragraphs = _movable_sentences(graph)
     generator = random.Random(f"{seed}-{graph.id}")
     pools = paragraphs if mode == "closed" else [[s for paragraph in paragraphs for s in paragraph]]
     shuffled = iter([sentence for pool in pools for sentence in generator.sample(pool, len(pool))])
     moved = _rearranged(graph, paragraphs, [list(islice(shuffled, len(p))) for p in paragraphs])
     return {**document, **document_row(Essay(moved, document.get("prompt")))}
+
+
+def _graph(document: Row) -> Graph:
+    if not isinstance(document, Mapping) or not {"text", "components"} <= document.keys():
+        raise UsageError("only rows of the document view can be shuffled. Pass one split of it, or graph.to_dict().")
+    return Graph.from_dict(document)
+
+
+def check_shuffling(mode: str, percent: float, level: str) -> None:
+    """For a recipe's or a view's settings. `level` is how much a model reads at once."""
+    if (mode == "none") != (percent == 0):
+        raise UsageError("set both shuffling (closed or open) and a shuffling_percent above 0, or neither")
+    if mode == "open" and level != "essay":
+        raise UsageError(
+            f"open shuffling moves sentences between paragraphs, but this model is trained one {level} at a time, "
+            "and would learn from paragraphs that no longer hold an argument. "
+            "Use closed shuffling, or a tagger with level essay"
+        )
 
 
 def _check_mode(mode: str) -> None:

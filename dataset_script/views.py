@@ -7,6 +7,7 @@ from datasets import ClassLabel, Features, Sequence, Value
 
 from claimgraph.dataset_script.corpus import Essay
 from claimgraph.dataset_script.document_view import document_row
+from claimgraph.dataset_script.shuffling import check_shuffling
 from claimgraph.errors import UsageError
 from claimgraph.model_code.bio import tag_names
 from claimgraph.model_code.document import Document
@@ -19,7 +20,9 @@ _STRING = Value("string")
 
 class DocumentView:
     def __init__(self, scheme: Scheme, config: Any) -> None:
-        pass
+        if config.labels or config.level:
+            raise UsageError("labels and level are options of the bio view. Choose that view, or remove them.")
+        check_shuffling(config.shuffling, config.shuffling_percent, "essay")
 
     def features(self) -> Features:
         return Features(
@@ -42,11 +45,12 @@ class BioView:
     """One row per sentence, paragraph or essay: the words and tags that the tagger trains on."""
 
     def __init__(self, scheme: Scheme, config: Any) -> None:
+        self._level = config.level or "paragraph"
         try:
-            self._types = tagger_scheme(scheme, config.labels, config.level).component_types
+            self._types = tagger_scheme(scheme, config.labels or 7, self._level).component_types
         except ValueError as error:
             raise UsageError(str(error)) from None
-        self._level = config.level
+        check_shuffling(config.shuffling, config.shuffling_percent, self._level)
 
     def features(self) -> Features:
         return Features(

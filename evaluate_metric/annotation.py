@@ -7,7 +7,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from .checking import GraphDict, ScoringError
-from .quotes import WORD, place_quotes
+from .quotes import place_quotes
+
+_WORD = re.compile(r"\w+|[^\w\s]")
 
 
 class Span(NamedTuple):
@@ -46,6 +48,7 @@ class Annotation:
     breaks: list[int]
     quotes: int
     unplaced_quotes: int
+    misquoted: int  # components whose text is not what stands at their offsets
 
     def paragraph_of(self, unit: Unit) -> int:
         return bisect_right(self.breaks, unit.span.start)
@@ -67,12 +70,25 @@ def aligned(predicted: GraphDict, gold: GraphDict) -> tuple[Annotation, Annotati
     """Both graphs are results of `checked_graph`."""
     if gold["text"] is None or any("start" not in component for component in gold["components"]):
         raise ScoringError("the gold graph needs its text, and offsets for every component")
-    if predicted["text"] is None or not any("start" in item for item in predicted["components"]):
+    has_offsets = any("start" in item for item in predicted["components"])
+    if predicted["text"] is None and has_offsets and gold["tokens"]:
+        raise ScoringError('the gold is tokenised, so the predicted offsets need their own text. Add "text"')
+    if predicted["text"] is None or not has_offsets:
+        _require_same_document(predicted, gold)
         predicted = {**predicted, "text": gold["text"], "tokens": None}
     _require_same_text(predicted["text"], gold["text"])
     words = _words(predicted if predicted["tokens"] and not gold["tokens"] else gold)
-    breaks = _breaks(predicted if gold["tokens"] else gold, words)
+    breaks = _breaks(gold, words)
     return _annotation(predicted, words, breaks), _annotation(gold, words, breaks)
+
+
+def _require_same_document(predicted: GraphDict, gold: GraphDict) -> None:
+    """For a prediction whose offsets and text give no other sign of a mix-up."""
+    if None not in (predicted["id"], gold["id"]):
+        if predicted["id"] != gold["id"]:
+            raise ScoringError(f"its prediction has the id {predicted['id']}. Put both sides in the same order")
+    elif predicted["text"] is not None:
+        _require_same_text(predicted["text"], gold["text"])
 
 
 def _require_same_text(predicted: str, gold: str) -> None:
@@ -90,7 +106,7 @@ def _words(graph: GraphDict) -> list[tuple[int, int]]:
     ruler = _Ruler(graph["text"])
     if graph["tokens"]:
         return [ruler(token["start"], token["end"]) for token in graph["tokens"]]
-    return [ruler(*match.span()) for match in WORD.finditer(graph["text"])]
+    return [ruler(*match.span()) for match in _WORD.finditer(graph["text"])]
 
 
 def _touched(words: list[tuple[int, int]], start: int, end: int) -> Span:
@@ -125,4 +141,9 @@ def _annotation(graph: GraphDict, words: list[tuple[int, int]], breaks: list[int
         breaks=breaks,
         quotes=len(places),
         unplaced_quotes=sum(place is None for place in places.values()),
+        misquoted=sum(
+            item["text"].split() != graph["text"][item["start"] : item["end"]].split()
+            for item in graph["components"]
+            if "start" in item and item["text"] is not None
+        ),
     )

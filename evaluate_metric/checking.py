@@ -25,7 +25,7 @@ def checked_graph(graph: Any) -> dict[str, Any]:
     if len({component["id"] for component in components}) < len(components):
         raise ScoringError("two components have the same id. Give each its own")
     return {
-        "id": graph.get("id"),
+        "id": None if graph.get("id") is None else str(graph["id"]),
         "text": text,
         "tokens": [_offsets(token, text) for token in _records(graph, "tokens")] or None,
         "paragraphs": [_offsets(paragraph, text) for paragraph in _records(graph, "paragraphs")] or None,
@@ -46,17 +46,19 @@ def _records(graph: GraphDict, name: str) -> Sequence[GraphDict]:
 def _component(item: GraphDict, index: int, text: str | None) -> dict[str, Any]:
     is_quote = item.get("start") is None and item.get("end") is None
     return {
-        "id": _field(item, "id", Integral, str) if "id" in item else index,
+        "id": str(_field(item, "id", Integral, str) if "id" in item else index),
         "type": _field(item, "type", str),
         "stance": _field(item, "stance", str, required=False),
-        **({"text": _field(item, "text", str)} if is_quote else _offsets(item, text)),
+        "text": _field(item, "text", str, required=is_quote),
+        **({} if is_quote else _offsets(item, text)),
     }
 
 
 def _relation(item: GraphDict) -> dict[str, Any]:
+    target = _field(item, "target", Integral, str, required=False)
     return {
-        "source": _field(item, "source", Integral, str),
-        "target": _field(item, "target", Integral, str, required=False),
+        "source": str(_field(item, "source", Integral, str)),
+        "target": None if target is None else str(target),
         "type": _field(item, "type", str),
     }
 

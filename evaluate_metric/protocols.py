@@ -50,7 +50,12 @@ def _components_and_other(annotation: Annotation, by_paragraph: bool) -> list[It
 
 
 def _links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
-    return [Item(link.type, (link.source.span, link.target.span)) for link in annotation.links]
+    """A claim's tie to the thesis is its stance, so a relation that starts at a claim is not scored."""
+    return [
+        Item(link.type, (link.source.span, link.target.span))
+        for link in annotation.links
+        if link.source.type not in (MAJOR_CLAIM, CLAIM)
+    ]
 
 
 def _unlabelled_links(annotation: Annotation, by_paragraph: bool) -> list[Item]:

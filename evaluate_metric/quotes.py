@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-WORD = re.compile(r"\w+|[^\w\s]")
+_WORD = re.compile(r"[\w\u0300-\u036f]+|[^\w\s]")  # with combining accents, so that NFC and NFD split alike
 _MAX_CHANGED_SHARE = 0.25
 _CLOSING_PUNCTUATION = ".,;:!?… \n"
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
@@ -17,9 +17,9 @@ def place_quotes(quotes: Sequence[str], text: str) -> list[tuple[int, int] | Non
 
     A passage that occurs twice goes to a place that is still free, and to the first line, usually a title, last.
     """
-    words = list(WORD.finditer(text))
+    words = list(_WORD.finditer(text))
     forms = np.array([_plain(word[0]) for word in words], dtype=object)
-    first_line = len(WORD.findall(text.strip().partition("\n")[0]))
+    first_line = len(_WORD.findall(text.strip().partition("\n")[0]))
     taken = np.zeros(len(words), dtype=bool)
     places: list[tuple[int, int] | None] = [None] * len(quotes)
     # Longest first, so that a short quote inside a long one moves on, whichever is listed first.
@@ -40,7 +40,7 @@ def _quoted_words(quote: str) -> list[str]:
     plain = _plain(quote).strip().rstrip(_CLOSING_PUNCTUATION)
     if enclosed := re.fullmatch(r'"([^"]*)"', plain):
         plain = enclosed[1].rstrip(_CLOSING_PUNCTUATION)
-    return WORD.findall(plain)
+    return _WORD.findall(plain)
 
 
 def _closest(quote: list[str], forms: np.ndarray) -> list[tuple[int, int]]:

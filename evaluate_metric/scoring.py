@@ -47,8 +47,13 @@ class Scorer:
         scores = self.summarise(tallies, intervals=intervals)
         if quotes := sum(predicted.quotes for predicted, _ in pairs):
             scores["quotes"] = {"total": quotes, "unplaced": sum(ours.unplaced_quotes for ours, _ in pairs)}
+        if misquoted := sum(side.misquoted for pair in pairs for side in pair):
+            scores["misquoted_components"] = misquoted
         if baseline is not None:
-            others = self.tallies(baseline, references)
+            try:
+                others = self.tallies(baseline, references)
+            except ScoringError as error:
+                raise ScoringError(f"in the baseline, {error}") from None
             for measure in tallies[0]:
                 scores[measure]["versus_baseline"] = paired_test(tallies, others, measure)
         return scores
@@ -96,6 +101,12 @@ class Scorer:
         return pairs
 
     def _pair(self, predicted: dict[str, Any], gold: dict[str, Any]) -> tuple[Annotation, Annotation]:
+        needs_paragraphs = self.level == "paragraph" or get_protocol(self.protocol).needs_gold_spans
+        if needs_paragraphs and gold["tokens"] and not gold["paragraphs"]:
+            raise ScoringError(
+                "this score needs paragraphs, and CoNLL does not mark them. Give the gold as brat or graph JSON; "
+                "or, if each CoNLL document is one paragraph, score at essay level"
+            )
         ours, theirs = aligned(predicted, gold)
         same_spans = [unit.span for unit in ours.units] == [unit.span for unit in theirs.units]
         if get_protocol(self.protocol).needs_gold_spans and not same_spans:

@@ -1,6 +1,7 @@
 """How far a score could move with other essays: bootstrap intervals and a paired test. Both are seeded."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,7 @@ _DRAWS_AT_ONCE = 500  # bounds memory on large corpora
 
 def resampled(counts: np.ndarray, resamples: int) -> np.ndarray:
     """Sums [resamples, ...] of documents [documents, ...] drawn with replacement, the same in every call."""
-    random = np.random.default_rng(0)
-    size = len(counts)
-    draws = (random.multinomial(size, np.full(size, 1 / size), n) for n in _chunks(resamples))
-    return np.concatenate([_weighted_sums(weights, counts) for weights in draws])
+    return _weighted_sums(_draws(len(counts), resamples), counts)
 
 
 def interval(values: np.ndarray) -> list[float] | None:
@@ -34,9 +32,7 @@ def paired_test(
     """
     classes = classes_of([*system, *baseline], measure)
     ours, theirs = as_array(system, measure, classes), as_array(baseline, measure, classes)
-    random = np.random.default_rng(0)
-    swaps = (random.integers(0, 2, (n, len(ours))) for n in _chunks(resamples))
-    moved = np.concatenate([_weighted_sums(swap, theirs - ours) for swap in swaps])
+    moved = _weighted_sums(_swaps(len(ours), resamples), theirs - ours)
 
     observed = _differences(ours.sum(0), theirs.sum(0))
     bootstrap = _differences(resampled(ours, resamples), resampled(theirs, resamples))
@@ -66,8 +62,22 @@ def _differences(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     return f1s(ours) - f1s(theirs)
 
 
-def _weighted_sums(weights: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    return np.tensordot(weights.astype(np.float64), counts.astype(np.float64), axes=1)
+@lru_cache(maxsize=1)
+def _draws(documents: int, resamples: int) -> list[np.ndarray]:
+    """How often each document is in each sample."""
+    random, shares = np.random.default_rng(0), np.full(documents, 1 / documents)
+    return [random.multinomial(documents, shares, size).astype(np.uint8) for size in _chunks(resamples)]
+
+
+@lru_cache(maxsize=1)
+def _swaps(documents: int, resamples: int) -> list[np.ndarray]:
+    random = np.random.default_rng(0)
+    return [random.integers(0, 2, (size, documents)).astype(np.uint8) for size in _chunks(resamples)]
+
+
+def _weighted_sums(chunks: list[np.ndarray], counts: np.ndarray) -> np.ndarray:
+    values = counts.astype(np.float64)
+    return np.concatenate([np.tensordot(weights.astype(np.float64), values, axes=1) for weights in chunks])
 
 
 def _chunks(total: int) -> list[int]:

@@ -29,6 +29,13 @@ class Document:
         """The words of all paragraphs."""
         return range(self.paragraphs[0].start, self.paragraphs[-1].stop) if self.paragraphs else range(0)
 
+    @property
+    def title_text(self) -> str | None:
+        return self.text[slice(*self.offsets(self.title))] if self.title else None
+
+    def paragraph_offsets(self) -> list[dict[str, int]]:
+        return [{"start": start, "end": end} for start, end in map(self.offsets, self.paragraphs)]
+
     def offsets(self, span: range) -> tuple[int, int]:
         """The character offsets of a non-empty range of words."""
         return self.words[span[0]].start, self.words[span[-1]].end
@@ -41,7 +48,7 @@ class Document:
         )
 
     def paragraph_of(self, word: int) -> int:
-        """The index of a word's paragraph; -1 in the title."""
+        """The index of a word's paragraph; -1 before the first."""
         return bisect_right(self.paragraphs, word, key=lambda paragraph: paragraph.start) - 1
 
     def in_one_paragraph(self, span: range) -> bool:

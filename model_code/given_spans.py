@@ -6,8 +6,9 @@ from numbers import Integral
 from typing import Any
 
 from .document import Document
+from .graph import Component
 
-Spans = Iterable[Sequence[int] | Mapping[str, Any]]  # (start, end) pairs, or components as dicts
+Spans = Iterable[Sequence[int] | Mapping[str, Any] | Component]  # (start, end) pairs, or components
 
 
 def spans_as_words(document: Document, spans: Spans) -> tuple[Document, list[range]]:
@@ -20,8 +21,8 @@ def spans_as_words(document: Document, spans: Spans) -> tuple[Document, list[ran
         if ranges and words.start < ranges[-1].stop:
             raise ValueError(f"the span {start} to {end} shares a word with the one before. Keep spans apart.")
         ranges.append(words)
-    if ranges and ranges[0].start in document.title:
-        document = replace(document, title=range(0), paragraphs=[document.title, *document.paragraphs])
+    if ranges and ranges[0].start < document.title.stop:
+        document = replace(document, title=range(0), paragraphs=[range(document.title.stop), *document.paragraphs])
     paragraphs: list[range] = []
     for paragraph in document.paragraphs:
         joined = any(words.start < paragraph.start < words.stop for words in ranges)
@@ -30,6 +31,7 @@ def spans_as_words(document: Document, spans: Spans) -> tuple[Document, list[ran
 
 
 def _offsets(span: Any) -> tuple[int, int]:
+    span = vars(span) if isinstance(span, Component) else span
     pair: Any = (span.get("start"), span.get("end")) if isinstance(span, Mapping) else span
     if not isinstance(pair, Iterable) or [isinstance(offset, Integral) for offset in pair] != [True, True]:
         raise ValueError(f"{span!r} is no span. Give a pair of character offsets, (start, end).")

@@ -63,7 +63,7 @@ class Graph:
                 type=item["type"],
                 start=item["start"],
                 end=item["end"],
-                text=text[item["start"] : item["end"]],
+                text=item.get("text") or text[item["start"] : item["end"]],
                 stance=item.get("stance"),
                 score=item.get("score"),
             )

@@ -7,15 +7,19 @@ from typing import NamedTuple
 
 import regex
 
+from .sentences import split_sentences
 from .words import Word
 
 _LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _LINE_ENDINGS = {".", "!", "?", "…", ":", '"', "'", ")"}
-# A first line that ends in a full stop is more often a short paragraph than a title.
-_MAX_TITLE_WORDS = 30
-_MAX_TITLE_WORDS_WITH_FULL_STOP = 16
-# A text is hard-wrapped if this share of its lines stop in the middle of a sentence.
+_MAX_TITLE_WORDS = 24
+_MAX_TITLE_WORDS_WITH_FULL_STOP = 16  # such a line is more often a short paragraph
+_FIRST_PERSON = {"i", "my"}
+_MAX_LABEL_WORDS = 8
+_MAX_LINES_ABOVE_TITLE = 4
+# A text is hard-wrapped if this share of its lines stop in the middle of a sentence, and none is wider than this.
 _WRAPPED_SHARE = 0.25
+_MAX_WRAPPED_WIDTH = 200
 _SHORT_LINE = 0.75  # of the longest line
 
 
@@ -27,13 +31,27 @@ class _Line(NamedTuple):
 
 
 def find_layout(text: str, words: Sequence[Word]) -> tuple[range, list[range]]:
-    """Each line is a paragraph unless the text is hard-wrapped, and a short first one is the title."""
+    """Each line is a paragraph unless the text is hard-wrapped, and a short first one is the title.
+
+    Labels above the title, such as a name and a date, belong to neither.
+    """
     lines = _lines(text, words)
     starts = _unwrapped(lines, words) if _is_wrapped(lines, words) else [line.words.start for line in lines]
     blocks = [range(start, stop) for start, stop in pairwise([*starts, len(words)])]
-    if len(blocks) > 1 and _is_title(words[: blocks[0].stop]):
-        return blocks[0], blocks[1:]
-    return range(0), blocks
+    title = range(0)
+    for block in blocks[:-1][: 1 + _MAX_LINES_ABOVE_TITLE]:
+        line = words[block.start : block.stop]
+        if not _is_title(line) or (title and line[-1].form == "."):
+            break
+        title = block
+        if not is_label(line):
+            break
+    return title, [block for block in blocks if block.start >= title.stop]
+
+
+def is_label(line: Sequence[Word]) -> bool:
+    """A few words that are no sentence: a name, a date, a greeting or a signature."""
+    return len(line) <= _MAX_LABEL_WORDS and line[-1].form not in {".", "!", "?"}
 
 
 def _lines(text: str, words: Sequence[Word]) -> list[_Line]:
@@ -54,7 +72,9 @@ def _is_wrapped(lines: list[_Line], words: Sequence[Word]) -> bool:
         and words[line.words.start].form[0].islower()
         for line in lines[1:]
     )
-    return mid_sentence >= max(2, _WRAPPED_SHARE * len(lines))
+    return mid_sentence >= max(1, _WRAPPED_SHARE * len(lines)) and all(
+        line.width <= _MAX_WRAPPED_WIDTH for line in lines
+    )
 
 
 def _unwrapped(lines: list[_Line], words: Sequence[Word]) -> list[int]:
@@ -73,4 +93,8 @@ def _unwrapped(lines: list[_Line], words: Sequence[Word]) -> list[int]:
 
 
 def _is_title(line: Sequence[Word]) -> bool:
-    return len(line) <= (_MAX_TITLE_WORDS_WITH_FULL_STOP if line[-1].form == "." else _MAX_TITLE_WORDS)
+    if line[-1].form not in {".", "!"}:
+        return len(line) <= _MAX_TITLE_WORDS
+    speaks = any(word.form.lower() in _FIRST_PERSON for word in line)
+    one_sentence = len(split_sentences(line, range(len(line)))) == 1
+    return len(line) <= _MAX_TITLE_WORDS_WITH_FULL_STOP and one_sentence and not speaks

@@ -20,6 +20,7 @@ IGNORE = -100  # a label that adds nothing to the loss
 class ClaimgraphModel(PreTrainedModel):
     base_model_prefix = "claimgraph"
     main_input_name = "word_order"  # Trainer counts its elements
+    supports_gradient_checkpointing = True
     _supports_sdpa = True
 
     def __init__(self, config: ClaimgraphConfig) -> None:

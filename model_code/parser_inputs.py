@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from .document import Document
+from .layout import is_label
 from .windows import Passage
 from .words import split_words
 
 
 def parser_passages(document: Document) -> list[Passage]:
     """One passage per paragraph, after a prefix that gives the paragraph's role and the title."""
-    title = document.words[: document.title.stop]
+    title = document.words[document.title.start : document.title.stop]
+    paragraphs = [document.words[paragraph.start : paragraph.stop] for paragraph in document.paragraphs]
+    prose = [index for index, words in enumerate(paragraphs) if not is_label(words)]  # a signature concludes nothing
     return [
-        Passage(
-            words=document.words[paragraph.start : paragraph.stop],
-            prefix=[*split_words(_role(index, len(document.paragraphs)) + ":"), *title],
-        )
-        for index, paragraph in enumerate(document.paragraphs)
+        Passage(words, prefix=[*split_words(_role(index, prose) + ":"), *title])
+        for index, words in enumerate(paragraphs)
     ]
 
 
@@ -45,7 +45,7 @@ def span_inputs(document: Document, spans: Sequence[range], max_distance: int) -
     }
 
 
-def _role(index: int, paragraphs: int) -> str:
-    if paragraphs == 1:
+def _role(index: int, prose: list[int]) -> str:
+    if len(prose) < 2:
         return "essay"
-    return {0: "introduction", paragraphs - 1: "conclusion"}.get(index, "body")
+    return {prose[0]: "introduction", prose[-1]: "conclusion"}.get(index, "body")

@@ -6,7 +6,7 @@ output_dir: runs/levels-small
 folds: 5
 only_folds: [0]
 settings:
-  paragraph: {}
+  paragraph: {level: paragraph}
   sentence: {level: sentence}
   essay: {level: essay}
   essay-closed-50: {level: essay, shuffling: closed, shuffling_percent: 50, baseline: essay}

@@ -5,7 +5,7 @@ output_dir: runs/shuffling-small
 
 folds: 5
 settings:
-  paragraph: {}
+  paragraph: {level: paragraph}
   paragraph-closed-40: {shuffling: closed, shuffling_percent: 40}
 
 shuffled_probe: closed

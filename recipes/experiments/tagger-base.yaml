@@ -6,7 +6,7 @@ output_dir: runs/tagger-base
 num_train_epochs: 5
 split: test
 settings:
-  paragraph: {}
+  paragraph: {level: paragraph}
 
 protocol: shuffling
 statistic: macro_f1

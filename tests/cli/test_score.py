@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import claimgraph
 from claimgraph.evaluate_metric.scoring import Scorer
 from support import ROOT, SAMPLES, graph, sample_graphs
 
@@ -32,6 +33,22 @@ def test_raw_text_is_scored_against_conll(cli, jsonl, tmp_path):
     assert table.splitlines()[3].split() == ["component_100", "1", "0", "0", *["100.00"] * 4]
 
 
+def test_conll_gold_has_no_paragraphs_to_score_by(cli, tmp_path):
+    (tmp_path / "a.conll").write_text("1\tBan\tB-MajorClaim\n")
+    assert "does not mark them" in cli("score", *[tmp_path / "a.conll"] * 2, "--level", "paragraph").err
+
+
+def test_wrapped_lines_are_one_paragraph(cli, jsonl):
+    path = jsonl([graph("[C+ Streets get safer], since\n[P+0 fewer people are hit].")])
+    assert json.loads(cli("score", path, path, "--protocol", "gold-spans", "--json").out)["link"]["tp"] == 2
+
+
+def test_gold_may_be_a_split_of_a_corpus(cli, jsonl, aaec, corpus_folder):
+    flags = ["--split", "validation", "--data-dir", corpus_folder("aaec"), "--json"]
+    scores = json.loads(cli("score", jsonl(aaec["validation"].to_list()[::-1]), "aaec", *flags).out)
+    assert (scores["documents"], scores["relation_100"]["f1"]) == (36, 1)
+
+
 def test_the_table_shows_intervals_the_paired_test_and_lost_quotes(cli, jsonl):
     gold = sample_graphs("validation")
     quotes = [{"id": data["id"], "components": [{"type": "Claim", "text": "not in there"}]} for data in gold]
@@ -46,6 +63,7 @@ def test_the_table_shows_intervals_the_paired_test_and_lost_quotes(cli, jsonl):
         (lambda graphs: graphs[1:], "lacks 1 of"),
         (lambda graphs: [*graphs, graphs[0]], "two documents with the id"),
         (lambda graphs: [{**data, "id": None} for data in graphs[::-1]], "cannot be scored|texts differ"),
+        (lambda graphs: [*graphs[:-1], {**graphs[-1], "id": None}], 'document 6 has no "id"'),
         (lambda graphs: [], "holds no annotations"),
     ],
 )
@@ -75,8 +93,10 @@ def test_evaluate_is_parse_then_score(cli, tmp_path):
 
 def test_gold_spans_gives_macro_f1_for_type_link_and_stance(cli):
     scores = evaluate(cli, "parser-v1", "--gold-spans")
-    assert all(0 < scores[measure]["macro_f1"] <= 1 for measure in ("type", "link", "stance"))
-    assert evaluate(cli, "tagger-v1", "--gold-spans", "--protocol", "morio")["span_100"]["f1"] == 1
+    gold, parser = sample_graphs("validation"), claimgraph.load(FROZEN / "parser-v1")
+    expected = Scorer("gold-spans")([parser(data["text"], spans=data["components"]) for data in gold], gold)
+    assert expected.items() <= scores.items() and {"type", "link", "stance"} <= scores.keys()
+    assert {"type", "link", "stance"} & evaluate(cli, "tagger-v1", "--gold-spans").keys() == {"type"}
 
 
 def test_a_tagger_is_scored_as_in_its_paper(cli):

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -41,7 +42,16 @@ def test_each_level_holds_the_words_of_the_body_with_their_offsets(level):
     assert (len(rows) == len(documents)) == (level == "essay")
 
 
-@pytest.mark.parametrize(("view", "options"), [("bio", {"labels": 5}), ("bio", {"level": "word"}), ("tree", {})])
+@pytest.mark.parametrize(
+    ("view", "options"),
+    [
+        ("bio", {"labels": 5}),
+        ("bio", {"level": "word"}),
+        ("tree", {}),
+        ("bio", {"label": 3}),
+        ("document", {"level": "essay"}),
+    ],
+)
 def test_a_wrong_view_or_option_lists_the_choices(corpus, view, options):
     with pytest.raises(ClaimgraphError, match="Choose"):
         load_corpus(corpus, view, **options)
@@ -51,3 +61,18 @@ def test_an_invalid_gold_graph_is_named(corpus):
     (corpus / "train" / "bad.json").write_text(json.dumps(graph("[M a] [P+0 b]")))
     with pytest.raises(ClaimgraphError, match=r"essay bad: .*not an allowed link"):
         load_corpus(corpus)
+
+
+def test_an_id_may_not_be_used_twice(corpus):
+    shutil.copytree(corpus / "train", corpus / "test")
+    with pytest.raises(ClaimgraphError, match="two essays with the id tea"):
+        load_corpus(corpus)
+
+
+def test_shuffling_adds_to_the_training_split_only():
+    plain = load_corpus(SAMPLES, "bio", level="essay")
+    shuffled = load_corpus(SAMPLES, "bio", level="essay", shuffling="open", shuffling_percent=50)
+    assert (shuffled["train"][:18], len(shuffled["train"])) == (plain["train"][:], 27)
+    assert shuffled["validation"][:] == plain["validation"][:]
+    with pytest.raises(ClaimgraphError, match="one paragraph at a time"):
+        load_corpus(SAMPLES, "bio", shuffling="open", shuffling_percent=50)

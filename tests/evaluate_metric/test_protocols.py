@@ -72,6 +72,19 @@ def test_a_link_to_nothing_and_a_missing_link_are_false_positives():
     assert counts(score(unlinked, "[C+ a] [P+0 b]", "relation_100")) == (1, 1, 1)
 
 
+@pytest.mark.parametrize("protocol", ["eger", "morio"])
+def test_a_claims_link_to_the_thesis_is_left_to_its_stance(protocol):
+    predicted = graph("[M a] [C+ b] [P+1 c]")
+    predicted["relations"].append({"source": "1", "target": "0", "type": "supports"})
+    assert score(predicted, "[M a] [C+ b] [P+1 c]", "relation_100", protocol=protocol)["f1"] == 1
+
+
+def test_offsets_that_contradict_their_quote_are_counted():
+    predicted = graph("[M a] b")
+    predicted["components"][0].update(start=2, end=3)
+    assert score(predicted, "[M a] b", "misquoted_components") == 1
+
+
 def test_morio_splits_claims_by_stance_and_scores_premise_links_only():
     scores = Scorer("morio")([graph("[M a] [C- b] [P-1 c]")], [graph("[M a] [C+ b] [P+1 c]")])
     assert counts(scores["span_100"]) == (3, 0, 0)

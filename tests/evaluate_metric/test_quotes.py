@@ -1,5 +1,6 @@
 import pytest
 
+from claimgraph.evaluate_metric.checking import ScoringError
 from claimgraph.evaluate_metric.quotes import place_quotes
 from claimgraph.evaluate_metric.scoring import Scorer
 from support import counts, graph, sample_graphs
@@ -37,6 +38,15 @@ def test_a_paraphrase_is_not_placed(quote):
 
 def test_a_repeated_passage_fills_the_body_before_the_title():
     assert [start for start, _ in place_quotes(["cities should ban cars"] * 3, TEXT)] == [32, TEXT.rindex("cities"), 0]
+
+
+def test_accents_match_in_either_unicode_form():
+    assert place_quotes(["the café"], "At the cafe\u0301.") == [(3, 12)]
+
+
+def test_quotes_for_another_essay_are_refused():
+    with pytest.raises(ScoringError, match="its prediction has the id b"):
+        Scorer()([as_quotes(graph("[M x]")) | {"id": "b"}], [graph("[M x]", "a")])
 
 
 def test_quoted_gold_scores_like_gold():

@@ -15,3 +15,8 @@ def test_text_is_decoded_with_its_line_ends(encoding):
 def test_other_files_are_refused_by_name(data):
     with pytest.raises(ClaimgraphError, match=r"essay\.txt is not plain text"):
         decode(data, "essay.txt")
+
+
+def test_one_stray_byte_does_not_garble_a_utf_8_file():
+    with pytest.raises(ClaimgraphError, match="mixes UTF-8"):
+        decode("It’s a café".encode() + b"\xe9", "essay.txt")

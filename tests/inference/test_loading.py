@@ -73,3 +73,8 @@ def test_a_damaged_checkpoint_is_refused(checkpoint, damage, message):
     damage(checkpoint)
     with pytest.raises(ClaimgraphError, match=message):
         claimgraph.load(checkpoint)
+
+
+def test_a_device_that_does_not_exist_is_named():
+    with pytest.raises(ClaimgraphError, match="device cuda:99"):
+        claimgraph.load(FROZEN / "parser-v1", device="cuda:99")

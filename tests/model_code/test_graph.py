@@ -40,6 +40,7 @@ def test_forbidden_links_are_problems(markup, problem):
         (lambda data: data["relations"].extend(data["relations"]), "2 outgoing"),
         (lambda data: data["components"][1].update(stance=None), "has the stance None"),
         (lambda data: data["components"][1].update(start=3), "overlaps"),
+        (lambda data: data["components"][1].update(start=11), "does not quote"),
         (lambda data: data["components"][0].update(type="Thesis"), "unknown type"),
     ],
 )

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimgraph.model_code.document import Document
-from support import sample_graphs
+from claimgraph.model_code.parser_inputs import parser_passages
+from support import ESSAY, sample_graphs
 
 
 def layout(text):
@@ -46,8 +47,26 @@ def test_a_lone_line_is_no_title():
     assert layout("Ban cars") == ["", "Ban cars"]
 
 
-def test_a_first_line_of_prose_is_no_title():
-    assert layout("Cars " * 17 + ".\nSo ban them.")[0] == ""
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cars " * 17 + ".\nSo ban them.",
+        "Should schools ban phones? Of course they should!\nThey distract.",
+        "I think that cars should go.\nThey are loud.",
+        "We should ban cars from the centre of our cities because\nthey are loud and dirty.",
+    ],
+)
+def test_a_first_line_of_prose_is_no_title(text):
+    assert layout(text)[0] == ""
+
+
+def test_a_name_and_date_above_and_a_signature_below_change_no_paragraphs_role():
+    def passages(text):
+        return [
+            [word.form for word in (*prefix, *words)] for words, prefix in parser_passages(Document.from_text(text))
+        ]
+
+    assert passages(f"Your Name\n3 March 2024\n{ESSAY}Sincerely,\nYour Name")[:-2] == passages(ESSAY)
 
 
 def test_empty_text_has_no_paragraphs():
@@ -55,7 +74,9 @@ def test_empty_text_has_no_paragraphs():
 
 
 @given(st.text("aB .\n\r\t"))
-def test_title_and_paragraphs_hold_each_word_once(text):
+def test_title_and_paragraphs_hold_each_word_once_from_the_title_on(text):
     document = Document.from_text(text)
     assert all(document.paragraphs)
-    assert [i for part in [document.title, *document.paragraphs] for i in part] == list(range(len(document.words)))
+    assert [i for part in [document.title, *document.paragraphs] for i in part] == list(
+        range(document.title.start, len(document.words))
+    )

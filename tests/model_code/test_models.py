@@ -50,6 +50,7 @@ def test_given_spans_become_the_components(parser):
     assert [(component.start, component.end) for component in parsed.components] == spans
     assert parser._scheme.problems(parsed) == []
     assert parser([essay["text"], ESSAY], spans=[essay["components"], []]) == [parsed, parser(ESSAY, spans=[])]
+    assert parser(essay["text"], spans=parsed.components) == parsed
     assert parser(ESSAY, spans=[]).components == ()
 
 
@@ -64,6 +65,7 @@ def test_bad_spans_are_refused(parser, spans):
         parser("Ban cars now", spans=spans)
 
 
-def test_bytes_are_refused(parser):
+@pytest.mark.parametrize("texts", [b"Ban cars", {"text": "Ban cars"}, None, [None]])
+def test_what_is_no_text_is_refused(parser, texts):
     with pytest.raises(TypeError, match="str"):
-        parser(b"Ban cars")
+        parser(texts)

@@ -12,8 +12,8 @@ def drawn(data):
 
 
 def test_premises_hang_from_their_targets_and_claims_from_the_thesis():
-    assert drawn(graph("[C- Costly] [P-0 Cheap] [P+1 Free] [M Ban\ncars] [C+ Safe]", "cars")) == [
-        "cars",
+    assert drawn(graph("No traffic\n[C- Costly] [P-0 Cheap] [P+1 Free] [M Ban  cars] [C+ Safe]", "cars")) == [
+        "cars: No traffic",
         "└── Major claim: Ban cars",
         "    ├── Claim (against): Costly",
         "    │   └── Premise (attacks): Cheap",

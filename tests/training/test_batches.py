@@ -19,7 +19,7 @@ def example(markup):
 
 def test_the_parsers_labels_point_at_the_gold_heads(tiny_encoder):
     model, tokenizer = untrained("claimgraph-parser", tiny_encoder())
-    essay = example("Tea\n[M A b] c\n[P-2 D] [C- e] [P+1 f] [P+0 g]")
+    essay = example("Tea\n[M A b].\n[P-2 D] [C- e] [P+1 f] [P+0 g]")
     batch = parser_batch([example("x y"), essay], model.window_encoder(tokenizer), model.config)
     assert batch["word_labels"]["tags"].tolist() == [0, 0, 1, 2, 0, 1, 1, 1, 1]
     [document] = batch["documents"]
@@ -45,7 +45,7 @@ def test_an_essay_with_little_to_learn_has_a_finite_loss(tiny_encoder, kind, mak
 
 def test_layouts_are_drawn_at_their_rates_and_keep_the_spans():
     random.seed(0)
-    essay = example("Tea\n[M a].\n[C+ b].")
+    essay = example("Tea\n[M A].\n[C+ B].")
     drawn = [essay.with_random_layout(drop_title=0.25, one_block=0.2) for _ in range(2000)]
     shapes = [(len(item.document.title), len(item.document.paragraphs)) for item in drawn]
     assert [shapes.count(shape) / 2000 for shape in [(1, 2), (0, 2), (0, 1)]] == pytest.approx(

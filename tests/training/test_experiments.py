@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -42,10 +43,11 @@ def test_the_known_duplicates_of_aaec_are_found(aaec):
 
 
 def test_an_interrupted_experiment_resumes_and_reports(experiment, tmp_path, cli, monkeypatch):
-    trained, train = [], runner.train
+    trained, seen, train = [], {}, runner.train
 
     def interrupted_once(recipe, splits):
         trained.append(recipe.output_dir)
+        seen[Path(recipe.output_dir).name] = splits
         if len(trained) == 4:
             raise KeyboardInterrupt
         return train(recipe, splits)
@@ -68,7 +70,12 @@ def test_an_interrupted_experiment_resumes_and_reports(experiment, tmp_path, cli
     assert closed["versus_baseline"]["word_type"]["f1"]["difference"] == pytest.approx(gain)
     components = plain["scores"]["component_100"]
     assert components["tp"] + components["fn"] == 2 * 322  # two seeds, each over all sample components
-    assert plain["shuffled_versus_plain"]["documents"] == 24
+    assert plain["shuffled_versus_plain"]["word_type"]["f1"]["difference"] != 0
+    assert len(closed["versus_baseline"]["word_type"]["f1"]["by_run"]) == 4
+    for name, (training, early_stopping) in seen.items():
+        scored = json.loads((tmp_path / "out" / "runs" / f"{name}.json").read_text())["essays"]
+        used = [*ids(training), *ids(early_stopping), *scored]
+        assert len(used) == len(set(used)) == 24
 
     assert cli("experiment", experiment).out == result.out  # now from the files alone
     assert "learning_rate was 0.01" in cli("experiment", experiment, "--learning_rate", "1").err
@@ -81,6 +88,7 @@ def test_without_folds_the_standard_split_is_used(tiny_recipe, tmp_path, cli):
     assert "1 of 2 runs" in result.out and "relation_100" in result.out
     record = json.loads((tmp_path / "out" / "runs" / "default_seed0.json").read_text())
     assert set(record["essays"]) == ids(sample_graphs("validation"))
+    assert (record["training"]["training_documents"], record["training"]["validation_documents"]) == (16, 2)
     assert (tmp_path / "out" / "models" / "default_seed0" / "model.safetensors").exists()
 
 
@@ -90,6 +98,7 @@ def test_without_folds_the_standard_split_is_used(tiny_recipe, tmp_path, cli):
         ({"only_folds": [2]}, "fold that does not exist"),
         ({"split": "test"}, "never use the test split"),
         ({"measures": ["relation_100"]}, "has no measure"),
+        ({"seeds": [-1]}, "seeds.0 is -1"),
         ({"seed": 1}, "seeds, not a seed"),
         ({"settings": {"a": {"baseline": "b"}}}, "no setting"),
         ({"settings": {"../a": {}}}, "names files"),

@@ -44,6 +44,7 @@ def test_a_corpus_folder_is_relative_to_the_recipe():
         ("--shuffling closed", "set both"),
         ("--shuffling open --shuffling_percent 10", "moves sentences between paragraphs"),
         ("--model_type claimgraph-tagger --shuffling open --shuffling_percent 10", "one paragraph at a time"),
+        ("--resume_from_checkpoint x", "resumes by itself"),
         ("stray", "follows no flag"),
     ],
 )

@@ -70,10 +70,21 @@ def test_a_finished_run_is_neither_repeated_nor_overwritten(tiny_recipe, cli):
     assert changed.code == 1 and "seed was 0, and is now 1" in changed.err
 
 
-def test_a_folder_of_other_files_is_left_alone(tiny_recipe, tmp_path, cli):
+@pytest.mark.parametrize("name", ["config.json", "recipe.yaml"])
+def test_a_folder_of_other_files_is_left_alone(tiny_recipe, tmp_path, cli, name):
     (tmp_path / "mine").mkdir()
-    (tmp_path / "mine" / "config.json").write_text("{}")
+    shutil.copy(tiny_recipe, tmp_path / "mine" / name)
     assert "not empty" in cli("train", tiny_recipe, "--output_dir", tmp_path / "mine").err
+
+
+def test_a_run_on_other_essays_is_not_taken_for_finished(tiny_recipe):
+    essays, recipe = (
+        sample_graphs(),
+        load_recipe(tiny_recipe, {"eval_strategy": "no", "activation_checkpointing": True}),
+    )
+    assert train(recipe, (essays[:2], essays[:1]))["kept"] is None
+    with pytest.raises(claimgraph.ClaimgraphError, match="the essays have changed"):
+        train(recipe, (essays[:3], essays[:1]))
 
 
 def test_a_missing_encoder_is_named(tiny_recipe, tmp_path, cli):

@@ -1,6 +1,7 @@
 """`claimgraph score` and `claimgraph evaluate`."""
 
 import json
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,12 +20,17 @@ _PROTOCOL_HELP = "eger, morio, shuffling or gold-spans."
 Alpha = Annotated[float, typer.Option(help="The approximate level, reported beside exact matching.")]
 Level = Annotated[str, typer.Option(help="essay, or paragraph to score each paragraph on its own.")]
 Intervals = Annotated[bool, typer.Option("--intervals", help="Add 95% bootstrap intervals over the essays.")]
+DataDir = Annotated[
+    Path | None,
+    typer.Option("--data-dir", "--data_dir", help="The corpus's zip or folder. The default is CLAIMGRAPH_DATA."),
+]
+Split = Annotated[str, typer.Option(help="The corpus's split: train, validation or test.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the table.")]
 
 
 def score(
     predicted: Annotated[Path, typer.Argument(help="Graph JSON, brat or CoNLL: a file or a folder.")],
-    gold: Annotated[Path, typer.Argument(help="The same documents with their gold annotations.")],
+    gold: Annotated[Path, typer.Argument(help="The same documents with their gold annotations, or a corpus's name.")],
     protocol: Annotated[str, typer.Option(help=_PROTOCOL_HELP)] = "eger",
     alpha: Alpha = 0.5,
     level: Level = "essay",
@@ -32,13 +38,15 @@ def score(
     baseline: Annotated[
         Path | None, typer.Option(help="Another system's predictions, for a paired test against them.")
     ] = None,
+    data_dir: DataDir = None,
+    split: Split = "test",
     as_json: AsJson = False,
 ) -> None:
     """Score predicted graphs against gold ones."""
     from claimgraph.evaluate_metric.checking import ScoringError
 
     scorer = _scorer(protocol, alpha, level)
-    references = read_annotations(gold)
+    references = _references(gold, split, data_dir)
     predictions = read_matching(predicted, references, gold)
     others = read_matching(baseline, references, gold) if baseline else None
     try:
@@ -50,11 +58,8 @@ def score(
 def evaluate(
     model: Model = "small",
     corpus: Annotated[str, typer.Option(help="A corpus's name, or a folder of splits.")] = "aaec",
-    data_dir: Annotated[
-        Path | None,
-        typer.Option("--data-dir", "--data_dir", help="The corpus's zip or folder. The default is CLAIMGRAPH_DATA."),
-    ] = None,
-    split: Annotated[str, typer.Option(help="train, validation or test.")] = "test",
+    data_dir: DataDir = None,
+    split: Split = "test",
     protocol: Annotated[
         str | None, typer.Option(help=f"{_PROTOCOL_HELP} The default is eger, and shuffling for a tagger.")
     ] = None,
@@ -84,6 +89,8 @@ def evaluate(
     protocol = protocol or ("gold-spans" if gold_spans else "eger" if scheme.links else "shuffling")
     valid = sum(not scheme.problems(graph) for graph in graphs)
     scores = _scorer(protocol, alpha, level)(graphs, rows, intervals=intervals)
+    if not scheme.links:  # a tagger
+        scores = {name: value for name, value in scores.items() if not re.search("relation|link|stance", name)}
     about = {
         "model": model,
         "corpus": corpus,
@@ -95,6 +102,22 @@ def evaluate(
         source = "given the gold spans" if gold_spans else "from raw text"
         print(f"Model {model} on {corpus}, {split} split, {source}; {valid} of {len(rows)} graphs are valid")
     _show(about | scores, as_json)
+
+
+def _references(gold: Path, split: str, data_dir: Path | None) -> list[dict[str, Any]]:
+    """With the paragraphs that a model sees, since to the scorer alone each line would be one."""
+    from claimgraph.dataset_script.corpora import CORPORA
+    from claimgraph.model_code.document import Document
+
+    if str(gold) in CORPORA:
+        from claimgraph.dataset_script.loading import load_split
+
+        return load_split(str(gold), split, data_dir)
+    graphs = read_annotations(gold)
+    for graph in graphs:
+        if isinstance(graph.get("text"), str) and not graph.get("tokens"):
+            graph.setdefault("paragraphs", Document.from_text(graph["text"]).paragraph_offsets())
+    return graphs
 
 
 def _scorer(protocol: str, alpha: float, level: str) -> "Scorer":

@@ -1,5 +1,6 @@
 """Read graphs from any annotation format. A new format is one reader and one entry in `READERS`."""
 
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ READERS: dict[str, Callable[[Path], list[dict[str, Any]]]] = {
     ".conll": read_conll,
 }
 
+logger = logging.getLogger(__name__)
+
 
 def read_annotations(path: Path) -> list[dict[str, Any]]:
     """The graphs in a file, or in all annotation files below a folder. They are dicts, and may be invalid."""
@@ -33,9 +36,13 @@ def read_annotations(path: Path) -> list[dict[str, Any]]:
 
 
 def read_matching(path: Path, references: list[dict[str, Any]], gold_path: Path) -> list[dict[str, Any]]:
-    """The graphs at `path`, one for each reference and in their order: by id if all have one, else as they are."""
+    """The graphs at `path`, one for each reference and in their order: by id, or as they are if one side has no ids."""
     graphs = read_annotations(path)
-    if len(graphs) == len(references) == 1 or any(graph.get("id") is None for graph in graphs + references):
+    if len(graphs) == len(references) == 1:
+        return [{**graphs[0], "id": references[0].get("id")}]  # two files named by the user belong together
+    if any(all(graph.get("id") is None for graph in side) for side in (graphs, references)):
+        if any("text" not in graph for graph in graphs):
+            logger.warning(f"{path} is paired with {gold_path} by position, and has no texts to check that by.")
         return graphs
     by_id, gold_by_id = _by_id(graphs, path), _by_id(references, gold_path)
     for ids, others, lacking in [(gold_by_id, by_id, path), (by_id, gold_by_id, gold_path)]:
@@ -49,7 +56,9 @@ def read_matching(path: Path, references: list[dict[str, Any]], gold_path: Path)
 
 def _by_id(graphs: list[dict[str, Any]], path: Path) -> dict[str, dict[str, Any]]:
     by_id: dict[str, dict[str, Any]] = {}
-    for graph in graphs:
+    for number, graph in enumerate(graphs, 1):
+        if graph.get("id") is None:
+            raise ClaimgraphError(f'{path}: document {number} has no "id", though others have. Give each one.')
         if by_id.setdefault(str(graph["id"]), graph) is not graph:
             raise ClaimgraphError(f"{path} holds two documents with the id {graph['id']}. Keep one of them.")
     return by_id

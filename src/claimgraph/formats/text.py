@@ -14,6 +14,7 @@ _BYTE_ORDER_MARKS = [  # UTF-32 first: its mark begins like UTF-16's
     (codecs.BOM_UTF16_BE, "utf-16"),
 ]
 _NOT_PLAIN_TEXT = re.compile(r"\A(%PDF-|\{\\rtf|PK\x03\x04)|\x00")
+_UTF_8_PUNCTUATION_OR_ACCENT = re.compile(rb"\xe2\x80[\x80-\xbf]|\xc3[\xa0-\xbf]")
 
 
 def read_text(path: Path) -> str:
@@ -31,6 +32,8 @@ def decode(data: bytes, name: str) -> str:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
+        if encoding == "cp1252" and _UTF_8_PUNCTUATION_OR_ACCENT.search(data):
+            raise ClaimgraphError(f"{name} mixes UTF-8 with another encoding, or is cut short. Save it as UTF-8 text.")
         if not _NOT_PLAIN_TEXT.search(text):
             return text
     raise ClaimgraphError(

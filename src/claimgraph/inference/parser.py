@@ -1,7 +1,7 @@
 """The Python interface: load a model, and turn texts into graphs."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol, overload
@@ -48,6 +48,10 @@ class Parser:
         """
         if isinstance(texts, str):
             return self([texts], spans=None if spans is None else [spans])[0]
+        if isinstance(texts, Mapping | bytes) or not isinstance(texts, Iterable):
+            raise TypeError(
+                f"expected a str or an iterable of str, but got {type(texts).__name__}. Pass the text itself."
+            )
         if spans is None:
             return list(self.stream(texts))
         texts, spans = list(texts), list(spans)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
 from transformers import AutoTokenizer
 from transformers.utils import logging
 
@@ -30,13 +29,17 @@ def load_predictor(folder: Path, device: str | None) -> Any:
             tokenizer = AutoTokenizer.from_pretrained(
                 folder, config=model.config.encoder_config, trust_remote_code=False
             )
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+    except Exception as error:  # each library has its own for a damaged file, and tokenizers raises Exception
         raise ClaimgraphError(
             f"{folder} could not be loaded: {first_line(error)}. Copy or download the checkpoint again."
         ) from None
     if missing := sorted(report["missing_keys"]):
         raise ClaimgraphError(f"{folder} lacks weights, such as {missing[0]}. Copy or download it again.")
-    return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval().predictor(tokenizer)
+    try:
+        model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    except (AssertionError, RuntimeError) as error:
+        raise ClaimgraphError(f'the device {device} cannot be used: {first_line(error)}. Try device="cpu".') from None
+    return model.eval().predictor(tokenizer)
 
 
 @contextmanager

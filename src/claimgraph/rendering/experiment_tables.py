@@ -32,7 +32,8 @@ def _method(summary: Summary) -> str:
         f"{summary['finished_runs']} of {summary['planned_runs']} runs are finished. "
         f"Protocol `{summary['protocol']}`, on {essays}; seeds: {_listed(summary['seeds'])}.\n"
         f"A measure's figure is {statistic}, in percent, with counts pooled over runs.\n"
-        "Brackets hold 95% bootstrap intervals over essays, and p-values come from a paired permutation test."
+        "Brackets hold 95% bootstrap intervals over essays, and p-values come from a paired permutation test.\n"
+        "Both take the trained models as fixed: for the noise of training, see how far the runs agree."
     )
 
 

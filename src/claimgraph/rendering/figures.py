@@ -21,4 +21,6 @@ def difference(test: Mapping[str, Any]) -> str:
     if test["difference"] is None:
         return "-"
     p_value = "p < 0.001" if test["p_value"] < 0.001 else f"p = {test['p_value']:.3f}"
-    return f"{percent(test['difference'], test['interval'], sign='+')}, {p_value}"
+    runs = test.get("by_run", [])
+    agreement = f", up in {sum(gain > 0 for gain in runs)} of {len(runs)} runs" if len(runs) > 1 else ""
+    return f"{percent(test['difference'], test['interval'], sign='+')}, {p_value}{agreement}"

@@ -33,6 +33,8 @@ def score_table(scores: dict[str, Any]) -> str:
             "",
             f"{quotes['unplaced']} of {quotes['total']} quotes were not found, and are false positives.",
         ]
+    if misquoted := scores.get("misquoted_components"):
+        lines += ["", f"{misquoted} components do not quote the text at their offsets. The offsets were scored."]
     return "\n".join(lines)
 
 

@@ -1,6 +1,6 @@
 """A graph as a coloured tree for the terminal."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from typing import TextIO
 
@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
+from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Component, Graph, Relation
 from claimgraph.rendering.terminal import printable
 
@@ -33,7 +34,10 @@ def write_trees(graphs: Iterable[Graph], stream: TextIO) -> None:
 
 def _tree(graph: Graph) -> Tree:
     """Claims hang from the major claim, or from the last if the thesis is stated more than once."""
-    root = Tree(Text(printable(graph.id or "essay"), style="bold"), guide_style="dim")
+    heading = Text.assemble((printable(graph.id or "essay"), "bold"))
+    if title := Document.from_text(graph.text).title_text:  # shown, since no component is sought in it
+        heading.append(f": {printable(title)}")
+    root = Tree(heading, guide_style="dim")
     if not graph.components:
         root.add(Text("no argument found", style="dim"))
     incoming = defaultdict(list)
@@ -43,21 +47,24 @@ def _tree(graph: Graph) -> Tree:
     tops = [component for component in graph.components if component.id not in sources]
     has_stances = any(component.stance for component in tops)
 
-    def add(parent: Tree, component: Component, relation: Relation | None, depth: int) -> Tree:
-        label = _label(component, relation)
-        if relation and depth > _MAX_DEPTH:
-            label.append(f" → {printable(graph.components[relation.target].text)}", style="dim")
-        node = parent.add(label)
-        for child in incoming[component.id]:
-            add(node if depth < _MAX_DEPTH else parent, graph.components[child.source], child, depth + 1)
-        return node
-
     thesis = root
-    for component in sorted(tops, key=lambda component: has_stances and component.type != "MajorClaim"):
-        node = add(thesis if component.stance else root, component, None, 0)
-        if component.type == "MajorClaim":
+    for top in sorted(tops, key=lambda component: has_stances and component.type != "MajorClaim"):
+        node = (thesis if top.stance else root).add(_label(top, None))
+        _add_premises(node, incoming[top.id], graph, incoming)
+        if top.type == "MajorClaim":
             thesis = node
     return root
+
+
+def _add_premises(top: Tree, relations: list[Relation], graph: Graph, incoming: dict[int, list[Relation]]) -> None:
+    waiting = deque((top, relation, 1) for relation in relations)
+    while waiting:
+        parent, relation, depth = waiting.popleft()
+        label = _label(graph.components[relation.source], relation)
+        if depth > _MAX_DEPTH:
+            label.append(f" → {printable(graph.components[relation.target].text)}", style="dim")
+        node = parent.add(label)
+        waiting += [(node if depth < _MAX_DEPTH else parent, child, depth + 1) for child in incoming[relation.source]]
 
 
 def _label(component: Component, relation: Relation | None) -> Text:

@@ -9,10 +9,17 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
+from claimgraph.dataset_script.shuffling import check_shuffling
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.formats.text import read_text
 
 FORMAT_VERSION = 1
+# Trainer would accept these, and then ignore them or fail without a word.
+_UNSUPPORTED = {
+    "resume_from_checkpoint": "A run resumes by itself when its command is run again",
+    "label_smoothing_factor": "The models compute their own loss",
+    "push_to_hub": "Upload the finished folder with `hf upload`",
+}
 
 
 class Recipe(BaseModel):
@@ -55,14 +62,7 @@ class Recipe(BaseModel):
             raise ValueError("labels and level are settings of claimgraph-tagger. Remove them, or set model_type")
         if self.drop_title + self.one_block > 1:
             raise ValueError("drop_title and one_block are shares of the same essays. Keep their sum at most 1")
-        if (self.shuffling == "none") != (self.shuffling_percent == 0):
-            raise ValueError("set both shuffling (closed or open) and a shuffling_percent above 0, or neither")
-        if self.shuffling == "open" and self.level != "essay":
-            raise ValueError(
-                f"open shuffling moves sentences between paragraphs, but this model is trained one {self.level} "
-                "at a time, and would learn from paragraphs that no longer hold an argument. "
-                "Use closed shuffling, or a tagger with level essay"
-            )
+        check_shuffling(self.shuffling, self.shuffling_percent, self.level)
         return self
 
     def to_yaml(self) -> str:
@@ -141,6 +141,8 @@ def _flag_value(name: str, text: str) -> Any:
 def _trainer_argument(name: str, value: Any, path: Path | str) -> Any:
     from transformers import TrainingArguments
 
+    if name in _UNSUPPORTED:
+        raise UsageError(f"{path}: {name} is not supported. {_UNSUPPORTED[name]}.")
     known: dict[str, Any] = {field.name: field.type for field in fields(TrainingArguments) if field.init}
     if name not in known:
         close = difflib.get_close_matches(name, [*Recipe.model_fields, *known], n=1)

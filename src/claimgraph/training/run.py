@@ -31,15 +31,14 @@ def train(recipe: Recipe, splits: tuple[Rows, Rows] | None = None) -> dict[str, 
 
     `splits` are training and validation rows to use in place of the corpus's own.
     """
-    folder = RunFolder(recipe)
-    folder.check()
     args = training_arguments(recipe)
-    if results := folder.results():
-        logger.info(f"{folder.path} already holds the finished run.")
-        return results if args.should_save else None
-
     with args.main_process_first():
         rows, validation = splits or [load_split(recipe.corpus, s, recipe.data_dir) for s in ("train", "validation")]
+        folder = RunFolder(recipe, [[row["text"], row["components"], row["relations"]] for row in [*rows, *validation]])
+        folder.check()
+        if results := folder.results():
+            logger.info(f"{folder.path} already holds the finished run.")
+            return results if args.should_save else None
         task = TASKS[recipe.model_type](recipe, get_corpus(recipe.corpus).scheme)
         examples = _examples(rows, recipe)
         model, tokenizer = _fresh_model(recipe, task)

@@ -1,5 +1,6 @@
 """A run's output folder: its recipe, Trainer's checkpoints while it lasts, and then the model."""
 
+import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -7,34 +8,40 @@ from typing import Any
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.files import visible_files, write_json, write_text
+from claimgraph.formats.text import read_text
 from claimgraph.training.recipe import Recipe, load_recipe
 
 # Where and on what a run happens. These may change between an interruption and the resumption.
 PLACE_FIELDS = {"output_dir", "data_dir", "use_cpu"}
+_MARK = "# Written by `claimgraph train`. The hash of its essays: "
 
 
 class RunFolder:
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, essays: object) -> None:
         self.path = Path(recipe.output_dir)
         self._recipe = recipe
+        self._header = _MARK + hashlib.sha256(json.dumps(essays).encode()).hexdigest()[:16] + "\n"
         self._recipe_file = self.path / "recipe.yaml"
         self._results_file = self.path / "results.json"
 
     def check(self) -> None:
-        """Refuse a folder that holds anything but a run of this recipe."""
-        if not self._recipe_file.exists():
-            if self.path.is_file() or visible_files(self.path):
+        """Refuse a folder that holds anything but a run of this recipe on these essays."""
+        saved = read_text(self._recipe_file) if self._recipe_file.is_file() else ""
+        ours = [self._recipe_file] if saved.startswith(_MARK) else []
+        if not (ours and (self._checkpoints() or self._results_file.exists())):
+            if self.path.is_file() or visible_files(self.path) != ours:
                 raise ClaimgraphError(f"{self.path} is not empty. Choose another --output_dir.")
-        elif self._checkpoints() or self._results_file.exists():
-            saved = load_recipe(self._recipe_file).model_dump(exclude=PLACE_FIELDS)
-            if changed := differences(saved, self._recipe.model_dump(exclude=PLACE_FIELDS)):
-                raise ClaimgraphError(
-                    f"{self.path} holds a run with other settings ({changed}). "
-                    "Choose another --output_dir, or delete that folder."
-                )
+            return
+        before = load_recipe(self._recipe_file).model_dump(exclude=PLACE_FIELDS)
+        changed = differences(before, self._recipe.model_dump(exclude=PLACE_FIELDS))
+        if changed or not saved.startswith(self._header):
+            raise ClaimgraphError(
+                f"{self.path} holds another run ({changed or 'the essays have changed'}). "
+                "Choose another --output_dir, or delete that folder."
+            )
 
     def begin(self) -> None:
-        write_text(self._recipe_file, self._recipe.to_yaml())
+        write_text(self._recipe_file, self._header + self._recipe.to_yaml())
 
     def last_checkpoint(self) -> Path | None:
         """The newest that is whole. Trainer writes its state last, so a kill leaves that missing or cut."""

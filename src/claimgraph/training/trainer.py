@@ -15,7 +15,7 @@ from transformers import (
     TrainingArguments,
 )
 
-from claimgraph.errors import UsageError, first_line
+from claimgraph.errors import UsageError
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.inference.parser import Parser
 from claimgraph.training.examples import Example
@@ -83,13 +83,14 @@ class GraphTrainer(Trainer):
 
 def training_arguments(recipe: Recipe) -> TrainingArguments:
     use_cpu = recipe.use_cpu or not torch.accelerator.is_available()
+    validates = getattr(recipe, "eval_strategy", None) != "no"
     values = {
         "eval_strategy": "epoch",
         "save_strategy": "epoch",
         "logging_strategy": "epoch",
         "save_total_limit": 2,
-        "load_best_model_at_end": True,
-        "metric_for_best_model": "score",
+        "load_best_model_at_end": validates,
+        "metric_for_best_model": "score" if validates else None,
         "restore_callback_states_from_checkpoint": True,
         "remove_unused_columns": False,
         "dataloader_pin_memory": not use_cpu,
@@ -102,7 +103,7 @@ def training_arguments(recipe: Recipe) -> TrainingArguments:
     try:
         return TrainingArguments(**values)
     except (ValueError, TypeError) as error:
-        raise UsageError(f"Trainer refuses the recipe: {first_line(error)}.") from None
+        raise UsageError(f"Trainer refuses the recipe: {error}") from None
 
 
 def _has_fast_bf16(use_cpu: bool) -> bool:

@@ -23,17 +23,30 @@ class Fold(NamedTuple):
 
 def make_folds(rows: Sequence[Row], count: int) -> list[Fold]:
     """The same for every seed and setting. A tenth of each training part is set aside for early stopping."""
-    groups = duplicate_groups(sorted(rows, key=lambda row: row["id"]))
-    if len(groups) < 2 * count:
-        raise UsageError(f"{len(groups)} distinct essays are too few for {count} folds. Use fewer folds.")
-    random.Random(0).shuffle(groups)
-    parts = _deal(groups, count)
+    parts = _deal(_shuffled_groups(rows, 2 * count), count)
     folds = []
     for index, held_out in enumerate(parts):
         rest = [group for part in parts[index + 1 :] + parts[:index] for group in part]
-        early_stopping, *train = _deal(rest, _EARLY_STOPPING_PARTS)
-        folds.append(Fold(_rows(*train), _rows(early_stopping), _rows(held_out)))
+        folds.append(_fold(rest, _rows(held_out)))
     return folds
+
+
+def single_fold(rows: Sequence[Row], held_out: list[Row]) -> Fold:
+    """For essays that may not choose the epoch, since they are to be scored."""
+    return _fold(_shuffled_groups(rows, 2), held_out)
+
+
+def _fold(groups: list[list[Row]], held_out: list[Row]) -> Fold:
+    early_stopping, *train = _deal(groups, _EARLY_STOPPING_PARTS)
+    return Fold(_rows(*train), _rows(early_stopping), held_out)
+
+
+def _shuffled_groups(rows: Sequence[Row], at_least: int) -> list[list[Row]]:
+    groups = duplicate_groups(sorted(rows, key=lambda row: row["id"]))
+    if len(groups) < at_least:
+        raise UsageError(f"{len(groups)} distinct essays are too few to split so. Use more essays or fewer folds.")
+    random.Random(0).shuffle(groups)
+    return groups
 
 
 def duplicate_groups(rows: Sequence[Row]) -> list[list[Row]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
@@ -25,7 +25,7 @@ class Design(BaseModel):
     recipe: str
     output_dir: str
     settings: dict[str, dict[str, Any] | None] = Field({"default": None}, min_length=1)
-    seeds: list[int] = Field([0], min_length=1)
+    seeds: list[Annotated[int, Field(ge=0, lt=2**32)]] = Field([0], min_length=1)
     folds: int | None = Field(None, ge=2)
     only_folds: list[int] | None = Field(None, min_length=1)
     split: Literal["validation", "test"] = "validation"

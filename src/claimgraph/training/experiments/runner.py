@@ -12,7 +12,7 @@ from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.evaluate_metric.counts import Tally
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.inference.parser import load
-from claimgraph.training.experiments.folds import Fold, Row, make_folds
+from claimgraph.training.experiments.folds import Fold, Row, make_folds, single_fold
 from claimgraph.training.experiments.plan import Plan, Run
 from claimgraph.training.experiments.records import Record
 from claimgraph.training.experiments.report import write_report
@@ -71,8 +71,10 @@ def _folds(plan: Plan) -> dict[int | None, Fold]:
     def rows(split: str) -> list[Row]:
         return load_split(recipe.corpus, split, recipe.data_dir)
 
+    if plan.design.split == "test":
+        return {None: Fold(rows("train"), rows("validation"), rows("test"))}
     if plan.design.folds is None:
-        return {None: Fold(rows("train"), rows("validation"), rows(plan.design.split))}
+        return {None: single_fold(rows("train"), rows("validation"))}
     return dict(enumerate(make_folds(rows("train") + rows("validation"), plan.design.folds)))
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import product
 from typing import Any
 
 from claimgraph.evaluate_metric.counts import Tally, added
@@ -32,10 +33,9 @@ def summarise(plan: Plan, records: Mapping[Run, Record]) -> dict[str, Any]:
 def _setting(plan: Plan, name: str, records: Mapping[Run, Record]) -> dict[str, Any]:
     scorer = Scorer(plan.design.protocol)
     own = {run: record for run, record in records.items() if run.setting == name}
-    plain = _per_essay(own.values(), "plain")
     result: dict[str, Any] = {
         "recipe": {field: value for field, value in next(iter(own.values())).recipe.items() if field != "seed"},
-        "scores": scorer.summarise(plain, intervals=True),
+        "scores": scorer.summarise(_per_essay(own.values(), "plain"), intervals=True),
         "runs": [
             {
                 "fold": run.fold,
@@ -49,11 +49,13 @@ def _setting(plan: Plan, name: str, records: Mapping[Run, Record]) -> dict[str, 
     baseline = plan.design.baseline_of(name) or ""
     pairs = [(own[run], records[other]) for run in own if (other := run._replace(setting=baseline)) in records]
     if pairs:
-        result |= {"baseline": baseline, "versus_baseline": _versus(scorer, pairs, "plain")}
+        result |= {"baseline": baseline, "versus_baseline": _compared(scorer, pairs, "plain", "plain")}
     if plan.design.shuffled_probe:
-        result["shuffled_versus_plain"] = _compared(scorer, _per_essay(own.values(), "shuffled"), plain)
+        result["shuffled_versus_plain"] = _compared(
+            scorer, [(record, record) for record in own.values()], "shuffled", "plain"
+        )
         if pairs:
-            result["shuffled_versus_baseline"] = _versus(scorer, pairs, "shuffled")
+            result["shuffled_versus_baseline"] = _compared(scorer, pairs, "shuffled", "shuffled")
     return result
 
 
@@ -66,13 +68,16 @@ def _per_essay(records: Iterable[Record], side: str) -> list[Tally]:
     return [added(tallies[essay]) for essay in sorted(tallies)]
 
 
-def _versus(scorer: Scorer, pairs: list[tuple[Record, Record]], side: str) -> dict[str, Any]:
-    ours, theirs = zip(*pairs, strict=True)
-    return _compared(scorer, _per_essay(ours, side), _per_essay(theirs, side))
-
-
-def _compared(scorer: Scorer, ours: list[Tally], theirs: list[Tally]) -> dict[str, Any]:
-    return {"documents": len(ours), **{m: paired_test(ours, theirs, m) for m in scorer.measures()}}
+def _compared(scorer: Scorer, pairs: list[tuple[Record, Record]], our_side: str, their_side: str) -> dict[str, Any]:
+    """The paired test on all runs together, and under `by_run` the difference in each, which shows training's noise."""
+    ours = _per_essay((record for record, _ in pairs), our_side)
+    theirs = _per_essay((record for _, record in pairs), their_side)
+    runs = [(scorer.summarise(getattr(a, our_side)), scorer.summarise(getattr(b, their_side))) for a, b in pairs]
+    tests = {measure: paired_test(ours, theirs, measure) for measure in scorer.measures()}
+    for measure, statistic in product(tests, ("f1", "macro_f1")):
+        values = [(a[measure][statistic], b[measure][statistic]) for a, b in runs]
+        tests[measure][statistic]["by_run"] = [a - b for a, b in values if None not in (a, b)]
+    return {"documents": len(ours), **tests}
 
 
 def _headlines(scores: dict[str, Any], statistic: str) -> dict[str, float | None]:
