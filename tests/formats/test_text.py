@@ -11,7 +11,7 @@ def test_text_is_decoded_with_its_line_ends(encoding):
     assert decode(TEXT.encode(encoding), "essay.txt") == TEXT
 
 
-@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0", b"%PDF-1.7 abc", b"{\\rtf1 a}", b"a\0b\0", b"\xff\xfea"])
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0", b"%PDF-1.7 abc", b"{\\rtf1 a}", "é\0".encode(), b"\xff\xfea"])
 def test_other_files_are_refused_by_name(data):
     with pytest.raises(ClaimgraphError, match=r"essay\.txt is not plain text"):
         decode(data, "essay.txt")

@@ -32,10 +32,11 @@ def decode(data: bytes, name: str) -> str:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
+        if _NOT_PLAIN_TEXT.search(text):
+            break
         if encoding == "cp1252" and _UTF_8_PUNCTUATION_OR_ACCENT.search(data):
             raise ClaimgraphError(f"{name} mixes UTF-8 with another encoding, or is cut short. Save it as UTF-8 text.")
-        if not _NOT_PLAIN_TEXT.search(text):
-            return text
+        return text
     raise ClaimgraphError(
         f"{name} is not plain text in UTF-8, UTF-16 with a byte order mark, or Windows-1252. Save it as UTF-8 text."
     )
