@@ -141,3 +141,13 @@ def get_protocol(name: str) -> Protocol:
     if name not in PROTOCOLS:
         raise ScoringError(f"there is no protocol {name!r}. Choose one of: {', '.join(PROTOCOLS)}")
     return PROTOCOLS[name]
+
+
+def unknown_labels(pairs: list[tuple[Annotation, Annotation]]) -> list[str]:
+    """Predicted labels that neither the gold nor claimgraph's models use, and that are likely misspelt."""
+    predicted, gold = (
+        {label for side in sides for unit in side.units for label in (unit.type, unit.stance)}
+        | {link.type for side in sides for link in side.links}
+        for sides in zip(*pairs, strict=True)
+    )
+    return sorted(predicted - gold - {"", "Argument", MAJOR_CLAIM, CLAIM, PREMISE, *_POLARITY})

@@ -11,7 +11,7 @@ from .annotation import Annotation, aligned
 from .checking import ScoringError, checked_graph
 from .counts import Tally, as_array, class_rates, classes_of, overall_rates, plain
 from .matching import count_items, count_labels
-from .protocols import get_protocol
+from .protocols import get_protocol, unknown_labels
 from .uncertainty import RESAMPLES, interval, paired_test, resampled
 
 LEVELS = ("essay", "paragraph")
@@ -49,6 +49,8 @@ class Scorer:
             scores["quotes"] = {"total": quotes, "unplaced": sum(ours.unplaced_quotes for ours, _ in pairs)}
         if misquoted := sum(side.misquoted for pair in pairs for side in pair):
             scores["misquoted_components"] = misquoted
+        if unknown := unknown_labels(pairs):
+            scores["unknown_labels"] = unknown
         if baseline is not None:
             try:
                 others = self.tallies(baseline, references)

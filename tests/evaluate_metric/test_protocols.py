@@ -85,6 +85,12 @@ def test_offsets_that_contradict_their_quote_are_counted():
     assert score(predicted, "[M a] b", "misquoted_components") == 1
 
 
+def test_misspelt_labels_are_listed():
+    predicted = graph("[M a] [C- b] [P+1 c]")
+    predicted["components"][0]["type"], predicted["relations"][0]["type"] = "Major Claim", "Support"
+    assert score(predicted, "[M a] [C+ b] c", "unknown_labels") == ["Major Claim", "Support"]
+
+
 def test_morio_splits_claims_by_stance_and_scores_premise_links_only():
     scores = Scorer("morio")([graph("[M a] [C- b] [P-1 c]")], [graph("[M a] [C+ b] [P+1 c]")])
     assert counts(scores["span_100"]) == (3, 0, 0)

@@ -35,6 +35,11 @@ def score_table(scores: dict[str, Any]) -> str:
         ]
     if misquoted := scores.get("misquoted_components"):
         lines += ["", f"{misquoted} components do not quote the text at their offsets. The offsets were scored."]
+    if unknown := scores.get("unknown_labels"):
+        lines += [
+            "",
+            f"These predicted labels are not in the gold, and count as wrong: {', '.join(map(repr, unknown))}",
+        ]
     return "\n".join(lines)
 
 

@@ -97,7 +97,9 @@ def _fresh_model(recipe: Recipe, task: Task) -> tuple[PreTrainedModel, PreTraine
         ) from None
     set_seed(recipe.seed)
     window = min(recipe.window, _longest_input(encoder, recipe.window))
-    model = MODELS[recipe.model_type].from_encoder(encoder, window=window, **task.settings)
+    # Without these in the config, Trainer adds them with a warning.
+    special_ids = {name: getattr(tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")}
+    model = MODELS[recipe.model_type].from_encoder(encoder, window=window, **special_ids, **task.settings)
     model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
     return model, tokenizer
 
