@@ -1,7 +1,9 @@
 """What claimgraph's models share: an encoder that gives one vector per word."""
 
 import copy
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +17,7 @@ from .stages import Stage
 from .windows import WindowEncoder
 
 IGNORE = -100  # a label that adds nothing to the loss
+_ONEDNN_SWITCH = threading.Lock()  # the switch is one for the whole process
 
 
 class ClaimgraphModel(PreTrainedModel):
@@ -66,9 +69,22 @@ class ClaimgraphModel(PreTrainedModel):
         def run(**arrays: np.ndarray) -> dict[str, np.ndarray]:
             inputs = {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
             inputs = {name: x.to(self.dtype) if x.is_floating_point() else x for name, x in inputs.items()}
-            return {name: output.float().cpu().numpy() for name, output in stage(**inputs).items()}
+            with _without_onednn() if (self.device.type, self.dtype) == ("cpu", torch.float32) else nullcontext():
+                return {name: output.float().cpu().numpy() for name, output in stage(**inputs).items()}
 
         return run
+
+
+@contextmanager
+def _without_onednn() -> Iterator[None]:
+    """oneDNN caches a kernel for each input shape, so memory would grow with every essay. In fp32 it is no faster."""
+    with _ONEDNN_SWITCH:
+        was_enabled = torch.backends.mkldnn.enabled
+        torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
+        try:
+            yield
+        finally:
+            torch.backends.mkldnn.enabled = was_enabled
 
 
 def concatenate(outputs: list[dict[str, Tensor]]) -> dict[str, Tensor]:

@@ -1,4 +1,7 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -41,6 +44,12 @@ def test_a_block_of_many_windows_is_read_to_its_end(parser):
 def test_a_graph_does_not_depend_on_the_other_texts(parser):
     texts = [ESSAY, "", "Ban cars now", *(essay["text"] for essay in sample_graphs()[:3])]
     assert [structure(parsed) for parsed in parser(iter(texts))] == [structure(parser(text)) for text in texts]
+
+
+def test_threads_share_a_parser_and_leave_torch_as_it_was(parser):
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(parser, [ESSAY] * 8)) == [parser(ESSAY)] * 8
+    assert torch.backends.mkldnn.enabled
 
 
 def test_given_spans_become_the_components(parser):
