@@ -14,7 +14,7 @@ from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
 from .configuration import ClaimgraphConfig
 from .pipeline import ArgumentMiningPipeline  # noqa: F401 - save_pretrained copies only imported files
 from .stages import Stage
-from .windows import WindowEncoder
+from .windows import FEW_CALLS, LITTLE_PADDING, WindowEncoder
 
 IGNORE = -100  # a label that adds nothing to the loss
 _ONEDNN_SWITCH = threading.Lock()  # the switch is one for the whole process
@@ -57,6 +57,7 @@ class ClaimgraphModel(PreTrainedModel):
             window=self.config.window,
             pad_id=pad_id,
             unknown_id=pad_id if tokenizer.unk_token_id is None else tokenizer.unk_token_id,
+            batching=LITTLE_PADDING if self.device.type == "cpu" else FEW_CALLS,
         )
 
     def encode_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> Tensor:

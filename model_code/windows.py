@@ -10,8 +10,14 @@ from tokenizers import Encoding, Tokenizer
 
 from .words import Word
 
-_MAX_BATCH_TOKENS = 4096
-_MIN_FILL = 0.8  # a window joins a batch if it is at least this share of the batch's width
+
+class Batching(NamedTuple):
+    max_tokens: int
+    min_fill: float  # a window joins a batch if it is at least this share of the batch's width
+
+
+LITTLE_PADDING = Batching(max_tokens=4096, min_fill=0.8)  # a CPU pays for each token
+FEW_CALLS = Batching(max_tokens=16384, min_fill=0)  # a GPU pays for each call
 
 
 class Passage(NamedTuple):
@@ -41,12 +47,15 @@ class EncodedPassages:
 class WindowEncoder:
     """Cuts long passages into overlapping windows, and reads each word where it has the most context."""
 
-    def __init__(self, tokenizer: Tokenizer, *, window: int, pad_id: int, unknown_id: int) -> None:
+    def __init__(
+        self, tokenizer: Tokenizer, *, window: int, pad_id: int, unknown_id: int, batching: Batching = LITTLE_PADDING
+    ) -> None:
         # A copy, since some tokenizer files truncate and pad on their own.
         self._tokenizer = Tokenizer.from_str(tokenizer.to_str())
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._window = window
+        self._batching = batching
         self._pad_id = pad_id
         self._unknown_id = unknown_id
         self._single_template = _special_tokens(self._tokenizer.encode("a"))
@@ -62,7 +71,7 @@ class WindowEncoder:
             words_before += len(first_subwords)
         windows.sort(key=lambda window: -len(window.ids))
         order = np.argsort(np.concatenate([window.words for window in windows] or [np.zeros(0)]))
-        return EncodedPassages([self._pad(batch) for batch in _batches(windows)], order)
+        return EncodedPassages([self._pad(batch) for batch in _batches(windows, *self._batching)], order)
 
     def _subwords(self, runs: list[Sequence[Word]]) -> Iterator[tuple[list[int], np.ndarray]]:
         """For each run of words, its subword ids and the index of each word's first subword."""
@@ -122,11 +131,11 @@ def _special_tokens(encoding: Encoding) -> list[list[int]]:
     return gaps
 
 
-def _batches(longest_first: list[_Window]) -> Iterator[list[_Window]]:
+def _batches(longest_first: list[_Window], max_tokens: int, min_fill: float) -> Iterator[list[_Window]]:
     batch: list[_Window] = []
     for window in longest_first:
         width = len((batch[0] if batch else window).ids)
-        if batch and (len(window.ids) < _MIN_FILL * width or (len(batch) + 1) * width > _MAX_BATCH_TOKENS):
+        if batch and (len(window.ids) < min_fill * width or (len(batch) + 1) * width > max_tokens):
             yield batch
             batch = []
         batch.append(window)

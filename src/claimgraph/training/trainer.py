@@ -36,7 +36,6 @@ class GraphTrainer(Trainer):
         validation: Sequence[dict[str, Any]],
     ) -> None:
         self._recipe, self._task = recipe, task
-        self._encode = model.window_encoder(tokenizer)
         patience = recipe.early_stopping_patience
         super().__init__(
             model=model,
@@ -47,6 +46,7 @@ class GraphTrainer(Trainer):
             processing_class=tokenizer,
             callbacks=[EarlyStoppingCallback(patience)] if patience else None,
         )
+        self._encode = model.window_encoder(tokenizer)  # now that the model is on its device
 
     def _collate(self, examples: list[Example]) -> dict[str, Any]:
         examples = [e.with_random_layout(self._recipe.drop_title, self._recipe.one_block) for e in examples]
