@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
 
 from .configuration import ClaimgraphConfig
@@ -17,6 +18,8 @@ from .stages import Stage
 from .windows import FEW_CALLS, LITTLE_PADDING, WindowEncoder
 
 IGNORE = -100  # a label that adds nothing to the loss
+# All but cuDNN's, which compiles a kernel for each input shape, and nearly every batch has a new one.
+ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _ONEDNN_SWITCH = threading.Lock()  # the switch is one for the whole process
 
 
@@ -62,7 +65,8 @@ class ClaimgraphModel(PreTrainedModel):
 
     def encode_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> Tensor:
         """Windows [B, L] to the vectors [n, H] of the first subwords at `word_index` [n]."""
-        hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        with sdpa_kernel(ATTENTION_KERNELS):
+            hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         return self.dropout(hidden.flatten(0, 1)[word_index])
 
     def _numpy_stage(self, stage: Callable[..., dict[str, Tensor]]) -> Stage:
