@@ -6,12 +6,14 @@ from typing import Any
 
 from claimgraph.dataset_script.aaec import AAEC
 from claimgraph.dataset_script.corpus import Corpus, Essay
+from claimgraph.dataset_script.gum import GUM
+from claimgraph.dataset_script.microtexts import MICROTEXTS_MULTILAYER
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.formats.annotations import read_annotations
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 
-CORPORA = {corpus.name: corpus for corpus in [AAEC]}
+CORPORA = {corpus.name: corpus for corpus in [AAEC, GUM, MICROTEXTS_MULTILAYER]}
 SPLITS = ("train", "validation", "test")
 
 

@@ -43,6 +43,11 @@ def count_items(predicted: Sequence[Item], gold: Sequence[Item], alpha: Fraction
     return counts
 
 
+def with_partners(items: Sequence[Item], others: Sequence[Item], alpha: Fraction) -> list[Item]:
+    """The items, of one span each, whose span matches one of the others', whatever its label."""
+    return [item for item in items if any(spans_match(item.spans[0], other.spans[0], alpha) for other in others)]
+
+
 def count_labels(predicted: Iterable[str], gold: Iterable[str]) -> ClassCounts:
     """Compare two aligned sequences. An empty label is no prediction, or in the gold a place to skip."""
     tp: Counter[str] = Counter()

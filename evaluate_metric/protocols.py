@@ -10,6 +10,7 @@ from .matching import Item
 
 MAJOR_CLAIM, CLAIM, PREMISE = "MajorClaim", "Claim", "Premise"
 _POLARITY = {"For": "support", "supports": "support", "Against": "attack", "attacks": "attack"}
+_EDU_AP_LINKS = {"Against": "Agn", "supports": "Sup", "attacks": "Att"}
 
 Items = Callable[[Annotation, bool], list[Item]]  # the flag: whether each paragraph stands alone
 Labels = Callable[[Annotation], list[str]]
@@ -17,11 +18,17 @@ Labels = Callable[[Annotation], list[str]]
 
 @dataclass(frozen=True)
 class Protocol:
-    """Measures by name: `items` are matched at each α, and `labels` are compared place by place."""
+    """Measures by name: `items` are matched at each α and `points` exactly; `labels` are compared place by place.
+
+    The measures in `among_matched` count only the items whose span has a partner on the other side.
+    """
 
     items: dict[str, Items] = field(default_factory=dict)
+    points: dict[str, Items] = field(default_factory=dict)
     labels: dict[str, Labels] = field(default_factory=dict)
+    among_matched: tuple[str, ...] = ()
     needs_gold_spans: bool = False
+    always_by_paragraph: bool = False
 
 
 def _spans(annotation: Annotation, by_paragraph: bool) -> list[Item]:
@@ -58,8 +65,8 @@ def _links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
     ]
 
 
-def _unlabelled_links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
-    return [Item("link", item.spans) for item in _links(annotation, by_paragraph)]
+def _unlabelled(links: Items) -> Items:
+    return lambda annotation, by_paragraph: [Item("link", item.spans) for item in links(annotation, by_paragraph)]
 
 
 def _one_link_per_component(annotation: Annotation, by_paragraph: bool) -> list[Item]:
@@ -77,6 +84,29 @@ def _one_link_per_component(annotation: Annotation, by_paragraph: bool) -> list[
         elif unit.type == PREMISE and unit not in linked:
             items.append(Item("none", (unit.span, NOWHERE)))
     return items
+
+
+def _edu_ap_classes(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    items = _components_and_other(annotation, by_paragraph)
+    return [item._replace(label="NA") if item.label == "Other" else item for item in items]
+
+
+def _edu_ap_links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    """A claim with no stance, like a premise with no relation, is one whose edge was not predicted."""
+    major_claims = [unit for unit in annotation.units if unit.type == MAJOR_CLAIM]
+    first = {annotation.paragraph_of(unit): unit.span for unit in reversed(major_claims)}
+    items = _links(annotation, by_paragraph) + [Item("Def", (unit.span, ROOT)) for unit in major_claims]
+    for unit in annotation.units:
+        if unit.type == CLAIM and unit.stance:
+            items.append(Item(unit.stance, (unit.span, first.get(annotation.paragraph_of(unit), ROOT))))
+    return [Item(_EDU_AP_LINKS.get(item.label, item.label), item.spans) for item in items]
+
+
+def _boundaries(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    """The text's first word is left out, since it always begins a unit."""
+    given = {0, *(annotation.breaks if by_paragraph else [])}
+    starts = {unit.span.start for unit in annotation.units} - given
+    return [Item("boundary", (Span(start, start + 1),)) for start in sorted(starts)]
 
 
 def _typed_bio(annotation: Annotation) -> list[str]:
@@ -113,7 +143,7 @@ PROTOCOLS = {
         items={
             "span": _spans,
             "component": _components_with_stance,
-            "unlabelled_relation": _unlabelled_links,
+            "unlabelled_relation": _unlabelled(_links),
             "relation": _links,
         }
     ),
@@ -126,6 +156,17 @@ PROTOCOLS = {
             "word_type": _word_labels(lambda tag: tag[2:] or "Other"),
         },
     ),
+    "edu-ap": Protocol(
+        items={
+            "span": _spans,
+            "class": _edu_ap_classes,
+            "unlabelled_relation": _unlabelled(_edu_ap_links),
+            "relation": _edu_ap_links,
+        },
+        among_matched=("class",),
+        always_by_paragraph=True,
+    ),
+    "segmentation": Protocol(items={"span": _spans}, points={"boundary": _boundaries}),
     "gold-spans": Protocol(
         labels={
             "type": lambda annotation: [unit.type for unit in annotation.units],

@@ -10,7 +10,7 @@ import numpy as np
 from .annotation import Annotation, aligned
 from .checking import ScoringError, checked_graph
 from .counts import Tally, as_array, class_rates, classes_of, overall_rates, plain
-from .matching import count_items, count_labels
+from .matching import count_items, count_labels, with_partners
 from .protocols import get_protocol, unknown_labels
 from .uncertainty import RESAMPLES, interval, paired_test, resampled
 
@@ -31,6 +31,8 @@ class Scorer:
             raise ScoringError(f"alpha is {self.alpha!r}. Give a share from 0 to 1, such as 0.5")
         if self.level not in LEVELS:
             raise ScoringError(f"there is no level {self.level!r}. Choose one of: {', '.join(LEVELS)}")
+        if get_protocol(self.protocol).always_by_paragraph:
+            object.__setattr__(self, "level", "paragraph")
 
     def __call__(
         self,
@@ -62,7 +64,8 @@ class Scorer:
 
     def measures(self) -> list[str]:
         protocol = get_protocol(self.protocol)
-        return [name + suffix for name in protocol.items for suffix in self._alphas()] + list(protocol.labels)
+        matched = [name + suffix for name in protocol.items for suffix in self._alphas()]
+        return [*matched, *protocol.points, *protocol.labels]
 
     def tallies(self, predictions: Iterable[Any], references: Iterable[Any]) -> list[Tally]:
         """The counts of each document. They hold no text, and any score can be had from them."""
@@ -124,7 +127,12 @@ class Scorer:
         for name, items in protocol.items.items():
             ours, theirs = items(predicted, by_paragraph), items(gold, by_paragraph)
             for suffix, alpha in self._alphas().items():
-                tally[name + suffix] = count_items(ours, theirs, alpha)
+                sides = ours, theirs
+                if name in protocol.among_matched:
+                    sides = with_partners(ours, theirs, alpha), with_partners(theirs, ours, alpha)
+                tally[name + suffix] = count_items(*sides, alpha)
+        for name, items in protocol.points.items():
+            tally[name] = count_items(items(predicted, by_paragraph), items(gold, by_paragraph), Fraction(1))
         for name, labels in protocol.labels.items():
             tally[name] = count_labels(labels(predicted), labels(gold))
         return tally

@@ -56,5 +56,10 @@ class TaggerConfig(ClaimgraphConfig):
     level: str = "paragraph"
 
 
+class SegmenterConfig(ClaimgraphConfig):
+    model_type = "claimgraph-segmenter"
+
+
 ParserConfig.register_for_auto_class()
+SegmenterConfig.register_for_auto_class()
 TaggerConfig.register_for_auto_class()

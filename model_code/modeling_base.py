@@ -28,6 +28,7 @@ class ClaimgraphModel(PreTrainedModel):
     main_input_name = "word_order"  # Trainer counts its elements
     supports_gradient_checkpointing = True
     _supports_sdpa = True
+    _keys_to_ignore_on_load_unexpected = [r"\.lora_[AB]\."]  # an adapter's factors, already merged into the weights
 
     def __init__(self, config: ClaimgraphConfig) -> None:
         super().__init__(config)

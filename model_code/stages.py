@@ -1,6 +1,7 @@
 """The boundary between a network and decoding. Only NumPy arrays cross it, so any backend can stand behind it."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -25,3 +26,7 @@ def run_word_stage(
 def as_score(*log_probabilities: float) -> float:
     """The product of some probabilities, as a graph reports it."""
     return round(float(np.exp(sum(log_probabilities))), 4)
+
+
+def log_sigmoid(logits: Any) -> Any:
+    return -np.logaddexp(0, -logits)

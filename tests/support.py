@@ -105,7 +105,7 @@ def untrained(model_type, encoder, **settings):
     """A model with random heads, and its tokenizer. Its graphs are nonsense, which tests the decoder hard."""
     import transformers
 
-    from claimgraph.inference.torch_backend import MODELS
+    from claimgraph.checkpoints.models import MODELS
 
     if model_type == "claimgraph-tagger":
         settings.setdefault("scheme", {"component_types": ["MajorClaim", "Claim", "Premise"]})

@@ -82,7 +82,7 @@ class Parser:
 def load(model: str | os.PathLike = "small", *, device: str | None = None) -> Parser:
     """Load a bundled model by name, a checkpoint folder or a Hub id. The default device is CUDA, if any."""
     folder = find_checkpoint(model)
-    from claimgraph.inference.torch_backend import load_predictor  # slow, so only once the model is found
+    from claimgraph.checkpoints.models import load_predictor  # slow, so only once the model is found
 
     return Parser(load_predictor(folder, device))
 

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from claimgraph.model_code.bio import spans_to_tags
-from claimgraph.model_code.configuration import ParserConfig, TaggerConfig
+from claimgraph.model_code.configuration import ParserConfig, SegmenterConfig, TaggerConfig
 from claimgraph.model_code.modeling_base import IGNORE
 from claimgraph.model_code.parser_inputs import parser_passages, span_inputs
 from claimgraph.model_code.scheme import Scheme
+from claimgraph.model_code.segmenting import capitals, segmenter_passages, without_title
 from claimgraph.model_code.tagging import gold_tags, tagger_passages, tagger_units
 from claimgraph.model_code.windows import WindowEncoder
 from claimgraph.training.examples import Example
@@ -24,6 +25,21 @@ def tagger_batch(examples: Sequence[Example], encode: WindowEncoder, config: Tag
         for unit in tagger_units(example.document, config.level)
     ]
     return {"windows": encoded.batches, "word_order": encoded.word_order, "tags": np.concatenate(tags)}
+
+
+def segmenter_batch(examples: Sequence[Example], encode: WindowEncoder, config: SegmenterConfig) -> dict[str, Any]:
+    documents = [without_title(example.document) for example in examples]
+    encoded = encode([passage for document in documents for passage in segmenter_passages(document)])
+    starts = [
+        np.isin(document.body, [document.touched(edu.start, edu.end).start for edu in example.graph.components])
+        for document, example in zip(documents, examples, strict=True)
+    ]
+    return {
+        "windows": encoded.batches,
+        "word_order": encoded.word_order,
+        "capitals": np.concatenate([capitals(document) for document in documents]),
+        "starts": np.concatenate(starts),
+    }
 
 
 def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> dict[str, Any]:

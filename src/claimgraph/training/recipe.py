@@ -28,7 +28,7 @@ class Recipe(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True, protected_namespaces=(), coerce_numbers_to_str=True)
 
     format_version: Literal[1] = 1
-    model_type: Literal["claimgraph-parser", "claimgraph-tagger"] = "claimgraph-parser"
+    model_type: Literal["claimgraph-parser", "claimgraph-tagger", "claimgraph-segmenter"] = "claimgraph-parser"
     encoder: str
     encoder_revision: str | None = None
     corpus: str = "aaec"
@@ -51,6 +51,7 @@ class Recipe(BaseModel):
     warmup_steps: float = Field(0.1, ge=0)
     weight_decay: float = Field(0.01, ge=0)
     freeze_word_embeddings: bool = False
+    adapter_rank: int | None = Field(None, gt=0)
     early_stopping_patience: int | None = Field(None, gt=0)
     seed: int = Field(0, ge=0, lt=2**32)
     bf16: Literal["auto"] | bool = "auto"

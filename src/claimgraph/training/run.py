@@ -8,11 +8,11 @@ from typing import Any
 
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, set_seed
 
+from claimgraph.checkpoints.models import MODELS, quiet_loading
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.loading import load_split
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.errors import ClaimgraphError, first_line
-from claimgraph.inference.torch_backend import MODELS, quiet_loading
 from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
 from claimgraph.training.examples import Example
@@ -101,6 +101,10 @@ def _fresh_model(recipe: Recipe, task: Task) -> tuple[PreTrainedModel, PreTraine
     special_ids = {name: getattr(tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")}
     model = MODELS[recipe.model_type].from_encoder(encoder, window=window, **special_ids, **task.settings)
     model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
+    if recipe.adapter_rank:
+        from claimgraph.training.adapter import add_adapter  # peft is slow to import
+
+        add_adapter(model.encoder, recipe.adapter_rank)
     return model, tokenizer
 
 

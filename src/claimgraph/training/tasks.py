@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from claimgraph.model_code.scheme import Scheme
+from claimgraph.model_code.segmenting import EDU_SCHEME
 from claimgraph.model_code.tagging import tagger_scheme
-from claimgraph.training.batches import parser_batch, tagger_batch
+from claimgraph.training.batches import parser_batch, segmenter_batch, tagger_batch
 from claimgraph.training.recipe import Recipe
 
 
@@ -29,4 +30,8 @@ def _tagger_task(recipe: Recipe, scheme: Scheme) -> Task:
     return Task(settings, tagger_batch, "shuffling", ("span_100" if recipe.labels == 3 else "component_100",))
 
 
-TASKS = {"claimgraph-parser": _parser_task, "claimgraph-tagger": _tagger_task}
+def _segmenter_task(recipe: Recipe, scheme: Scheme) -> Task:
+    return Task({"scheme": asdict(EDU_SCHEME)}, segmenter_batch, "segmentation", ("boundary",))
+
+
+TASKS = {"claimgraph-parser": _parser_task, "claimgraph-segmenter": _segmenter_task, "claimgraph-tagger": _tagger_task}

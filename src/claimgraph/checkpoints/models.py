@@ -1,4 +1,4 @@
-"""Run a checkpoint with torch, using the installed model classes and never the checkpoint's own code."""
+"""Open a checkpoint with torch, using the installed model classes and never the checkpoint's own code."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,18 +6,32 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import logging
 
 from claimgraph.checkpoints.folders import read_config
-from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.errors import ClaimgraphError, UsageError, first_line
 from claimgraph.model_code.modeling_parser import ClaimgraphParser
+from claimgraph.model_code.modeling_segmenter import ClaimgraphSegmenter
 from claimgraph.model_code.modeling_tagger import ClaimgraphTagger
 
-MODELS = {model.config_class.model_type: model for model in [ClaimgraphParser, ClaimgraphTagger]}
+MODELS = {model.config_class.model_type: model for model in [ClaimgraphParser, ClaimgraphSegmenter, ClaimgraphTagger]}
 
 
-def load_predictor(folder: Path, device: str | None) -> Any:
+def load_predictor(folder: Path, device: str | None, **settings: Any) -> Any:
+    """`settings` replace those of the checkpoint's config."""
+    model, tokenizer = load_model(folder)
+    if unknown := [name for name in settings if not hasattr(model.config, name)]:
+        raise UsageError(f"{folder} holds a {model.config.model_type}, which has no {unknown[0]}. Leave that out.")
+    model.config.update(settings)
+    try:
+        model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    except (AssertionError, RuntimeError) as error:
+        raise ClaimgraphError(f'the device {device} cannot be used: {first_line(error)}. Try device="cpu".') from None
+    return model.eval().predictor(tokenizer)
+
+
+def load_model(folder: Path) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     model_type = read_config(folder)["model_type"]
     if model_type not in MODELS:
         raise ClaimgraphError(f"{folder} holds a {model_type}, which this release lacks. Upgrade claimgraph.")
@@ -35,11 +49,7 @@ def load_predictor(folder: Path, device: str | None) -> Any:
         ) from None
     if missing := sorted(report["missing_keys"]):
         raise ClaimgraphError(f"{folder} lacks weights, such as {missing[0]}. Copy or download it again.")
-    try:
-        model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
-    except (AssertionError, RuntimeError) as error:
-        raise ClaimgraphError(f'the device {device} cannot be used: {first_line(error)}. Try device="cpu".') from None
-    return model.eval().predictor(tokenizer)
+    return model, tokenizer
 
 
 @contextmanager

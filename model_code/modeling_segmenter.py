@@ -1,0 +1,39 @@
+"""claimgraph-segmenter: for each word, whether an elementary discourse unit (EDU) begins with it."""
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedTokenizerBase
+
+from .configuration import SegmenterConfig
+from .modeling_base import ClaimgraphModel, concatenate
+from .segmenting import SegmenterPredictor
+
+
+class ClaimgraphSegmenter(ClaimgraphModel):
+    config_class = SegmenterConfig
+
+    def __init__(self, config: SegmenterConfig) -> None:
+        super().__init__(config)
+        self.start_head = nn.Linear(self.encoder.config.hidden_size, 2)
+        self.post_init()
+
+    def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
+        """Windows to `starts` [n, 2]: each word's logit if it has no capital, and if it has one."""
+        plain, for_capital = self.start_head(self.encode_words(input_ids, attention_mask, word_index)).unbind(-1)
+        return {"starts": torch.stack([plain, plain + for_capital], dim=-1)}
+
+    def forward(
+        self, windows: list[dict[str, Tensor]], word_order: Tensor, capitals: Tensor, starts: Tensor
+    ) -> dict[str, Tensor]:
+        logits = concatenate([self.score_words(**batch) for batch in windows])["starts"][word_order, capitals]
+        return {"loss": nn.functional.binary_cross_entropy_with_logits(logits.float(), starts.float())}
+
+    def predictor(self, tokenizer: PreTrainedTokenizerBase) -> SegmenterPredictor:
+        return SegmenterPredictor(
+            encode=self.window_encoder(tokenizer),
+            word_stage=self._numpy_stage(self.score_words),
+            scheme=self.config.get_scheme(),
+        )
+
+
+ClaimgraphSegmenter.register_for_auto_class("AutoModel")
