@@ -11,7 +11,7 @@ PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 EDITABLE := --config-settings editable_mode=strict --editable
 SOURCE_FOLDERS := $(shell find src/claimgraph model_code dataset_script evaluate_metric -type d ! -name __pycache__)
 
-.PHONY: parse install test lint small
+.PHONY: parse install test lint small edu-segmenter
 
 parse: install
 	@$(BIN)/claimgraph parse "$(ESSAY)"
@@ -27,10 +27,10 @@ lint: .venv/tools-installed build/linked
 	$(BIN)/mypy -p claimgraph
 	$(BIN)/lint-imports --no-cache
 
-# Retrain the bundled model. It needs AAEC: see docs/corpora.md.
-small: install
-	$(BIN)/python train.py recipes/small.yaml
-	$(BIN)/python -m claimgraph.checkpoints.pack runs/small src/claimgraph/checkpoints/weights/small
+# Retrain a bundled model. It needs its corpus: see docs/corpora.md.
+small edu-segmenter: install
+	$(BIN)/python train.py recipes/$@.yaml
+	$(BIN)/python -m claimgraph.checkpoints.pack runs/$@ src/claimgraph/checkpoints/weights/$@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Try: make PYTHON=python3.11")'

@@ -1,6 +1,6 @@
 """The scoring protocols. Each says what counts as an item; the metric card describes them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import groupby, permutations
 
@@ -9,6 +9,7 @@ from .checking import ScoringError
 from .matching import Item
 
 MAJOR_CLAIM, CLAIM, PREMISE = "MajorClaim", "Claim", "Premise"
+LINK_MEASURES = ("relation", "unlabelled_relation", "link", "stance")  # how their names begin
 _POLARITY = {"For": "support", "supports": "support", "Against": "attack", "attacks": "attack"}
 _EDU_AP_LINKS = {"Against": "Agn", "supports": "Sup", "attacks": "Att"}
 
@@ -182,6 +183,13 @@ def get_protocol(name: str) -> Protocol:
     if name not in PROTOCOLS:
         raise ScoringError(f"there is no protocol {name!r}. Choose one of: {', '.join(PROTOCOLS)}")
     return PROTOCOLS[name]
+
+
+def usual_protocol(component_types: Collection[str], linked_types: Collection[str]) -> str:
+    """For a model that finds these components, and gives relations to those of `linked_types`."""
+    if linked_types:
+        return "eger"
+    return "segmentation" if set(component_types) == {"EDU"} else "shuffling"
 
 
 def unknown_labels(pairs: list[tuple[Annotation, Annotation]]) -> list[str]:

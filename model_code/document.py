@@ -10,19 +10,25 @@ from .words import Word, split_words
 
 @dataclass(frozen=True)
 class Document:
-    """`title` and each of `paragraphs` are ranges of indices into `words`. No title is an empty range."""
+    """`title` and each of `paragraphs` are ranges of indices into `words`. No title is an empty range.
+
+    `prompt` is the task that the writer was set, if it is known.
+    """
 
     text: str
     words: Sequence[Word]
     title: range
     paragraphs: Sequence[range]
+    prompt: str | None = None
 
     @classmethod
-    def from_text(cls, text: str) -> "Document":
+    def from_text(cls, text: str, prompt: str | None = None) -> "Document":
         if not isinstance(text, str):
             raise TypeError(f"expected a text as a str, but got {type(text).__name__}. Read or decode it first.")
+        if not isinstance(prompt, str | None):
+            raise TypeError(f"expected a prompt as a str, but got {type(prompt).__name__}. Pass its text.")
         words = split_words(text)
-        return cls(text, words, *find_layout(text, words))
+        return cls(text, words, *find_layout(text, words), prompt)
 
     @property
     def body(self) -> range:

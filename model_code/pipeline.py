@@ -10,7 +10,10 @@ from .graph import Graph
 
 
 class ArgumentMiningPipeline(Pipeline):
-    """`pipe(text)`, or `pipe(text, spans=[(start, end), ...])` to fix the components."""
+    """`pipe(text)`, or `pipe(text, spans=[(start, end), ...])` to fix the components.
+
+    `prompt=` is the task that the writer was set, for a model that reads it.
+    """
 
     _load_tokenizer = True
     _load_processor = False
@@ -28,11 +31,12 @@ class ArgumentMiningPipeline(Pipeline):
             raise ValueError("spans belong to one text. Call the pipeline once for each text.")
         return super().__call__(list(inputs) if isinstance(inputs, tuple) else inputs, *args, **kwargs)
 
-    def _sanitize_parameters(self, spans: Spans | None = None) -> tuple[dict, dict, dict]:
-        return {} if spans is None else {"spans": spans}, {}, {}
+    def _sanitize_parameters(self, spans: Spans | None = None, prompt: str | None = None) -> tuple[dict, dict, dict]:
+        given = {"spans": spans, "prompt": prompt}
+        return {name: value for name, value in given.items() if value is not None}, {}, {}
 
-    def preprocess(self, text: str, spans: Spans | None = None) -> dict[str, Any]:
-        document = Document.from_text(text)
+    def preprocess(self, text: str, spans: Spans | None = None, prompt: str | None = None) -> dict[str, Any]:
+        document = Document.from_text(text, prompt)
         if spans is None:
             return {"document": document}
         return dict(zip(("document", "spans"), spans_as_words(document, spans), strict=True))

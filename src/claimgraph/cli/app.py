@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from claimgraph.cli import parse, score, train
+from claimgraph.cli import evaluate, parse, score, train
 from claimgraph.errors import ClaimgraphError, UsageError
 
 _TAKES_ANY_FLAG = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -21,7 +21,7 @@ app = typer.Typer(
 )
 app.command()(parse.parse)
 app.command()(score.score)
-app.command()(score.evaluate)
+app.command()(evaluate.evaluate)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.train)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.experiment)
 

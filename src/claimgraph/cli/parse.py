@@ -12,14 +12,13 @@ from typing import Annotated, TextIO
 
 import typer
 
+from claimgraph.cli.options import Device, Model
 from claimgraph.cli.progress import with_progress
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import replacing
 from claimgraph.formats.graph_json import write_json_graphs, write_json_lines
 from claimgraph.formats.inputs import STDIN, Source, find_sources
 from claimgraph.model_code.graph import Graph
-
-Model = Annotated[str, typer.Option("--model", "-m", help="A bundled name, a checkpoint folder or a Hub id.")]
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +40,10 @@ def parse(
         typer.Option("--format", "-f", help="The default follows the suffix of -o, else is tree."),
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
+    prompt: Annotated[
+        str | None, typer.Option(help="The task that the writers were set, for EDU-AP. The default is each title.")
+    ] = None,
+    device: Device = None,
 ) -> None:
     """Print the argument graph of each essay."""
     if not inputs and sys.stdin.isatty():
@@ -53,7 +56,7 @@ def parse(
     format = format or Format.__members__.get(output.suffix[1:].lower() if output else "", Format.tree)
 
     failures: list[Source] = []
-    graphs = _graphs(sources, model, failures, progress=bool(output) or not sys.stdout.isatty())
+    graphs = _graphs(sources, model, device, prompt, failures, progress=bool(output) or not sys.stdout.isatty())
     if (first := next(graphs, None)) is not None:  # if nothing could be read, an earlier output stays
         with _opened(output, format) as stream:
             if format == Format.tree:
@@ -77,14 +80,14 @@ def _check_output(output: Path, sources: Sequence[Source]) -> None:
         raise UsageError(f"{output} is one of the inputs, and would be overwritten. Give -o another name.")
 
 
-def _graphs(sources: Sequence[Source], model: str, failures: list[Source], *, progress: bool) -> Iterator[Graph]:
+def _graphs(sources: Sequence[Source], model: str, device: str | None, prompt: str | None, failures: list[Source], *, progress: bool) -> Iterator[Graph]:
     from claimgraph.inference.parser import load
 
     readable = _texts(sources, failures)
     if (first := next(readable, None)) is None:  # a mistyped name fails before the model's slow start
         return
     for_ids, for_texts = tee(chain([first], readable))
-    graphs = load(model).stream(text for _, text in for_texts)
+    graphs = load(model, device=device).stream((text for _, text in for_texts), prompt=prompt)
     for graph, (name, _) in zip(with_progress(graphs, len(sources), wanted=progress), for_ids, strict=True):
         yield replace(graph, id=name)
 

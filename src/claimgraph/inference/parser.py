@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Protocol, overload
 
@@ -13,6 +14,9 @@ from claimgraph.model_code.given_spans import Spans, spans_as_words
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Scheme
 
+Prompts = str | Iterable[str | None] | None
+
+_MISSING: Any = object()
 _WORDS_AT_ONCE = 8000  # enough to batch by length, and few enough to keep memory flat
 
 
@@ -36,36 +40,39 @@ class Parser:
         return self._predict.scheme
 
     @overload
-    def __call__(self, texts: str, *, spans: Spans | None = None) -> Graph: ...  # type: ignore[overload-overlap]
+    def __call__(self, texts: str, *, spans: Spans | None = None, prompt: str | None = None) -> Graph: ...  # type: ignore[overload-overlap]
 
     @overload
-    def __call__(self, texts: Iterable[str], *, spans: Iterable[Spans] | None = None) -> list[Graph]: ...
+    def __call__(
+        self, texts: Iterable[str], *, spans: Iterable[Spans] | None = None, prompt: Prompts = None
+    ) -> list[Graph]: ...
 
-    def __call__(self, texts: str | Iterable[str], *, spans: Any = None) -> Graph | list[Graph]:
+    def __call__(self, texts: str | Iterable[str], *, spans: Any = None, prompt: Prompts = None) -> Graph | list[Graph]:
         """A str gives one graph, and an iterable a list of graphs in order.
 
         `spans` fixes the components: (start, end) offsets for a str, or one list of them per text.
+        `prompt` is the task that the writers were set, or one for each text. Only EDU-AP reads it.
         """
         if isinstance(texts, str):
-            return self([texts], spans=None if spans is None else [spans])[0]
+            return self([texts], spans=None if spans is None else [spans], prompt=prompt)[0]
         if isinstance(texts, Mapping | bytes) or not isinstance(texts, Iterable):
             raise TypeError(
                 f"expected a str or an iterable of str, but got {type(texts).__name__}. Pass the text itself."
             )
         if spans is None:
-            return list(self.stream(texts))
-        texts, spans = list(texts), list(spans)
-        if len(texts) != len(spans):
-            raise ClaimgraphError(f"there are {len(texts)} texts and {len(spans)} lists of spans. Give one each.")
-        return [self._with_spans(Document.from_text(text), given) for text, given in zip(texts, spans, strict=True)]
+            return list(self.stream(texts, prompt=prompt))
+        documents, spans = list(_documents(texts, prompt)), list(spans)
+        if len(documents) != len(spans):
+            raise ClaimgraphError(f"there are {len(documents)} texts and {len(spans)} lists of spans. Give one each.")
+        return [self._with_spans(document, given) for document, given in zip(documents, spans, strict=True)]
 
-    def stream(self, texts: Iterable[str]) -> Iterator[Graph]:
+    def stream(self, texts: Iterable[str], *, prompt: Prompts = None) -> Iterator[Graph]:
         """The graphs in order, reading only a few texts ahead."""
         chunk: list[Document] = []
         size = 0
-        for text in [texts] if isinstance(texts, str) else texts:
-            chunk.append(Document.from_text(text))
-            size += 1 + len(chunk[-1].words)
+        for document in _documents([texts] if isinstance(texts, str) else texts, prompt):
+            chunk.append(document)
+            size += 1 + len(document.words)
             if size >= _WORDS_AT_ONCE:
                 yield from self._predict(chunk)
                 chunk, size = [], 0
@@ -79,12 +86,25 @@ class Parser:
         return self._predict([document], [words])[0]
 
 
-def load(model: str | os.PathLike = "small", *, device: str | None = None) -> Parser:
-    """Load a bundled model by name, a checkpoint folder or a Hub id. The default device is CUDA, if any."""
+def _documents(texts: Iterable[str], prompts: Prompts) -> Iterator[Document]:
+    if prompts is None or isinstance(prompts, str):
+        yield from (Document.from_text(text, prompts) for text in texts)
+        return
+    for text, prompt in zip_longest(texts, prompts, fillvalue=_MISSING):
+        if text is _MISSING or prompt is _MISSING:
+            raise ClaimgraphError("the numbers of texts and prompts differ. Give one prompt, or one for each text.")
+        yield Document.from_text(text, prompt)
+
+
+def load(model: str | os.PathLike = "small", *, device: str | None = None, decoding: str | None = None) -> Parser:
+    """Load a bundled model by name, a checkpoint folder or a Hub id. The default device is CUDA, if any.
+
+    `decoding="paper"` gives EDU-AP its paper's post-processing, whose graphs need not be valid.
+    """
     folder = find_checkpoint(model)
     from claimgraph.checkpoints.models import load_predictor  # slow, so only once the model is found
 
-    return Parser(load_predictor(folder, device))
+    return Parser(load_predictor(folder, device, **({"decoding": decoding} if decoding else {})))
 
 
 _load_once = lru_cache(maxsize=2)(load)

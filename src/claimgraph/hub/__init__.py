@@ -1,0 +1,1 @@
+"""Publish models, data sets and the metric."""
