@@ -11,7 +11,10 @@ FORMAT_VERSION = 1
 
 
 class ClaimgraphConfig(PreTrainedConfig):
-    """What every model has: an encoder, the subwords in one of its windows, and an annotation scheme."""
+    """What every model has: an encoder, the subwords in one of its windows, and an annotation scheme.
+
+    `trained_on` lists the `name`, `credit` and `terms` of each corpus that shaped the weights.
+    """
 
     sub_configs = {"encoder_config": AutoConfig}
 
@@ -19,6 +22,7 @@ class ClaimgraphConfig(PreTrainedConfig):
     scheme: dict | None = None
     window: int = 512
     dropout: float = 0.1
+    trained_on: list | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.encoder_config is None:

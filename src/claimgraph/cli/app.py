@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from claimgraph.cli import evaluate, parse, score, train
+from claimgraph.cli import evaluate, parse, publish, score, train
 from claimgraph.errors import ClaimgraphError, UsageError
 
 _TAKES_ANY_FLAG = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -24,6 +24,7 @@ app.command()(score.score)
 app.command()(evaluate.evaluate)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.train)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.experiment)
+app.add_typer(publish.app)
 
 
 class _MessageHandler(logging.Handler):

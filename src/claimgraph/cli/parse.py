@@ -80,7 +80,15 @@ def _check_output(output: Path, sources: Sequence[Source]) -> None:
         raise UsageError(f"{output} is one of the inputs, and would be overwritten. Give -o another name.")
 
 
-def _graphs(sources: Sequence[Source], model: str, device: str | None, prompt: str | None, failures: list[Source], *, progress: bool) -> Iterator[Graph]:
+def _graphs(
+    sources: Sequence[Source],
+    model: str,
+    device: str | None,
+    prompt: str | None,
+    failures: list[Source],
+    *,
+    progress: bool,
+) -> Iterator[Graph]:
     from claimgraph.inference.parser import load
 
     readable = _texts(sources, failures)

@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 _UNSUPPORTED = {
     "resume_from_checkpoint": "A run resumes by itself when its command is run again",
     "label_smoothing_factor": "The models compute their own loss",
-    "push_to_hub": "Upload the finished folder with `hf upload`",
+    "hub_token": "A recipe is published with its model. Set HF_TOKEN, or run `hf auth login`",
 }
 
 

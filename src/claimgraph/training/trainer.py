@@ -18,6 +18,7 @@ from transformers import (
 from claimgraph.errors import UsageError
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.inference.parser import Parser
+from claimgraph.training.data import as_examples
 from claimgraph.training.examples import Example
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
@@ -49,7 +50,9 @@ class GraphTrainer(Trainer):
         self._encode = model.window_encoder(tokenizer)  # now that the model is on its device
 
     def _collate(self, examples: list[Example]) -> dict[str, Any]:
-        examples = [e.with_random_layout(self._recipe.drop_title, self._recipe.one_block) for e in examples]
+        return self._batch([e.with_random_layout(self._recipe.drop_title, self._recipe.one_block) for e in examples])
+
+    def _batch(self, examples: list[Example]) -> dict[str, Any]:
         batch = self._task.make_batch(examples, self._encode, self.model.config)
         return recursively_apply(torch.from_numpy, batch, test_type=lambda x: isinstance(x, np.ndarray))
 
@@ -72,13 +75,22 @@ class GraphTrainer(Trainer):
         """Parse the validation essays from raw text, as a user would. Every process scores all of them."""
         self.model.eval()
         parser = Parser(self.model.predictor(self.processing_class))
-        graphs = parser([row["text"] for row in self.eval_dataset])
+        prompts = [row.get("prompt") for row in self.eval_dataset]
+        graphs = parser([row["text"] for row in self.eval_dataset], prompt=prompts)
         scores = Scorer(self._task.protocol)(graphs, self.eval_dataset)
         metrics = {f"eval_{measure}": scores[measure]["f1"] or 0.0 for measure in self._task.measures}
         metrics["eval_score"] = fmean(metrics.values())
+        if self.args.metric_for_best_model in ("loss", "eval_loss"):
+            metrics["eval_loss"] = fmean(self._validation_losses())
         self.log(metrics)
         self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
+
+    @torch.no_grad()
+    def _validation_losses(self) -> list[float]:
+        """One for each essay."""
+        examples = as_examples(self.eval_dataset, self.model)
+        return [self.model(**self._prepare_inputs(self._batch([example])))["loss"].item() for example in examples]
 
 
 def training_arguments(recipe: Recipe) -> TrainingArguments:

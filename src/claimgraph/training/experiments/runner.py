@@ -84,7 +84,8 @@ def _carry_out(plan: Plan, run: Run, fold: Fold) -> Record:
     parser = load(Path(recipe.output_dir), device="cpu" if recipe.use_cpu else None)
 
     def tallies(rows: list[Row]) -> list[Tally]:
-        return Scorer(plan.design.protocol).tallies(parser([row["text"] for row in rows]), rows)
+        graphs = parser([row["text"] for row in rows], prompt=[row["prompt"] for row in rows])
+        return Scorer(plan.design.protocol).tallies(graphs, rows)
 
     probe = plan.design.shuffled_probe
     return Record(

@@ -1,0 +1,5 @@
+"""`claimgraph export`, `push` and `dataset export`."""
+
+import typer
+
+app = typer.Typer()
