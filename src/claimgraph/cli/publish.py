@@ -1,5 +1,64 @@
 """`claimgraph export`, `push` and `dataset export`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from claimgraph.cli.options import DataDir
+
+Out = Annotated[Path, typer.Argument(help="A new or empty folder.", show_default=False)]
+
 app = typer.Typer()
+dataset = typer.Typer(help="Turn a corpus into a data set that needs no claimgraph.", no_args_is_help=True)
+app.add_typer(dataset, name="dataset")
+
+
+@app.command()
+def export(
+    model: Annotated[str, typer.Argument(help="A bundled name, a checkpoint folder or a Hub id.", show_default=False)],
+    out: Out,
+) -> None:
+    """Write a model as a checkpoint folder that transformers alone can open."""
+    from claimgraph.hub.model_export import export_model
+
+    export_model(model, out)
+    print(f"The model is in {out}.")
+
+
+@app.command()
+def push(
+    folder: Annotated[
+        str,
+        typer.Argument(help="A checkpoint, an exported data set or demo, or the word metric.", show_default=False),
+    ],
+    repo_id: Annotated[str, typer.Argument(help="OWNER/NAME. It is created if need be.", show_default=False)],
+    private: Annotated[
+        bool, typer.Option("--private", help="Create a private repository, and refuse one that is public.")
+    ] = False,
+) -> None:
+    """Publish a model, a data set, a demo or the metric on the Hugging Face Hub.
+
+    The token comes from `hf auth login` or HF_TOKEN.
+    """
+    from claimgraph.hub import pushing
+    from claimgraph.hub.contents import installed_metric
+
+    source = installed_metric() if folder == "metric" else Path(folder).expanduser()
+    print(pushing.push(source, repo_id, private=private))
+
+
+@dataset.command("export")
+def export_dataset(
+    corpus: Annotated[str, typer.Argument(help="A corpus's name or folder.", show_default=False)],
+    out: Out,
+    data_dir: DataDir = None,
+    view: Annotated[
+        list[str] | None, typer.Option(help="Only this view; repeat it for several. The default is every view.")
+    ] = None,
+) -> None:
+    """Write a corpus as Parquet files and a card, with one config per view."""
+    from claimgraph.hub import dataset_export
+
+    dataset_export.export_dataset(corpus, out, data_dir, view or ())
+    print(f"The data set is in {out}.")

@@ -1,0 +1,131 @@
+"""What a folder holds, and which of its files a push publishes."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from claimgraph.checkpoints.folders import read_config
+from claimgraph.errors import ClaimgraphError, UsageError
+from claimgraph.files import visible_files
+from claimgraph.formats.text import read_text
+from claimgraph.hub.cards import CARD, loading_from, read_card, render, with_metadata
+from claimgraph.hub.model_card import card_of
+
+DATASET_FORMAT_VERSION = 1
+_METRIC_SCRIPT = "evaluate_metric.py"
+# Named one by one, since a run's folder also gathers pickles, and predictions that quote the corpus.
+_WEIGHTS = ["model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json"]
+_MODEL_EXTRAS = [CARD, "results.json", "LICENSE*"]
+_PICKLES = {".bin", ".ckpt", ".joblib", ".pickle", ".pkl", ".pt", ".pth", ".pyc"}
+
+
+@dataclass(frozen=True)
+class Contents:
+    """`files` go as they are. `written` makes the others, once the repository's full id is known."""
+
+    kind: str
+    files: dict[str, Path]
+    written: Callable[[str], dict[str, str]]
+    sdk: str | None = None
+
+
+def installed_metric() -> Path:
+    return Path(str(resources.files("claimgraph.evaluate_metric")))
+
+
+def contents_of(folder: Path, repo_id: str, private: bool) -> Contents:
+    if not folder.is_dir():
+        raise ClaimgraphError(
+            f"there is no folder {folder}. To push a bundled model, first make one with `claimgraph export`."
+        )
+    metadata, _ = read_card(folder)
+    if "claimgraph" in metadata:
+        return _dataset(folder, metadata, private)
+    if (folder / _METRIC_SCRIPT).is_file():
+        return _metric(folder, repo_id)
+    if metadata.get("sdk") == "gradio":
+        files = {name: path for name, path in all_files(folder).items() if path.suffix not in _PICKLES}
+        return Contents("space", files, lambda _: {}, sdk="gradio")
+    if (folder / "config.json").is_file():
+        return model_contents(folder)
+    raise ClaimgraphError(
+        f"{folder} holds nothing that claimgraph can push. Give the folder of a finished run, of one of its "
+        "checkpoints, or of an exported model, data set or demo."
+    )
+
+
+def all_files(folder: Path) -> dict[str, Path]:
+    return {path.relative_to(folder).as_posix(): path for path in visible_files(folder)}
+
+
+def model_contents(folder: Path) -> Contents:
+    modules = [reference.split(".")[0] for reference in read_config(folder).get("auto_map", {}).values()]
+    files = _required(folder, _WEIGHTS, "Copy the whole checkpoint again")
+    files |= _code(folder, [*modules, "pipeline"], f"Make a whole checkpoint with `claimgraph export {folder} OUT`")
+    files |= {path.name: path for path in folder.iterdir() if any(fnmatchcase(path.name, p) for p in _MODEL_EXTRAS)}
+    return Contents("model", files, lambda repo: {CARD: loading_from(repo, card_of(folder, repo.split("/")[1]))})
+
+
+def _dataset(folder: Path, metadata: dict[str, Any], private: bool) -> Contents:
+    again = "Export the corpus again"
+    try:
+        export = metadata["claimgraph"]
+        if export["format_version"] != DATASET_FORMAT_VERSION:
+            raise ClaimgraphError(
+                f"{folder} has format_version {export['format_version']!r}, which this release cannot read. "
+                "Upgrade claimgraph."
+            )
+        if export["private_only"] and not private:
+            raise ClaimgraphError(
+                f"{folder} holds {export['corpus']}, whose licence forbids redistribution. "
+                "Add --private to push it to a private repository."
+            )
+        names = [file["path"] for config in metadata["configs"] for file in config["data_files"]]
+    except (KeyError, TypeError):
+        raise ClaimgraphError(f"{folder / CARD} has lost part of its metadata. {again}.") from None
+    files = _required(folder, [CARD, *names], again)
+    return Contents("dataset", files, lambda repo: {CARD: loading_from(repo, read_text(folder / CARD))})
+
+
+def _metric(folder: Path, repo_id: str) -> Contents:
+    """`evaluate.load("owner/name")` runs name.py of that Space."""
+    again = "Push the installed metric, by the name `metric`"
+    files = _code(folder, [Path(_METRIC_SCRIPT).stem], again) | _required(folder, [CARD], again)
+    script, name = files.pop(_METRIC_SCRIPT), repo_id.rpartition("/")[2]
+    if "." in name or f"{name}.py" in files:
+        raise UsageError(
+            f"evaluate could not load a metric named {name}: the name has a dot, or is that of one of its modules. "
+            "Choose another, such as argument_graph_score."
+        )
+    metadata, body = read_card(folder)
+    card = with_metadata(metadata | {"sdk": "static"}, body)
+    return Contents(
+        "space",
+        files | {f"{name}.py": script},
+        lambda repo: {
+            CARD: card.replace('load("evaluate_metric")', f'load("{repo}")'),
+            "index.html": render("metric.html", repo_id=repo),
+        },
+        sdk="static",
+    )
+
+
+def _code(folder: Path, modules: list[str], remedy: str) -> dict[str, Path]:
+    """The modules, and every sibling that they import."""
+    files: dict[str, Path] = {}
+    waiting = list(modules)
+    while waiting:
+        if (name := f"{waiting.pop()}.py") not in files:
+            files |= _required(folder, [name], remedy)
+            waiting += re.findall(r"^\s*from \.(\w+) import", read_text(folder / name), re.MULTILINE)
+    return files
+
+
+def _required(folder: Path, names: list[str], remedy: str) -> dict[str, Path]:
+    if missing := [name for name in names if not (folder / name).is_file()]:
+        raise ClaimgraphError(f"{folder} lacks {missing[0]}, so nobody could load it from the Hub. {remedy}.")
+    return {name: folder / name for name in names}

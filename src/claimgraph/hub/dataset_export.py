@@ -1,0 +1,69 @@
+"""A corpus as Parquet files and a card, which `load_dataset` reads without claimgraph."""
+
+import logging
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from datasets import DatasetDict, DatasetInfo
+from datasets.info import DatasetInfosDict
+from huggingface_hub import DatasetCardData
+from pyarrow import parquet
+
+from claimgraph.dataset_script.corpora import get_corpus
+from claimgraph.dataset_script.corpus import Corpus
+from claimgraph.dataset_script.loading import load_corpus
+from claimgraph.dataset_script.views import VIEWS
+from claimgraph.files import write_text
+from claimgraph.hub.cards import CARD, render, with_metadata
+from claimgraph.hub.contents import DATASET_FORMAT_VERSION
+from claimgraph.hub.new_folder import new_folder
+
+logger = logging.getLogger(__name__)
+
+
+def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[str] = ()) -> None:
+    """One config for each of `views`, or for every view. The first is the default."""
+    corpus = get_corpus(name)
+    private = "no redistribution" in corpus.terms
+    with new_folder(out) as folder:
+        loaded = {view: load_corpus(name, view, data_dir=data_dir) for view in views or VIEWS}
+        for view, splits in loaded.items():
+            (folder / view).mkdir()
+            for split, rows in splits.items():
+                # The card declares the features. In the file they would be in a form that datasets 3 cannot read.
+                parquet.write_table(rows.data.table.replace_schema_metadata(), folder / _file(view, split))
+        body = render("dataset.md", corpus=corpus, views=loaded, private=private)
+        write_text(folder / CARD, with_metadata(_metadata(corpus, loaded, private), body))
+    if private:
+        logger.warning(f"The terms of {corpus.name} are: {corpus.terms}. Keep {out} private.")
+
+
+def _file(view: str, split: str) -> str:
+    return f"{view}/{split}.parquet"
+
+
+def _metadata(corpus: Corpus, views: dict[str, DatasetDict], private: bool) -> dict[str, Any]:
+    configs: list[dict[str, Any]] = [
+        {"config_name": view, "data_files": [{"split": str(split), "path": _file(view, split)} for split in splits]}
+        for view, splits in views.items()
+    ]
+    configs[0]["default"] = True
+    card = DatasetCardData(
+        pretty_name=corpus.name,
+        license=_license(corpus.terms),
+        tags=["argument-mining"],
+        configs=configs,
+        claimgraph={"format_version": DATASET_FORMAT_VERSION, "corpus": corpus.name, "private_only": private},
+    )
+    infos = {view: DatasetInfo(features=next(iter(splits.values())).features) for view, splits in views.items()}
+    DatasetInfosDict(infos).to_dataset_card_data(card)
+    return card.to_dict()
+
+
+def _license(terms: str) -> str:
+    """The Hub's name for the terms."""
+    if re.fullmatch(r"CC BY(-NC)?(-SA)? 4\.0|ODbL", terms):
+        return terms.lower().replace(" ", "-")
+    return "other"

@@ -1,0 +1,20 @@
+"""Any model as a standard checkpoint folder, with this release's model code."""
+
+from pathlib import Path
+
+from claimgraph.checkpoints.folders import find_checkpoint
+from claimgraph.files import write_text
+from claimgraph.hub.cards import CARD, loading_from
+from claimgraph.hub.model_card import card_of
+from claimgraph.hub.new_folder import new_folder
+
+
+def export_model(model: str, out: Path) -> None:
+    with new_folder(out) as folder:
+        source = find_checkpoint(model)
+        from claimgraph.checkpoints.models import load_model, quiet_loading  # slow, so only once the model is found
+
+        with quiet_loading():
+            for part in load_model(source):
+                part.save_pretrained(folder)
+        write_text(folder / CARD, loading_from(None, card_of(source, out.resolve().name)))
