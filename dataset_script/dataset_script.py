@@ -12,18 +12,20 @@ from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Essay
 from claimgraph.dataset_script.document_view import document_row
 from claimgraph.dataset_script.fingerprint import fingerprint
+from claimgraph.dataset_script.segmentation import Segmentation
 from claimgraph.dataset_script.shuffling import add_shuffled
-from claimgraph.dataset_script.views import VIEWS
+from claimgraph.dataset_script.views import VIEWS, make_view
 from claimgraph.model_code.graph import Graph
 
 
 @dataclass
 class ViewConfig(datasets.BuilderConfig):
-    """The config's name is the view. `labels` and `level` belong to the `bio` view; shuffling adds to `train`."""
+    """The config's name is the view. `load_corpus` describes the options."""
 
     corpus: str = "aaec"
     labels: int | None = None
     level: str | None = None
+    segmenter: Any = None
     shuffling: str = "none"
     shuffling_percent: float = 0
     seed: int = 0
@@ -40,6 +42,8 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
         self._source = self._corpus.locate(Path(data_dir).expanduser() if data_dir else None)
         # Left alone, the cache would outlive a change to the files or to the code that reads them.
         kwargs["hash"] = fingerprint(self._source)
+        if kwargs.get("config_name") == "edu":
+            kwargs["hash"] += Segmentation(kwargs.get("segmenter")).fingerprint
         super().__init__(*args, **kwargs)
 
     def _info(self) -> datasets.DatasetInfo:
@@ -59,8 +63,7 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
         return [datasets.SplitGenerator(name, {"essays": tuple(essays)}) for name, essays in splits.items() if essays]
 
     def _generate_examples(self, essays: tuple[Essay, ...]) -> Iterator[tuple[int, dict[str, Any]]]:
-        view = self._view()
-        yield from enumerate(row for essay in essays for row in view.rows(essay))
+        yield from enumerate(self._view().rows(essays))
 
     def _view(self) -> Any:
-        return VIEWS[self.config.name](self._corpus.scheme, self.config)
+        return make_view(self._corpus.scheme, self.config)

@@ -4,10 +4,11 @@ import os
 from typing import Any
 
 from datasets import DatasetDict
+from datasets.exceptions import DatasetGenerationError
 
 from claimgraph.dataset_script.dataset_script import ArgumentCorpus, ViewConfig
 from claimgraph.dataset_script.views import VIEWS
-from claimgraph.errors import UsageError
+from claimgraph.errors import ClaimgraphError, UsageError
 
 
 def load_corpus(
@@ -20,15 +21,22 @@ def load_corpus(
     """A corpus, by name or as a folder of splits, in one of its views.
 
     `data_dir` defaults to CLAIMGRAPH_DATA; with neither, a named corpus is downloaded. The `bio` view takes the
-    options `labels` (3 or 7) and `level` (sentence, paragraph or essay). With `shuffling` (closed or open),
-    `shuffling_percent` and `seed`, either view adds shuffled copies to its training split.
+    options `labels` (3 or 7) and `level` (sentence, paragraph or essay). The `edu` view takes a
+    `segmenter`: a checkpoint, a function from a text to the offsets where its EDUs begin, or those offsets by essay
+    id. With `shuffling` (closed or open), `shuffling_percent` and `seed`, any view adds shuffled copies to its
+    training split.
     """
     if view not in VIEWS:
         raise UsageError(f"there is no view {view!r}. Choose one of: {', '.join(VIEWS)}.")
     if unknown := sorted(set(options) - set(ViewConfig.__annotations__)):
         raise UsageError(f"there is no option {unknown[0]}. Choose from: {', '.join(ViewConfig.__annotations__)}.")
     builder = ArgumentCorpus(config_name=view, corpus=os.fspath(corpus), data_dir=data_dir, **options)
-    builder.download_and_prepare()
+    try:
+        builder.download_and_prepare()
+    except DatasetGenerationError as error:
+        if isinstance(error.__cause__, ClaimgraphError):
+            raise error.__cause__ from None
+        raise
     return builder.as_dataset()
 
 

@@ -1,12 +1,13 @@
-"""The views of a corpus: the columns of each, and the rows that one essay gives."""
+"""The views of a corpus: the columns of each, and the rows that essays give."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from datasets import ClassLabel, Features, Sequence, Value
 
 from claimgraph.dataset_script.corpus import Essay
 from claimgraph.dataset_script.document_view import document_row
+from claimgraph.dataset_script.edu_view import EduView
 from claimgraph.dataset_script.shuffling import check_shuffling
 from claimgraph.errors import UsageError
 from claimgraph.model_code.bio import tag_names
@@ -19,9 +20,9 @@ _STRING = Value("string")
 
 
 class DocumentView:
+    options = ()
+
     def __init__(self, scheme: Scheme, config: Any) -> None:
-        if config.labels or config.level:
-            raise UsageError("labels and level are options of the bio view. Choose that view, or remove them.")
         check_shuffling(config.shuffling, config.shuffling_percent, "essay")
 
     def features(self) -> Features:
@@ -37,12 +38,14 @@ class DocumentView:
             }
         )
 
-    def rows(self, essay: Essay) -> Iterator[dict[str, Any]]:
-        yield document_row(essay)
+    def rows(self, essays: Iterable[Essay]) -> Iterator[dict[str, Any]]:
+        return map(document_row, essays)
 
 
 class BioView:
     """One row per sentence, paragraph or essay: the words and tags that the tagger trains on."""
+
+    options = ("labels", "level")
 
     def __init__(self, scheme: Scheme, config: Any) -> None:
         self._level = config.level or "paragraph"
@@ -63,7 +66,10 @@ class BioView:
             }
         )
 
-    def rows(self, essay: Essay) -> Iterator[dict[str, Any]]:
+    def rows(self, essays: Iterable[Essay]) -> Iterator[dict[str, Any]]:
+        return (row for essay in essays for row in self._essay_rows(essay))
+
+    def _essay_rows(self, essay: Essay) -> Iterator[dict[str, Any]]:
         document = Document.from_text(essay.graph.text)
         for number, unit in enumerate(tagger_units(document, self._level)):
             words = document.words[unit.start : unit.stop]
@@ -76,4 +82,11 @@ class BioView:
             }
 
 
-VIEWS = {"document": DocumentView, "bio": BioView}
+VIEWS: dict[str, Any] = {"document": DocumentView, "bio": BioView, "edu": EduView}
+
+
+def make_view(scheme: Scheme, config: Any) -> Any:
+    for name, view in VIEWS.items():
+        if name != config.name and (given := [key for key in view.options if getattr(config, key) is not None]):
+            raise UsageError(f"{given[0]} is among the options of the {name} view. Choose that view, or remove it.")
+    return VIEWS[config.name](scheme, config)

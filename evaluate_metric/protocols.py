@@ -66,6 +66,10 @@ def _links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
     ]
 
 
+def _all_links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
+    return [Item(link.type, (link.source.span, link.target.span)) for link in annotation.links]
+
+
 def _unlabelled(links: Items) -> Items:
     return lambda annotation, by_paragraph: [Item("link", item.spans) for item in links(annotation, by_paragraph)]
 
@@ -148,6 +152,14 @@ PROTOCOLS = {
             "relation": _links,
         }
     ),
+    "graph": Protocol(
+        items={
+            "span": _spans,
+            "component": _components,
+            "unlabelled_relation": _unlabelled(_all_links),
+            "relation": _all_links,
+        }
+    ),
     "shuffling": Protocol(
         items={"span": _spans, "component": _components, "component_and_other": _components_and_other},
         labels={
@@ -188,7 +200,8 @@ def get_protocol(name: str) -> Protocol:
 def usual_protocol(component_types: Collection[str], linked_types: Collection[str]) -> str:
     """For a model that finds these components, and gives relations to those of `linked_types`."""
     if linked_types:
-        return "eger"
+        is_for_essays = set(component_types) == {MAJOR_CLAIM, CLAIM, PREMISE} and set(linked_types) == {PREMISE}
+        return "eger" if is_for_essays else "graph"
     return "segmentation" if set(component_types) == {"EDU"} else "shuffling"
 
 

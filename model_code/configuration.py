@@ -13,12 +13,14 @@ FORMAT_VERSION = 1
 class ClaimgraphConfig(PreTrainedConfig):
     """What every model has: an encoder, the subwords in one of its windows, and an annotation scheme.
 
-    `trained_on` lists the `name`, `credit` and `terms` of each corpus that shaped the weights.
+    `encoder_name` is the pretrained encoder that training began from. `trained_on` lists the `name`, `credit` and
+    `terms` of each corpus that shaped the weights.
     """
 
     sub_configs = {"encoder_config": AutoConfig}
 
     encoder_config: dict | PreTrainedConfig | None = None
+    encoder_name: str | None = None
     scheme: dict | None = None
     window: int = 512
     dropout: float = 0.1
@@ -64,6 +66,31 @@ class SegmenterConfig(ClaimgraphConfig):
     model_type = "claimgraph-segmenter"
 
 
+class EduApConfig(ClaimgraphConfig):
+    """`context` is what a paragraph attends to: none, prompt, left or all. `decoding` is valid or paper.
+
+    `edge_loss_weight` is the paper's λ. With a `beta` of 1 the loss has no δ term.
+    """
+
+    model_type = "claimgraph-edu-ap"
+    sub_configs = {**ClaimgraphConfig.sub_configs, "segmenter_config": SegmenterConfig}
+
+    segmenter_config: dict | PreTrainedConfig | None = None
+    segmenter_tokenizer_bytes: int = 0
+    context: str = "prompt"
+    decoding: str = "valid"
+    biaffine_size: int = 600
+    edge_loss_weight: float = 0.95
+    beta: float = 0.85
+    label_smoothing: float = 0.1
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if not isinstance(self.segmenter_config, PreTrainedConfig):
+            self.segmenter_config = SegmenterConfig(**(self.segmenter_config or {}))
+        super().__post_init__(**kwargs)
+
+
+EduApConfig.register_for_auto_class()
 ParserConfig.register_for_auto_class()
 SegmenterConfig.register_for_auto_class()
 TaggerConfig.register_for_auto_class()

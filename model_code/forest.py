@@ -37,8 +37,9 @@ def best_forest(
     steps, the most promising forest is repaired instead: still valid, but perhaps not the best.
     """
     names = scheme.component_types
-    links = np.array([[target in scheme.links.get(source, []) for target in names] for source in names])
-    search = _Search(_finite(type_scores), _finite(head_scores), candidates, links)
+    links = np.array([[scheme.may_link(source, target) for target in names] for source in names])
+    root_types = np.array([scheme.may_be_root(name) for name in names])
+    search = _Search(_finite(type_scores), _finite(head_scores), candidates, links, root_types)
     tie_breaker = count()
     queue: list[tuple[float, int, np.ndarray, Forest]] = []
 
@@ -72,10 +73,7 @@ class _Search:
     head_scores: np.ndarray
     candidates: np.ndarray
     links: np.ndarray  # [source type, target type]
-
-    @property
-    def _root_types(self) -> np.ndarray:
-        return self.links.sum(axis=1) == 0
+    root_types: np.ndarray  # [type]
 
     def relaxed(self, allowed: np.ndarray) -> tuple[float, Forest] | None:
         """The best forest and its score, if each span needs only that its head *could* have a fitting type."""
@@ -83,7 +81,7 @@ class _Search:
         may_point_at = allowed @ self.links.T  # [head, source type]
         fitting = np.concatenate(  # [N, 1 + K, types]
             [
-                np.broadcast_to(self._root_types, allowed.shape)[:, None],
+                np.broadcast_to(self.root_types, allowed.shape)[:, None],
                 may_point_at[self.candidates] & (self.candidates >= 0)[:, :, None],
             ],
             axis=1,
@@ -105,7 +103,7 @@ class _Search:
 
     def repaired(self, forest: Forest) -> Forest:
         """Make roots of offending spans until none is left."""
-        best_root_type = np.where(self._root_types, self.type_scores, -np.inf).argmax(axis=1)
+        best_root_type = np.where(self.root_types, self.type_scores, -np.inf).argmax(axis=1)
         while len(offenders := self.offenders(forest)):
             forest.heads[offenders] = ROOT
             forest.types[offenders] = best_root_type[offenders]

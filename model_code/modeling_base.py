@@ -54,6 +54,10 @@ class ClaimgraphModel(PreTrainedModel):
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()
 
+    def label_heads(self) -> dict[str, list[str]]:
+        """The modules whose weights have one row for each label, with those labels."""
+        return {}
+
     def window_encoder(self, tokenizer: PreTrainedTokenizerBase) -> WindowEncoder:
         pad_id = tokenizer.pad_token_id or 0
         return WindowEncoder(
@@ -97,7 +101,9 @@ def concatenate(outputs: list[dict[str, Tensor]]) -> dict[str, Tensor]:
     return {name: torch.cat([output[name] for output in outputs]) for name in outputs[0]}
 
 
-def mean_loss(log_probabilities: Tensor, labels: Tensor) -> Tensor:
-    """Negative log-likelihood; zero, not NaN, when there is no label to learn from."""
-    total = nn.functional.nll_loss(log_probabilities.float(), labels, ignore_index=IGNORE, reduction="sum")
+def mean_loss(log_probabilities: Tensor, labels: Tensor, smoothing: float = 0.0) -> Tensor:
+    """Cross-entropy; zero, not NaN, when there is no label to learn from."""
+    total = nn.functional.cross_entropy(
+        log_probabilities.float(), labels, ignore_index=IGNORE, reduction="sum", label_smoothing=smoothing
+    )
     return total / (labels != IGNORE).sum().clamp(min=1)

@@ -33,6 +33,15 @@ class ClaimgraphParser(ClaimgraphModel):
         self.relation_head = nn.Linear(size, max(1, len(scheme.relation_types)))
         self.post_init()
 
+    def label_heads(self) -> dict[str, list[str]]:
+        scheme = self.config.get_scheme()
+        return {
+            "word_type_head": ["O", *scheme.component_types],
+            "type_head": scheme.component_types,
+            "stance_head": scheme.stances,
+            "relation_head": scheme.relation_types,
+        }
+
     def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
         """Stage one: windows to `vectors` [n, H] and the log-probabilities of O, B and I, `tags` [n, 3]."""
         vectors = self.encode_words(input_ids, attention_mask, word_index)

@@ -3,6 +3,7 @@
 from torch import Tensor, nn
 from transformers import PreTrainedTokenizerBase
 
+from .bio import tag_names
 from .configuration import TaggerConfig
 from .modeling_base import ClaimgraphModel, concatenate, mean_loss
 from .tagging import TaggerPredictor
@@ -16,6 +17,9 @@ class ClaimgraphTagger(ClaimgraphModel):
         labels = 1 + 2 * len(config.get_scheme().component_types)
         self.tag_head = nn.Linear(self.encoder.config.hidden_size, labels)
         self.post_init()
+
+    def label_heads(self) -> dict[str, list[str]]:
+        return {"tag_head": tag_names(self.config.get_scheme().component_types)}
 
     def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
         """Windows to the log-probabilities of each word's tags, `tags` [n, labels]."""

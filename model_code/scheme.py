@@ -10,13 +10,26 @@ from .graph import Graph
 
 @dataclass(frozen=True)
 class Scheme:
-    """`links` maps a source type to the types it may point at. Such a source has exactly one relation."""
+    """`links` maps a source type to the types it may point at.
+
+    In a `forest` such a source has exactly one relation, or at most one if its type is among `optional_links`.
+    In a `graph` it has any number, and cycles are allowed.
+    """
 
     component_types: list[str]
     stances: list[str] = field(default_factory=list)
     stance_types: list[str] = field(default_factory=list)
     relation_types: list[str] = field(default_factory=list)
     links: dict[str, list[str]] = field(default_factory=dict)
+    optional_links: list[str] = field(default_factory=list)
+    structure: str = "forest"
+    across_paragraphs: bool = False
+
+    def may_link(self, source_type: str, target_type: str) -> bool:
+        return target_type in self.links.get(source_type, [])
+
+    def may_be_root(self, component_type: str) -> bool:
+        return component_type not in self.links or component_type in self.optional_links
 
     def problems(self, graph: Graph) -> list[str]:
         """Every way in which the graph breaks this scheme; empty if it is valid."""
@@ -44,12 +57,17 @@ class Scheme:
             name = f"the relation from {relation.source} to {relation.target}"
             if relation.type not in self.relation_types:
                 yield f"{name} has the unknown type {relation.type}"
-            if types.get(relation.target) not in self.links.get(types.get(relation.source, ""), []):
+            if not self.may_link(types.get(relation.source, ""), types.get(relation.target, "")):
                 yield f"{name} is not an allowed link"
+        if self.structure == "forest":
+            yield from self._forest_problems(graph)
+
+    def _forest_problems(self, graph: Graph) -> Iterator[str]:
         outgoing = Counter(relation.source for relation in graph.relations)
         for component in graph.components:
-            if component.type in self.links and outgoing[component.id] != 1:
-                yield f"component {component.id} has {outgoing[component.id]} outgoing relations, not one"
+            count = outgoing[component.id]
+            if count > 1 or (count == 0 and not self.may_be_root(component.type)):
+                yield f"component {component.id} has {count} outgoing relations, not one"
         try:
             TopologicalSorter({relation.source: [relation.target] for relation in graph.relations}).prepare()
         except CycleError:

@@ -107,10 +107,22 @@ def untrained(model_type, encoder, **settings):
 
     from claimgraph.checkpoints.models import MODELS
 
-    if model_type == "claimgraph-tagger":
-        settings.setdefault("scheme", {"component_types": ["MajorClaim", "Claim", "Premise"]})
-    else:
-        settings.setdefault("span_size", 16)
     transformers.set_seed(0)
-    model = MODELS[model_type].from_encoder(transformers.AutoModel.from_pretrained(encoder), window=64, **settings)
-    return model.eval(), transformers.AutoTokenizer.from_pretrained(encoder)
+    parts = transformers.AutoModel.from_pretrained(encoder), transformers.AutoTokenizer.from_pretrained(encoder)
+    if model_type == "claimgraph-edu-ap":
+        segmenter = untrained("claimgraph-segmenter", encoder)
+        model = MODELS[model_type].from_parts(*parts, *segmenter, window=64, biaffine_size=8, **settings)
+    else:
+        defaults = {
+            "claimgraph-parser": {"span_size": 16},
+            "claimgraph-segmenter": {"scheme": {"component_types": ["EDU"]}},
+            "claimgraph-tagger": {"scheme": {"component_types": ["MajorClaim", "Claim", "Premise"]}},
+        }[model_type]
+        model = MODELS[model_type].from_encoder(parts[0], window=64, **defaults | settings)
+    return model.eval(), parts[1]
+
+
+def tiny_segmenter(encoder, folder):
+    for part in untrained("claimgraph-segmenter", encoder):
+        part.save_pretrained(folder)
+    return folder

@@ -10,6 +10,8 @@ from support import ESSAY, sample_graphs, structure, untrained
 
 MODELS = {
     "parser": ("claimgraph-parser", {}),
+    "edu-ap": ("claimgraph-edu-ap", {"context": "all"}),
+    "segmenter": ("claimgraph-segmenter", {}),
     **{f"{level} tagger": ("claimgraph-tagger", {"level": level}) for level in ("sentence", "paragraph", "essay")},
 }
 

@@ -11,11 +11,15 @@ from transformers.utils import logging
 
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.errors import ClaimgraphError, UsageError, first_line
+from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
 from claimgraph.model_code.modeling_parser import ClaimgraphParser
 from claimgraph.model_code.modeling_segmenter import ClaimgraphSegmenter
 from claimgraph.model_code.modeling_tagger import ClaimgraphTagger
 
-MODELS = {model.config_class.model_type: model for model in [ClaimgraphParser, ClaimgraphSegmenter, ClaimgraphTagger]}
+MODELS = {
+    model.config_class.model_type: model
+    for model in [ClaimgraphEduAp, ClaimgraphParser, ClaimgraphSegmenter, ClaimgraphTagger]
+}
 
 
 def load_predictor(folder: Path, device: str | None, **settings: Any) -> Any:
@@ -28,7 +32,10 @@ def load_predictor(folder: Path, device: str | None, **settings: Any) -> Any:
         model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     except (AssertionError, RuntimeError) as error:
         raise ClaimgraphError(f'the device {device} cannot be used: {first_line(error)}. Try device="cpu".') from None
-    return model.eval().predictor(tokenizer)
+    try:
+        return model.eval().predictor(tokenizer)
+    except ValueError as error:  # a setting's value
+        raise UsageError(str(error)) from None
 
 
 def load_model(folder: Path) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from claimgraph.dataset_script.gold import EduLabels, edu_labels
 from claimgraph.model_code.bio import spans_to_tags
-from claimgraph.model_code.configuration import ParserConfig, SegmenterConfig, TaggerConfig
+from claimgraph.model_code.configuration import EduApConfig, ParserConfig, SegmenterConfig, TaggerConfig
+from claimgraph.model_code.edu_inputs import edu_blocks, edu_inputs, pad
 from claimgraph.model_code.modeling_base import IGNORE
 from claimgraph.model_code.parser_inputs import parser_passages, span_inputs
 from claimgraph.model_code.scheme import Scheme
@@ -40,6 +42,34 @@ def segmenter_batch(examples: Sequence[Example], encode: WindowEncoder, config: 
         "capitals": np.concatenate([capitals(document) for document in documents]),
         "starts": np.concatenate(starts),
     }
+
+
+def edu_ap_batch(examples: Sequence[Example], encode: WindowEncoder, config: EduApConfig) -> dict[str, Any]:
+    documents = [(example.document, edu_blocks(example.document, example.edu_starts)) for example in examples]
+    labels = [
+        own
+        for example, (document, blocks) in zip(examples, documents, strict=True)
+        for own in edu_labels(document, example.graph, blocks, config.get_scheme())
+    ]
+    inputs = edu_inputs(documents, config.context)
+    encoded = encode(inputs.passages)
+    inside = np.full(len(encoded.word_order), IGNORE)
+    inside[np.concatenate(inputs.words)] = np.concatenate([own.inside for own in labels])
+    edge_labels = [_edge_label_matrix(own) for own in labels]
+    gold = {
+        "inside": inside,
+        "classes": pad([np.array([IGNORE, *own.classes]) for own in labels], IGNORE),
+        "edges": pad([np.where(np.eye(len(matrix)), IGNORE, matrix != IGNORE) for matrix in edge_labels], IGNORE),
+        "labels": pad(edge_labels, IGNORE),
+    }
+    return {"windows": encoded.batches, "word_order": encoded.word_order, "blocks": inputs.padded(), "gold": gold}
+
+
+def _edge_label_matrix(labels: EduLabels) -> np.ndarray:
+    matrix = np.full((1 + len(labels.classes),) * 2, IGNORE)
+    for parent, child, label in labels.edges:
+        matrix[parent, child] = label
+    return matrix
 
 
 def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> dict[str, Any]:

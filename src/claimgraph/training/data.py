@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from transformers import PreTrainedModel
@@ -9,10 +10,12 @@ from transformers import PreTrainedModel
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.loading import load_split
+from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.errors import ClaimgraphError
 from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.training.examples import Example
 from claimgraph.training.recipe import Recipe
@@ -57,4 +60,8 @@ def training_examples(rows: Rows, recipe: Recipe, model: PreTrainedModel) -> lis
 def as_examples(rows: Rows, model: PreTrainedModel) -> list[Example]:
     """One for each row that has a word."""
     examples = [Example(Document.from_text(row["text"], row.get("prompt")), Graph.from_dict(row)) for row in rows]
-    return [example for example in examples if example.document.paragraphs]
+    examples = [example for example in examples if example.document.paragraphs]
+    if not isinstance(model, ClaimgraphEduAp):
+        return examples
+    starts = segment([example.document for example in examples], model.segmenter_predictor())
+    return [replace(example, edu_starts=own) for example, own in zip(examples, starts, strict=True)]

@@ -1,8 +1,10 @@
 """A training example: a whole document with its gold graph."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from claimgraph.dataset_script.gold import gold_spans
 from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
 
@@ -11,6 +13,7 @@ from claimgraph.model_code.graph import Graph
 class Example:
     document: Document
     graph: Graph
+    edu_starts: Sequence[int] = ()  # for a model that reads EDUs
 
     def with_random_layout(self, drop_title: float, one_block: float) -> "Example":
         """At times with no title, or as one untitled block, as people type essays.
@@ -24,13 +27,4 @@ class Example:
         return replace(self, document=replace(self.document, title=range(0), paragraphs=paragraphs))
 
     def gold_spans(self) -> dict[int, range]:
-        """The words of each component that a model can find, by id.
-
-        It must lie inside one paragraph, and share no word with the one before.
-        """
-        spans, taken = {}, 0
-        for component in self.graph.components:
-            span = self.document.touched(component.start, component.end)
-            if span and span.start >= taken and self.document.in_one_paragraph(span):
-                spans[component.id], taken = span, span.stop
-        return spans
+        return gold_spans(self.document, self.graph)

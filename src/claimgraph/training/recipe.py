@@ -20,6 +20,10 @@ _UNSUPPORTED = {
     "label_smoothing_factor": "The models compute their own loss",
     "hub_token": "A recipe is published with its model. Set HF_TOKEN, or run `hf auth login`",
 }
+_MODEL_FIELDS = {
+    "claimgraph-tagger": ("labels", "level"),
+    "claimgraph-edu-ap": ("segmenter", "context", "edge_loss_weight", "beta"),
+}
 
 
 class Recipe(BaseModel):
@@ -28,8 +32,11 @@ class Recipe(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True, protected_namespaces=(), coerce_numbers_to_str=True)
 
     format_version: Literal[1] = 1
-    model_type: Literal["claimgraph-parser", "claimgraph-tagger", "claimgraph-segmenter"] = "claimgraph-parser"
-    encoder: str
+    model_type: Literal["claimgraph-parser", "claimgraph-tagger", "claimgraph-edu-ap", "claimgraph-segmenter"] = (
+        "claimgraph-parser"
+    )
+    init_from: str | None = None
+    encoder: str | None = None
     encoder_revision: str | None = None
     corpus: str = "aaec"
     data_dir: str | None = None
@@ -38,6 +45,10 @@ class Recipe(BaseModel):
     window: int = Field(512, ge=16)
     labels: Literal[3, 7] = 7
     level: Literal["sentence", "paragraph", "essay"] = "paragraph"
+    segmenter: str = "edu-segmenter"
+    context: Literal["none", "prompt", "left", "all"] = "prompt"
+    edge_loss_weight: float = Field(0.95, ge=0, le=1)
+    beta: float = Field(0.85, gt=0.5, le=1)
 
     drop_title: float = Field(0, ge=0, le=1)
     one_block: float = Field(0, ge=0, le=1)
@@ -57,10 +68,20 @@ class Recipe(BaseModel):
     bf16: Literal["auto"] | bool = "auto"
     use_cpu: bool = False
 
+    @model_validator(mode="before")
+    @classmethod
+    def _checkpoint_wins(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """So that `--init_from` works with any recipe."""
+        return values | {"encoder": None, "encoder_revision": None} if values.get("init_from") else values
+
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
-        if self.model_type != "claimgraph-tagger" and (self.labels, self.level) != (7, "paragraph"):
-            raise ValueError("labels and level are settings of claimgraph-tagger. Remove them, or set model_type")
+        if not (self.encoder or self.init_from):
+            raise ValueError("encoder is missing. Add it, or name a checkpoint to start from with init_from")
+        for model_type, names in _MODEL_FIELDS.items():
+            changed = [name for name in names if getattr(self, name) != Recipe.model_fields[name].default]
+            if changed and model_type != self.model_type:
+                raise ValueError(f"{changed[0]} is among the settings of {model_type}. Remove it, or set model_type")
         if self.drop_title + self.one_block > 1:
             raise ValueError("drop_title and one_block are shares of the same essays. Keep their sum at most 1")
         check_shuffling(self.shuffling, self.shuffling_percent, self.level)

@@ -1,37 +1,95 @@
 """The model that a run starts from."""
 
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, set_seed
+from typing import Any
 
-from claimgraph.checkpoints.models import MODELS, quiet_loading
+import torch
+from transformers import AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase, set_seed
+
+from claimgraph.checkpoints.folders import find_checkpoint
+from claimgraph.checkpoints.models import MODELS, load_model, quiet_loading
 from claimgraph.dataset_script.corpus import Corpus
+from claimgraph.dataset_script.segmentation import find_segmenter
 from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
 
+_SIZES = ("span_size", "max_link_distance", "biaffine_size")  # of the heads, which no recipe sets
+
 
 def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    source = {"revision": recipe.encoder_revision, "trust_remote_code": False}
-    try:
-        with quiet_loading():
-            encoder = AutoModel.from_pretrained(recipe.encoder, dtype="float32", use_safetensors=True, **source)
-            tokenizer = AutoTokenizer.from_pretrained(recipe.encoder, **source)
-    except (OSError, ValueError) as error:
-        raise ClaimgraphError(
-            f"the encoder {recipe.encoder} could not be loaded: {first_line(error)}. "
-            "Give --encoder the Hub id or folder of a text encoder with safetensors weights."
-        ) from None
+    parent: Any = None
+    if recipe.init_from:
+        parent, tokenizer = load_model(find_checkpoint(recipe.init_from))
+        encoder = parent.encoder
+    else:
+        encoder, tokenizer = _load_encoder(recipe)
     set_seed(recipe.seed)
-    window = min(recipe.window, _longest_input(encoder, recipe.window))
-    # Without these in the config, Trainer adds them with a warning.
-    special_ids = {name: getattr(tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")}
-    model = MODELS[recipe.model_type].from_encoder(encoder, window=window, **special_ids, **task.settings)
-    model.config.trained_on = [{"name": corpus.name, "credit": corpus.credit, "terms": corpus.terms}]
+    settings = {
+        "encoder_name": parent.config.encoder_name if parent else recipe.encoder,
+        "window": min(recipe.window, _longest_input(encoder, recipe.window)),
+        # Without these in the config, Trainer adds them with a warning.
+        **{name: getattr(tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")},
+        **task.settings,
+    }
+    is_same_type = parent is not None and parent.config.model_type == recipe.model_type
+    if is_same_type:
+        settings |= {name: value for name in _SIZES if (value := getattr(parent.config, name, None))}
+    model = _new_model(recipe, encoder, tokenizer, settings)
+    if is_same_type:
+        _copy_heads(parent, model)
+    sources = [part.config for part in (parent, getattr(model, "segmenter", None)) if part is not None]
+    model.config.trained_on = _corpora(sources, corpus)
     model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
     if recipe.adapter_rank:
         from claimgraph.training.adapter import add_adapter  # peft is slow to import
 
         add_adapter(model.encoder, recipe.adapter_rank)
     return model, tokenizer
+
+
+def _load_encoder(recipe: Recipe) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    source = {"revision": recipe.encoder_revision, "trust_remote_code": False}
+    try:
+        with quiet_loading():
+            encoder = AutoModel.from_pretrained(recipe.encoder, dtype="float32", use_safetensors=True, **source)
+            return encoder, AutoTokenizer.from_pretrained(recipe.encoder, **source)
+    except (OSError, ValueError) as error:
+        raise ClaimgraphError(
+            f"the encoder {recipe.encoder} could not be loaded: {first_line(error)}. "
+            "Give --encoder the Hub id or folder of a text encoder with safetensors weights."
+        ) from None
+
+
+def _new_model(
+    recipe: Recipe, encoder: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, settings: dict[str, Any]
+) -> PreTrainedModel:
+    if MODELS[recipe.model_type] is ClaimgraphEduAp:
+        return ClaimgraphEduAp.from_parts(encoder, tokenizer, *load_model(find_segmenter(recipe.segmenter)), **settings)
+    return MODELS[recipe.model_type].from_encoder(encoder, **settings)
+
+
+@torch.no_grad()
+def _copy_heads(parent: PreTrainedModel, model: PreTrainedModel) -> None:
+    """A label that the parent has keeps its weights; a new label starts untrained."""
+    theirs, their_labels = dict(parent.named_parameters()), parent.label_heads()
+    for name, weights in model.named_parameters():
+        if name.startswith(("encoder.", "segmenter.")) or name not in theirs:
+            continue
+        head = next((head for head in their_labels if name.startswith(head + ".")), None)
+        if head is None:
+            weights.copy_(theirs[name])
+            continue
+        for row, label in enumerate(model.label_heads()[head]):
+            if label in their_labels[head]:
+                weights[row] = theirs[name][their_labels[head].index(label)]
+
+
+def _corpora(configs: list[PreTrainedConfig], corpus: Corpus) -> list[dict[str, str]]:
+    """A model inherits the terms of every checkpoint that went into it."""
+    entries = [entry for config in configs for entry in config.trained_on or []]
+    entries.append({"name": corpus.name, "credit": corpus.credit, "terms": corpus.terms})
+    return [entry for index, entry in enumerate(entries) if entry not in entries[:index]]
 
 
 def _longest_input(encoder: PreTrainedModel, default: int) -> int:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from claimgraph.evaluate_metric.protocols import usual_protocol
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.model_code.segmenting import EDU_SCHEME
 from claimgraph.model_code.tagging import tagger_scheme
-from claimgraph.training.batches import parser_batch, segmenter_batch, tagger_batch
+from claimgraph.training.batches import edu_ap_batch, parser_batch, segmenter_batch, tagger_batch
 from claimgraph.training.recipe import Recipe
 
 
@@ -22,7 +23,17 @@ class Task:
 
 
 def _parser_task(recipe: Recipe, scheme: Scheme) -> Task:
-    return Task({"scheme": asdict(scheme)}, parser_batch, "eger", ("component_100", "relation_100"))
+    return _graph_task({}, parser_batch, scheme)
+
+
+def _edu_ap_task(recipe: Recipe, scheme: Scheme) -> Task:
+    return _graph_task(recipe.model_dump(include={"context", "edge_loss_weight", "beta"}), edu_ap_batch, scheme)
+
+
+def _graph_task(settings: dict[str, Any], make_batch: Callable[..., dict[str, Any]], scheme: Scheme) -> Task:
+    measures = ("component_100", "relation_100") if scheme.links else ("component_100",)
+    protocol = usual_protocol(scheme.component_types, scheme.links)
+    return Task({"scheme": asdict(scheme), **settings}, make_batch, protocol, measures)
 
 
 def _tagger_task(recipe: Recipe, scheme: Scheme) -> Task:
@@ -34,4 +45,9 @@ def _segmenter_task(recipe: Recipe, scheme: Scheme) -> Task:
     return Task({"scheme": asdict(EDU_SCHEME)}, segmenter_batch, "segmentation", ("boundary",))
 
 
-TASKS = {"claimgraph-parser": _parser_task, "claimgraph-segmenter": _segmenter_task, "claimgraph-tagger": _tagger_task}
+TASKS = {
+    "claimgraph-edu-ap": _edu_ap_task,
+    "claimgraph-parser": _parser_task,
+    "claimgraph-segmenter": _segmenter_task,
+    "claimgraph-tagger": _tagger_task,
+}
