@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from stand_in_hub import TOKEN, StandInHub
 from support import SAMPLES, save_tiny_encoder
 
 # Before any Hugging Face library is imported: no network, and none of the user's caches.
@@ -16,6 +17,12 @@ _CACHES = tempfile.mkdtemp(prefix="claimgraph-tests-")
 atexit.register(shutil.rmtree, _CACHES, ignore_errors=True)
 os.environ.update(HF_HOME=f"{_CACHES}/hf", CLAIMGRAPH_CACHE=f"{_CACHES}/claimgraph", HF_HUB_OFFLINE="1")
 os.environ["OMP_NUM_THREADS"] = "1"  # tiny models lose time to threads
+# Where a test goes online, it finds the stand-in. Download counts and telemetry would go to other hosts.
+_HUB = StandInHub()
+os.environ.update(HF_ENDPOINT=_HUB.url, NO_PROXY="127.0.0.1", HF_HUB_DISABLE_XET="1")
+os.environ.update(HF_UPDATE_DOWNLOAD_COUNTS="0", HF_HUB_DISABLE_TELEMETRY="1")
+for _name in ("HF_TOKEN", "HF_TOKEN_PATH", "HUGGING_FACE_HUB_TOKEN", "HF_HUB_CACHE"):
+    os.environ.pop(_name, None)
 _DATA = os.environ.pop("CLAIMGRAPH_DATA", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -59,6 +66,20 @@ def tiny_recipe(tmp_path, tiny_encoder):
         "num_train_epochs: 1\nper_device_train_batch_size: 6\nlearning_rate: 1e-2\nbf16: false\nuse_cpu: true\n"
     )
     return path
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """An empty stand-in Hub, with this process and those that it starts online and logged in."""
+    from huggingface_hub import constants
+
+    assert _HUB.url == constants.ENDPOINT
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("claimgraph.hub.repository.RETRY_SECONDS", (0, 0))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    _HUB.reset()
+    return _HUB
 
 
 class Result(NamedTuple):

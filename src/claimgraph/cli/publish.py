@@ -56,9 +56,10 @@ def export_dataset(
     view: Annotated[
         list[str] | None, typer.Option(help="Only this view; repeat it for several. The default is every view.")
     ] = None,
+    segmenter: Annotated[str, typer.Option(help="The model that finds the EDUs of the edu view.")] = "edu-segmenter",
 ) -> None:
     """Write a corpus as Parquet files and a card, with one config per view."""
     from claimgraph.hub import dataset_export
 
-    dataset_export.export_dataset(corpus, out, data_dir, view or ())
+    dataset_export.export_dataset(corpus, out, data_dir, view or (), segmenter)
     print(f"The data set is in {out}.")

@@ -23,18 +23,19 @@ from claimgraph.hub.new_folder import new_folder
 logger = logging.getLogger(__name__)
 
 
-def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[str] = ()) -> None:
+def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[str], segmenter: str) -> None:
     """One config for each of `views`, or for every view. The first is the default."""
     corpus = get_corpus(name)
     private = "no redistribution" in corpus.terms
     with new_folder(out) as folder:
-        loaded = {view: load_corpus(name, view, data_dir=data_dir) for view in views or VIEWS}
+        options = {"edu": {"segmenter": segmenter}}
+        loaded = {view: load_corpus(name, view, data_dir=data_dir, **options.get(view, {})) for view in views or VIEWS}
         for view, splits in loaded.items():
             (folder / view).mkdir()
             for split, rows in splits.items():
                 # The card declares the features. In the file they would be in a form that datasets 3 cannot read.
                 parquet.write_table(rows.data.table.replace_schema_metadata(), folder / _file(view, split))
-        body = render("dataset.md", corpus=corpus, views=loaded, private=private)
+        body = render("dataset.md", corpus=corpus, views=loaded, segmenter=Path(segmenter).name, private=private)
         write_text(folder / CARD, with_metadata(_metadata(corpus, loaded, private), body))
     if private:
         logger.warning(f"The terms of {corpus.name} are: {corpus.terms}. Keep {out} private.")

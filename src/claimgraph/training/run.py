@@ -3,14 +3,22 @@
 import logging
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
 
-from claimgraph.training.data import Rows, training_data, training_examples
+from transformers import TrainingArguments
+
+from claimgraph.training.arguments import training_arguments
+from claimgraph.training.cards import write_card
+from claimgraph.training.data import Rows, TrainingData, training_data, training_examples
+from claimgraph.training.processes import from_main
+from claimgraph.training.pushing import Pusher
 from claimgraph.training.recipe import Recipe
+from claimgraph.training.results import final_results, results_at
 from claimgraph.training.run_folder import RunFolder
 from claimgraph.training.starting_model import starting_model
-from claimgraph.training.tasks import TASKS, Task
-from claimgraph.training.trainer import GraphTrainer, training_arguments
+from claimgraph.training.tasks import TASKS
+from claimgraph.training.trainer import GraphTrainer
 
 logger = logging.getLogger(__name__)
 
@@ -21,19 +29,36 @@ def train(recipe: Recipe, splits: tuple[Rows, Rows] | None = None) -> dict[str, 
     `splits` are training and validation rows to use in place of the corpus's own.
     """
     args = training_arguments(recipe)
+    pusher = Pusher(recipe, args)
     with args.main_process_first():
         data = training_data(recipe, splits)
-        rows = [*data.train, *data.validation]
-        folder = RunFolder(recipe, [[row["text"], row["components"], row["relations"]] for row in rows])
-        folder.check()
-        if results := folder.results():
-            logger.info(f"{folder.path} already holds the finished run.")
-            return results if args.should_save else None
-        task = TASKS[recipe.model_type](recipe, data.scheme)
+    rows = [*data.train, *data.validation]
+    folder = RunFolder(recipe, [[row["text"], row["components"], row["relations"]] for row in rows])
+    from_main(args, folder.check)
+    if from_main(args, folder.results):
+        logger.info(f"{folder.path} already holds the finished run.")
+        from_main(args, pusher.connect)
+    else:
+        _carry_out(recipe, args, data, folder, pusher)
+    if args.process_index > 0:
+        return None
+    folder.remove_checkpoints()
+    pusher.push_model()
+    return folder.results()
+
+
+def _carry_out(recipe: Recipe, args: TrainingArguments, data: TrainingData, folder: RunFolder, pusher: Pusher) -> None:
+    def after_save(checkpoint: Path, step: int) -> None:
+        write_card(checkpoint, recipe, data.corpus.name, results_at(trainer, step), step)
+        pusher.push_checkpoint(checkpoint, step)
+
+    resumed = from_main(args, lambda: folder.last_checkpoint(args.world_size))
+    task = TASKS[recipe.model_type](recipe, data.scheme)
+    with args.main_process_first():
         model, tokenizer = starting_model(recipe, task, data.corpus)
-        examples = training_examples(data.train, recipe, model.to(args.device))
-        if args.should_save:
-            folder.begin()
+    examples = training_examples(data.train, recipe, model.to(args.device))
+    from_main(args, pusher.connect)
+    from_main(args, folder.begin)
     trainer = GraphTrainer(
         model=model,
         tokenizer=tokenizer,
@@ -42,33 +67,17 @@ def train(recipe: Recipe, splits: tuple[Rows, Rows] | None = None) -> dict[str, 
         task=task,
         train=examples,
         validation=data.validation,
+        after_save=after_save,
     )
-    if checkpoint := folder.last_checkpoint():
-        logger.info(f"Resuming from {checkpoint}.")
+    logger.info(f"Training on {args.device.type} in {trainer.precision}. Processes: {args.world_size}.")
+    if resumed:
+        logger.info(f"Resuming from {resumed}.")
     with redirect_stdout(sys.stderr):  # Trainer prints its log
-        trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+        trainer.train(resume_from_checkpoint=resumed and str(resumed))
     trainer.accelerator.wait_for_everyone()
-    if not args.should_save:
-        return None
-    model.save_pretrained(folder.path)
-    tokenizer.save_pretrained(folder.path)
-    folder.finish(_results(trainer, task))
-    return folder.results()
-
-
-def _results(trainer: GraphTrainer, task: Task) -> dict[str, Any]:
-    history = [entry for entry in trainer.state.log_history if "eval_score" in entry]
-    epochs = [
-        {"epoch": entry["epoch"], **{measure: entry[f"eval_{measure}"] for measure in task.measures}}
-        for entry in history
-    ]
-    steps = [entry["step"] for entry in history]
-    best = trainer.state.best_global_step if trainer.args.load_best_model_at_end else None
-    return {
-        "protocol": task.protocol,
-        "training_documents": len(trainer.train_dataset),
-        "validation_documents": len(trainer.eval_dataset),
-        "precision": "bf16" if trainer.args.bf16 else "fp16" if trainer.args.fp16 else "fp32",
-        "kept": epochs[steps.index(best)] if best in steps else None,
-        "validation_f1": epochs,
-    }
+    if args.process_index == 0:
+        results = final_results(trainer)
+        model.save_pretrained(folder.path)
+        tokenizer.save_pretrained(folder.path)
+        write_card(folder.path, recipe, data.corpus.name, results)
+        folder.finish(results)

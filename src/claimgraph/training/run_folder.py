@@ -3,16 +3,19 @@
 import hashlib
 import json
 import shutil
+import zipfile
 from pathlib import Path
 from typing import Any
+
+from safetensors import SafetensorError, safe_open
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.files import visible_files, write_json, write_text
 from claimgraph.formats.text import read_text
 from claimgraph.training.recipe import Recipe, load_recipe
 
-# Where and on what a run happens. These may change between an interruption and the resumption.
-PLACE_FIELDS = {"output_dir", "data_dir", "use_cpu"}
+# Where a run happens, and where it goes. These may change between an interruption and the resumption.
+PLACE_FIELDS = {"output_dir", "data_dir", "use_cpu", "push_to_hub", "hub_model_id", "hub_private_repo", "hub_strategy"}
 _MARK = "# Written by `claimgraph train`. The hash of its essays: "
 
 
@@ -43,29 +46,41 @@ class RunFolder:
     def begin(self) -> None:
         write_text(self._recipe_file, self._header + self._recipe.to_yaml())
 
-    def last_checkpoint(self) -> Path | None:
-        """The newest that is whole. Trainer writes its state last, so a kill leaves that missing or cut."""
-        for checkpoint in reversed(self._checkpoints()):
-            try:
-                json.loads((checkpoint / "trainer_state.json").read_bytes())
-            except (OSError, ValueError):
-                continue
-            return checkpoint
-        return None
+    def last_checkpoint(self, processes: int) -> Path | None:
+        """The newest that is whole. With another number of processes, its step would stand for other essays."""
+        checkpoint = next(filter(_is_whole, reversed(self._checkpoints())), None)
+        if checkpoint and (before := len(list(checkpoint.glob("rng_state*.pth")))) not in (0, processes):
+            raise ClaimgraphError(
+                f"{checkpoint} holds the state of {before} processes, and now there are {processes}. Resume with as "
+                "many as before, in a folder that all machines share, or choose another --output_dir."
+            )
+        return checkpoint
 
     def results(self) -> dict[str, Any] | None:
         """None until the run has finished."""
         return json.loads(self._results_file.read_bytes()) if self._results_file.exists() else None
 
     def finish(self, results: dict[str, Any]) -> None:
-        """Checkpoints go, since they hold pickles and the folder is now one to publish."""
         write_json(self._results_file, results)
+
+    def remove_checkpoints(self) -> None:
+        """They hold pickles, and a finished folder is one to publish."""
         for checkpoint in self._checkpoints():
             shutil.rmtree(checkpoint)
 
     def _checkpoints(self) -> list[Path]:
         numbered = [path for path in self.path.glob("checkpoint-*") if path.name.split("-", 1)[1].isdigit()]
         return sorted(numbered, key=lambda path: int(path.name.split("-", 1)[1]))
+
+
+def _is_whole(checkpoint: Path) -> bool:
+    """Trainer writes its state last, so a kill leaves that missing or cut. A power cut may cut any file."""
+    try:
+        json.loads((checkpoint / "trainer_state.json").read_bytes())
+        safe_open(checkpoint / "model.safetensors", "numpy")
+    except (OSError, ValueError, SafetensorError):
+        return False
+    return all(zipfile.is_zipfile(path) for path in checkpoint.glob("*.pt*"))
 
 
 def differences(saved: dict[str, Any], current: dict[str, Any]) -> str:

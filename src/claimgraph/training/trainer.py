@@ -1,6 +1,7 @@
 """transformers' Trainer, with a rate of its own for the heads and validation on whole graphs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -15,16 +16,21 @@ from transformers import (
     TrainingArguments,
 )
 
-from claimgraph.errors import UsageError
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.inference.parser import Parser
-from claimgraph.training.data import as_examples
+from claimgraph.model_code.graph import Graph
+from claimgraph.training.data import Rows, as_examples
 from claimgraph.training.examples import Example
+from claimgraph.training.processes import map_shared
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
 
+_COUNTS = ("tp", "fp", "fn", "precision", "recall", "f1")
+
 
 class GraphTrainer(Trainer):
+    """The main process calls `after_save` with each checkpoint and its step."""
+
     def __init__(
         self,
         *,
@@ -34,9 +40,10 @@ class GraphTrainer(Trainer):
         recipe: Recipe,
         task: Task,
         train: Sequence[Example],
-        validation: Sequence[dict[str, Any]],
+        validation: Rows,
+        after_save: Callable[[Path, int], None],
     ) -> None:
-        self._recipe, self._task = recipe, task
+        self._recipe, self.task, self._after_save = recipe, task, after_save
         patience = recipe.early_stopping_patience
         super().__init__(
             model=model,
@@ -49,11 +56,15 @@ class GraphTrainer(Trainer):
         )
         self._encode = model.window_encoder(tokenizer)  # now that the model is on its device
 
+    @property
+    def precision(self) -> str:
+        return "fp32" if self.accelerator.mixed_precision == "no" else self.accelerator.mixed_precision
+
     def _collate(self, examples: list[Example]) -> dict[str, Any]:
         return self._batch([e.with_random_layout(self._recipe.drop_title, self._recipe.one_block) for e in examples])
 
     def _batch(self, examples: list[Example]) -> dict[str, Any]:
-        batch = self._task.make_batch(examples, self._encode, self.model.config)
+        batch = self.task.make_batch(examples, self._encode, self.model.config)
         return recursively_apply(torch.from_numpy, batch, test_type=lambda x: isinstance(x, np.ndarray))
 
     def create_optimizer(self, model: PreTrainedModel | None = None) -> torch.optim.Optimizer:
@@ -72,54 +83,39 @@ class GraphTrainer(Trainer):
         return self.optimizer
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
-        """Parse the validation essays from raw text, as a user would. Every process scores all of them."""
+        """Parse the validation essays from raw text, as a user would. Each goes to one process."""
         self.model.eval()
-        parser = Parser(self.model.predictor(self.processing_class))
-        prompts = [row.get("prompt") for row in self.eval_dataset]
-        graphs = parser([row["text"] for row in self.eval_dataset], prompt=prompts)
-        scores = Scorer(self._task.protocol)(graphs, self.eval_dataset)
-        metrics = {f"eval_{measure}": scores[measure]["f1"] or 0.0 for measure in self._task.measures}
+        graphs = map_shared(self.args, self._parse, self.eval_dataset)
+        scores = Scorer(self.task.protocol)(graphs, self.eval_dataset)
+        metrics = {f"eval_{measure}": scores[measure]["f1"] or 0.0 for measure in self.task.measures}
         metrics["eval_score"] = fmean(metrics.values())
         if self.args.metric_for_best_model in ("loss", "eval_loss"):
-            metrics["eval_loss"] = fmean(self._validation_losses())
+            metrics["eval_loss"] = fmean(map_shared(self.args, self._losses, self.eval_dataset))
         self.log(metrics)
+        # In the history, the counts outlast an interruption without being printed.
+        self.state.log_history[-1]["validation"] = {
+            measure: {name: scores[measure][name] for name in _COUNTS} for measure in self.task.measures
+        }
         self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
+    def _parse(self, rows: Rows) -> list[Graph]:
+        parser = Parser(self.model.predictor(self.processing_class))
+        return parser([row["text"] for row in rows], prompt=[row.get("prompt") for row in rows])
+
     @torch.no_grad()
-    def _validation_losses(self) -> list[float]:
+    def _losses(self, rows: Rows) -> list[float]:
         """One for each essay."""
-        examples = as_examples(self.eval_dataset, self.model)
+        examples = as_examples(rows, self.model)
         return [self.model(**self._prepare_inputs(self._batch([example])))["loss"].item() for example in examples]
 
+    def _save_rng_state(self, output_dir: str) -> None:
+        """Each process saves its own. Trainer's state, which marks a checkpoint as whole, must wait for them all."""
+        super()._save_rng_state(output_dir)
+        self.accelerator.wait_for_everyone()
 
-def training_arguments(recipe: Recipe) -> TrainingArguments:
-    use_cpu = recipe.use_cpu or not torch.accelerator.is_available()
-    validates = getattr(recipe, "eval_strategy", None) != "no"
-    values = {
-        "eval_strategy": "epoch",
-        "save_strategy": "epoch",
-        "logging_strategy": "epoch",
-        "save_total_limit": 2,
-        "load_best_model_at_end": validates,
-        "metric_for_best_model": "score" if validates else None,
-        "restore_callback_states_from_checkpoint": True,
-        "remove_unused_columns": False,
-        "dataloader_pin_memory": not use_cpu,
-        "disable_tqdm": False,
-        "report_to": "none",
-        **recipe.model_dump(include=set(TrainingArguments.__dataclass_fields__)),
-        "use_cpu": use_cpu,
-        "bf16": _has_fast_bf16(use_cpu) if recipe.bf16 == "auto" else recipe.bf16,
-    }
-    try:
-        return TrainingArguments(**values)
-    except (ValueError, TypeError) as error:
-        raise UsageError(f"Trainer refuses the recipe: {error}") from None
-
-
-def _has_fast_bf16(use_cpu: bool) -> bool:
-    """Without instructions for it, bf16 is slower than fp32."""
-    if use_cpu:
-        return torch.cpu._is_avx512_bf16_supported()
-    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    def _save_checkpoint(self, *args: Any, **kwargs: Any) -> None:
+        super()._save_checkpoint(*args, **kwargs)
+        if self.args.process_index == 0:
+            step = self.state.global_step
+            self._after_save(Path(self.args.output_dir) / f"checkpoint-{step}", step)
