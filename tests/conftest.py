@@ -3,6 +3,7 @@ import io
 import os
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ import pytest
 from hypothesis import settings
 
 from stand_in_hub import TOKEN, StandInHub
-from support import SAMPLES, save_tiny_encoder
+from stranger import Stranger
+from support import SAMPLES, save_tiny_encoder, tiny_segmenter
 
 # Before any Hugging Face library is imported: no network, and none of the user's caches.
 _CACHES = tempfile.mkdtemp(prefix="claimgraph-tests-")
@@ -58,6 +60,11 @@ def tiny_encoder(tmp_path_factory):
     return make
 
 
+@pytest.fixture(scope="session")
+def segmenter_folder(tiny_encoder, tmp_path_factory):
+    return tiny_segmenter(tiny_encoder(), tmp_path_factory.mktemp("segmenter"))
+
+
 @pytest.fixture
 def tiny_recipe(tmp_path, tiny_encoder):
     path = tmp_path / "recipe.yaml"
@@ -66,6 +73,11 @@ def tiny_recipe(tmp_path, tiny_encoder):
         "num_train_epochs: 1\nper_device_train_batch_size: 6\nlearning_rate: 1e-2\nbf16: false\nuse_cpu: true\n"
     )
     return path
+
+
+@pytest.fixture(scope="session")
+def stand_in_hub():
+    return _HUB
 
 
 @pytest.fixture
@@ -80,6 +92,12 @@ def hub(monkeypatch):
     monkeypatch.setenv("HF_TOKEN", TOKEN)
     _HUB.reset()
     return _HUB
+
+
+@pytest.fixture(scope="session")
+def stranger(tmp_path_factory):
+    with closing(Stranger(tmp_path_factory.mktemp("stranger"))) as run:
+        yield run
 
 
 class Result(NamedTuple):

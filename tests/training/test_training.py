@@ -28,7 +28,7 @@ def test_the_parser_learns_and_the_best_epoch_is_the_one_kept(tiny_recipe, tmp_p
     assert best["component_100"] > 0.7 and best["relation_100"] > 0.6
     scores = Scorer()(claimgraph.load(tmp_path / "run")([essay["text"] for essay in few]), few)
     assert scores["relation_100"]["f1"] == best["relation_100"]
-    assert {path.suffix for path in (tmp_path / "run").iterdir()} == {".py", ".json", ".yaml", ".safetensors"}
+    assert {path.suffix for path in (tmp_path / "run").iterdir()} == {".py", ".json", ".yaml", ".md", ".safetensors"}
 
 
 def test_training_stops_early_and_goes_back_to_the_best_weights(tiny_recipe, tmp_path):

@@ -47,7 +47,7 @@ def _download(repo_id: str) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        wanted = ["*.json", "*.safetensors"]
+        wanted = ["*.json", "*.safetensors", "README.md"]
         return Path(snapshot_download(repo_id, allow_patterns=wanted, ignore_patterns=["*/*"]))
     except Exception as error:  # the client raises its HTTP library's errors too
         raise ClaimgraphError(

@@ -8,6 +8,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError, safe_open
+
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import visible_files
@@ -65,6 +67,10 @@ def all_files(folder: Path) -> dict[str, Path]:
 def model_contents(folder: Path) -> Contents:
     modules = [reference.split(".")[0] for reference in read_config(folder).get("auto_map", {}).values()]
     files = _required(folder, _WEIGHTS, "Copy the whole checkpoint again")
+    try:
+        safe_open(folder / "model.safetensors", "numpy")
+    except SafetensorError as error:
+        raise ClaimgraphError(f"{folder / 'model.safetensors'} is damaged ({error}). Copy it again.") from None
     files |= _code(folder, [*modules, "pipeline"], f"Make a whole checkpoint with `claimgraph export {folder} OUT`")
     files |= {path.name: path for path in folder.iterdir() if any(fnmatchcase(path.name, p) for p in _MODEL_EXTRAS)}
     return Contents("model", files, lambda repo: {CARD: loading_from(repo, card_of(folder, repo.split("/")[1]))})

@@ -60,7 +60,19 @@ def _metadata(corpus: Corpus, views: dict[str, DatasetDict], private: bool) -> d
     )
     infos = {view: DatasetInfo(features=next(iter(splits.values())).features) for view, splits in views.items()}
     DatasetInfosDict(infos).to_dataset_card_data(card)
-    return card.to_dict()
+    return card.to_dict() | {"dataset_info": _with_sequences(card["dataset_info"])}
+
+
+def _with_sequences(info: Any) -> Any:
+    """Only as a `sequence` does a list of plain values have its usual `.feature` on datasets 3."""
+    if isinstance(info, list):
+        return [_with_sequences(item) for item in info]
+    if not isinstance(info, dict):
+        return info
+    return {
+        "sequence" if key == "list" and not isinstance(value, list) else key: _with_sequences(value)
+        for key, value in info.items()
+    }
 
 
 def _license(terms: str) -> str:

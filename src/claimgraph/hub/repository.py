@@ -35,8 +35,10 @@ class Repository:
                 f"{repo_id!r} is no Hub id. Give OWNER/NAME, with only letters, digits and single -, _ or . in each."
             ) from None
         self.id, self._kind, self._api = repo_id, kind, HfApi(token=True)
-        if not get_token():
+        if not (token := get_token()):
             raise ClaimgraphError(f"a push to {repo_id} needs a Hub token, and there is none. {_LOG_IN}.")
+        if not re.fullmatch(r"[!-~]+", token):  # the HTTP library would refuse the header, and quote it
+            raise ClaimgraphError(f"the token for the push to {repo_id} holds a stray character. {_LOG_IN}.")
         url = self._request(
             lambda: self._api.create_repo(
                 repo_id, repo_type=kind, private=private or None, space_sdk=sdk, exist_ok=True
@@ -90,6 +92,5 @@ def _diagnosis(error: BaseException) -> tuple[str, str, bool]:
 
 
 def _without_token(message: str) -> str:
-    """On one line. An HTTP library quotes a header that it refuses, and a proxy may echo one."""
-    message = re.sub(r"Bearer [^'\"\n]+", "Bearer ***", message.replace(get_token() or "***", "***"))
-    return " ".join(message.split()).rstrip(".")
+    """On one line. A proxy may echo the request's headers."""
+    return " ".join(message.replace(get_token() or "***", "***").split()).rstrip(".")

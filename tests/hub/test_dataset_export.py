@@ -1,0 +1,111 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from huggingface_hub import DatasetCard
+
+import claimgraph
+from claimgraph.dataset_script.views import VIEWS
+from claimgraph.hub.dataset_export import export_dataset
+from stand_in_hub import Repo
+from stranger import code_blocks
+from support import SAMPLES, run_python
+
+# Rows, and the names behind the numbers of a class.
+READ_ALL = """
+from datasets import load_dataset
+
+found = {view: {name: rows.to_list() for name, rows in load_dataset(source, view).items()} for view in views}
+found["default"] = load_dataset(source)["train"].column_names
+found["tags"] = load_dataset(source, "bio")["train"].features["ner_tags"].feature.names
+"""
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory, segmenter_folder):
+    folder = tmp_path_factory.mktemp("export") / "essays"
+    export_dataset(str(SAMPLES), folder, None, (), str(segmenter_folder))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def expected(segmenter_folder):
+    options = {"edu": {"segmenter": segmenter_folder}}
+    views = {view: claimgraph.load_corpus(SAMPLES, view, **options.get(view, {})) for view in VIEWS}
+    return {view: {name: rows.to_list() for name, rows in splits.items()} for view, splits in views.items()} | {
+        "default": views["document"]["train"].column_names,
+        "tags": views["bio"]["train"].features["ner_tags"].feature.names,
+    }
+
+
+def test_plain_load_dataset_reads_every_view(exported, expected, stranger):
+    assert stranger(READ_ALL, "found", source=exported, views=list(VIEWS)) == expected
+
+
+def test_datasets_3_reads_what_the_newest_wrote(exported, expected, tmp_path):
+    if "CLAIMGRAPH_DATASETS_3" not in os.environ:
+        pytest.skip("`make test` installs datasets 3.6 and sets CLAIMGRAPH_DATASETS_3")
+    code = f"source, views = {str(exported)!r}, {list(VIEWS)}\n{READ_ALL}\n"
+    code += "import datasets, json; print(json.dumps([datasets.__version__, found]))"
+    result = run_python("-c", code, PYTHONPATH=Path(os.environ["CLAIMGRAPH_DATASETS_3"]).resolve(), HF_HOME=tmp_path)
+    assert json.loads(result.stdout) == ["3.6.0", expected]
+
+
+def test_a_pushed_data_set_loads_by_the_snippet_in_its_card(exported, expected, hub, cli, stranger):
+    assert cli("push", exported, "lab/essays").out == f"{hub.url}/datasets/lab/essays\n"
+    [snippet] = code_blocks(hub.repos["dataset", "lab/essays"].files["README.md"].decode(), "python")
+    assert stranger(snippet, "source, corpus['train'].to_list()") == ["lab/essays", expected["document"]["train"]]
+
+
+def test_the_card_counts_the_rows_and_carries_a_format_version(exported):
+    card = DatasetCard.load(exported / "README.md")
+    assert card.data.claimgraph == {"format_version": 1, "corpus": "essays", "private_only": False}
+    assert "| train 18, validation 6 |" in card.text
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "message"),
+    [
+        ("format_version: 1", "format_version: 2", "Upgrade claimgraph"),
+        ("private_only", "other", "has lost part of its metadata"),
+        ("document/train.parquet", "document/gone.parquet", "lacks document/gone.parquet"),
+    ],
+)
+def test_a_damaged_export_is_not_pushed(tmp_path, hub, cli, before, after, message):
+    assert cli("dataset", "export", SAMPLES, tmp_path / "out", "--view", "document").code == 0
+    card = tmp_path / "out" / "README.md"
+    card.write_text(card.read_text().replace(before, after))
+    result = cli("push", tmp_path / "out", "lab/essays")
+    assert result.code == 1 and message in result.err
+    assert not hub.requests
+
+
+def test_an_unknown_view_leaves_nothing_behind(tmp_path, cli):
+    result = cli("dataset", "export", SAMPLES, tmp_path / "out", "--view", "document", "--view", "tree")
+    assert result.code == 2 and "no view 'tree'" in result.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_aaec_goes_only_to_a_private_repository(tmp_path, hub, cli):
+    source = tmp_path / "aaec"  # a sample essay, in AAEC's layout
+    source.mkdir()
+    for suffix in (".txt", ".ann"):
+        (source / f"essay001{suffix}").write_bytes((SAMPLES / "train" / f"zoos{suffix}").read_bytes())
+    (source / "train-test-split.csv").write_text("ID;SET\nessay001;TRAIN\n")
+    (source / "prompts.csv").write_text("ESSAY;PROMPT\n")
+    exported = cli("dataset", "export", "aaec", tmp_path / "out", "--data-dir", source, "--view", "document")
+    assert exported.code == 0 and "no redistribution" in exported.err
+    assert "Stab" in (tmp_path / "out" / "README.md").read_text()
+
+    refused = cli("push", tmp_path / "out", "lab/aaec")
+    assert refused.code == 1 and "Add --private" in refused.err and not hub.requests
+
+    hub.repos["dataset", "lab/open"] = Repo(private=False)
+    refused = cli("push", tmp_path / "out", "lab/open", "--private")
+    assert refused.code == 1 and "is public" in refused.err
+    assert not hub.repos["dataset", "lab/open"].files and not hub.large_files
+
+    assert cli("push", tmp_path / "out", "lab/aaec", "--private").code == 0
+    pushed = hub.repos["dataset", "lab/aaec"]
+    assert pushed.private and set(pushed.files) == {"README.md", "document/train.parquet"}
