@@ -1,11 +1,12 @@
 """What the builder needs to know of a corpus."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from claimgraph.errors import ClaimgraphError
+from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.model_code.scheme import Scheme
 
@@ -17,14 +18,17 @@ class Essay(NamedTuple):
 
 @dataclass(frozen=True)
 class Corpus:
-    """`locate` turns the user's data folder, if any, into the file or folder that `read` turns into splits."""
+    """`locate` turns the user's data folder, if any, into the file or folder that `read` turns into splits.
+
+    With no `scheme`, the labels and links come from the data.
+    """
 
     name: str
     locate: Callable[[Path | None], Path]
     read: Callable[[Path], dict[str, list[Essay]]]
-    scheme: Scheme
     credit: str
     terms: str
+    scheme: Scheme | None = None
     homepage: str = ""
 
 
@@ -52,3 +56,42 @@ def running_text(name: str, units: Iterable[tuple[str, str]]) -> Graph:
         text += " " * bool(text) + piece
         components.append(Component(id=index, type=type_, start=len(text) - len(piece), end=len(text), text=piece))
     return Graph(id=name, text=text, components=tuple(components))
+
+
+def checked_graph(record: dict[str, Any], place: str) -> Graph:
+    """A gold graph with its components numbered in text order. `place` names it in errors."""
+    try:
+        graph = Graph.from_dict({**record, "relations": record.get("relations") or ()})
+        problem = next(_problems(graph), None)
+    except KeyError as error:
+        problem = f"it lacks the field {error}"
+    except (AttributeError, TypeError, ValueError) as error:
+        problem = f"it is not shaped like graph JSON ({first_line(error)})"
+    if problem:
+        raise ClaimgraphError(f"{place}: {problem}. Mend the annotation.")
+    in_order = sorted(graph.components, key=lambda component: (component.start, component.end))
+    ids = {component.id: index for index, component in enumerate(in_order)}
+    relations = dict.fromkeys(replace(r, source=ids[r.source], target=ids[r.target]) for r in graph.relations)
+    return replace(graph, components=tuple(replace(c, id=ids[c.id]) for c in in_order), relations=tuple(relations))
+
+
+def _problems(graph: Graph) -> Iterator[str]:
+    if not isinstance(graph.text, str):
+        yield "its text is no string"
+    ids = Counter(component.id for component in graph.components)
+    for component in graph.components:
+        name = f"component {component.id}"
+        if ids[component.id] > 1:
+            yield f"two components have the id {component.id}"
+        if not 0 <= component.start < component.end <= len(graph.text):
+            yield f"{name} is empty or lies outside the text"
+        if graph.text[component.start : component.end] != component.text:
+            yield f"{name} does not quote the text at its offsets"
+        if not (component.type and isinstance(component.type, str) and isinstance(component.stance, str | None)):
+            yield f"{name} has a type or stance that is no name"
+    for relation in graph.relations:
+        name = f"the relation from {relation.source} to {relation.target}"
+        if relation.source == relation.target or not (ids[relation.source] and ids[relation.target]):
+            yield f"{name} does not join two components"
+        if not (relation.type and isinstance(relation.type, str)):
+            yield f"{name} has no type"

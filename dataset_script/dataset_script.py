@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,12 @@ from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Essay
 from claimgraph.dataset_script.document_view import document_row
 from claimgraph.dataset_script.fingerprint import fingerprint
+from claimgraph.dataset_script.schemes import infer_scheme
 from claimgraph.dataset_script.segmentation import Segmentation
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.dataset_script.views import VIEWS, make_view
 from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.scheme import Scheme
 
 
 @dataclass
@@ -66,4 +69,10 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
         yield from enumerate(self._view().rows(essays))
 
     def _view(self) -> Any:
-        return make_view(self._corpus.scheme, self.config)
+        return make_view(self._scheme, self.config)
+
+    @cached_property
+    def _scheme(self) -> Scheme:
+        if self._corpus.scheme:
+            return self._corpus.scheme
+        return infer_scheme([essay.graph for essays in self._corpus.read(self._source).values() for essay in essays])

@@ -18,7 +18,7 @@ def load_corpus(
     data_dir: str | os.PathLike | None = None,
     **options: Any,
 ) -> DatasetDict:
-    """A corpus, by name or as a folder of splits, in one of its views.
+    """A corpus, by name, path or Hub id, in one of its views.
 
     `data_dir` defaults to CLAIMGRAPH_DATA; with neither, a named corpus is downloaded. The `bio` view takes the
     options `labels` (3 or 7) and `level` (sentence, paragraph or essay). The `edu` view takes a
@@ -42,7 +42,13 @@ def load_corpus(
 
 def load_split(corpus: str, split: str, data_dir: str | os.PathLike | None) -> list[dict[str, Any]]:
     """The `document` rows of one split."""
+    return named_split(corpus, split, data_dir)[1]
+
+
+def named_split(corpus: str, split: str | None, data_dir: str | os.PathLike | None) -> tuple[str, list[dict[str, Any]]]:
+    """A split's name and rows. The default is the test split, or the corpus's only one."""
     splits = load_corpus(corpus, data_dir=data_dir)
+    split = split or (next(iter(splits)) if len(splits) == 1 else "test")
     if split not in splits:
         raise UsageError(f"the corpus {corpus} has no split {split!r}. Its splits are: {', '.join(splits)}.")
-    return splits[split].to_list()
+    return split, splits[split].to_list()

@@ -44,7 +44,10 @@ class ClaimgraphConfig(PreTrainedConfig):
 
 
 class ParserConfig(ClaimgraphConfig):
-    """`max_link_distance` is how many components away a head may be; in AAEC the farthest is 11."""
+    """`max_link_distance` is how many components away a head may be; in AAEC the farthest is 11.
+
+    `calibration` has a slope and an offset for the logit of a `component`'s score, and of a `relation`'s.
+    """
 
     model_type = "claimgraph-parser"
 
@@ -52,6 +55,8 @@ class ParserConfig(ClaimgraphConfig):
     max_link_distance: int = 12
     tag_loss_weight: float = 3.0
     head_loss_weight: float = 0.5
+    rare_label_weight: float = 1.0
+    calibration: dict | None = None
 
 
 class TaggerConfig(ClaimgraphConfig):
@@ -75,7 +80,7 @@ class EduApConfig(ClaimgraphConfig):
     model_type = "claimgraph-edu-ap"
     sub_configs = {**ClaimgraphConfig.sub_configs, "segmenter_config": SegmenterConfig}
 
-    segmenter_config: dict | PreTrainedConfig | None = None
+    segmenter_config: Any = None
     segmenter_tokenizer_bytes: int = 0
     context: str = "prompt"
     decoding: str = "valid"

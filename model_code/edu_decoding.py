@@ -37,12 +37,13 @@ class EduApPredictor:
         """One graph per document. Given `spans`, ranges of words for each, those are the components."""
         starts = self.segmenter.starts(documents)
         if spans is not None:
-            starts = [own + list(_cuts_between(given, own)) for own, given in zip(starts, spans, strict=True)]
+            starts = [own + list(_cuts_between(fixed, own)) for own, fixed in zip(starts, spans, strict=True)]
         blocks = [edu_blocks(*pair) for pair in zip(documents, starts, strict=True)]
         scores = self.scores(documents, blocks)
+        given = [None] * len(documents) if spans is None else spans
         return [
-            edu_graph(document, [next(scores) for _ in blocks[i]], self.scheme, self.decoding, spans and spans[i])
-            for i, document in enumerate(documents)
+            edu_graph(document, [next(scores) for _ in own_blocks], self.scheme, self.decoding, own_spans)
+            for document, own_blocks, own_spans in zip(documents, blocks, given, strict=True)
         ]
 
     def scores(self, documents: Sequence[Document], blocks: Sequence[Sequence[Block]]) -> Iterator[BlockScores]:

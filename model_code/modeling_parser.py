@@ -40,6 +40,7 @@ class ClaimgraphParser(ClaimgraphModel):
             "type_head": scheme.component_types,
             "stance_head": scheme.stances,
             "relation_head": scheme.relation_types,
+            "distance": [str(i) for i in range(-self.config.max_link_distance, self.config.max_link_distance + 1)],
         }
 
     def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
@@ -51,6 +52,7 @@ class ClaimgraphParser(ClaimgraphModel):
         """Stage two: one document's spans, as `span_inputs` gives them, to log-probabilities.
 
         `types` [N, T], `stances` [N, S], `heads` [N, 1 + K] with the root first, and `relations` [N, K, R].
+        In a forest the heads compete. In a graph, each is weighed against the root alone.
         """
         spans = self._span_vectors(word_vectors, bounds, flags)  # [N, D]
         targets = spans[candidates.clamp(min=0)]  # [N, K, D]
@@ -61,10 +63,15 @@ class ClaimgraphParser(ClaimgraphModel):
         pairs = self.pair_projection(torch.cat([sources, targets, sources * targets, distances], dim=-1))
         pairs = self.dropout(nn.functional.gelu(pairs))
         links = self.link_head(pairs).squeeze(-1).masked_fill(candidates < 0, _IMPOSSIBLE)
+        root = self.root_head(spans)
+        if self.config.get_scheme().structure == "forest":
+            heads = torch.cat([root, links], dim=-1).log_softmax(-1)
+        else:
+            heads = nn.functional.logsigmoid(torch.cat([root, links - root], dim=-1))
         return {
             "types": self.type_head(spans).log_softmax(-1),
             "stances": self.stance_head(spans).log_softmax(-1),
-            "heads": torch.cat([self.root_head(spans), links], dim=-1).log_softmax(-1),
+            "heads": heads,
             "relations": self.relation_head(pairs).log_softmax(-1),
         }
 
@@ -99,18 +106,20 @@ class ClaimgraphParser(ClaimgraphModel):
         return {"loss": loss}
 
     def _span_loss(self, scores: dict[str, Tensor], labels: dict[str, Tensor]) -> Tensor:
-        slots = (labels["heads"] - 1).clamp(min=0)
-        at_gold_head = scores["relations"][torch.arange(len(slots), device=slots.device), slots]
-        # A component has a stance or a relation, so the two make one mean over the components.
-        polarity = sum(
-            mean_loss(log_probabilities, gold) * (gold != IGNORE).float().mean()
-            for log_probabilities, gold in [
-                (scores["stances"], labels["stances"]),
-                (at_gold_head, labels["relations"]),
-            ]
-        )
-        heads = self.config.head_loss_weight * mean_loss(scores["heads"], labels["heads"])
-        return mean_loss(scores["types"], labels["types"]) + heads + polarity
+        """Each part is a mean over the components."""
+        polarity = sum(self._label_loss(scores[name], labels[name]) for name in ("stances", "relations"))
+        if self.config.get_scheme().structure == "forest":
+            heads = mean_loss(scores["heads"], labels["heads"])
+        else:
+            linked = scores["heads"][:, 1:].float()
+            unlinked = (-linked.clamp(max=-1e-6).expm1()).log()
+            heads = -torch.where(labels["relations"] != IGNORE, linked, unlinked).sum(dim=1).mean()
+        return mean_loss(scores["types"], labels["types"]) + self.config.head_loss_weight * heads + polarity
+
+    def _label_loss(self, log_probabilities: Tensor, gold: Tensor) -> Tensor:
+        """The first stance and relation type, For and supports, weigh 1; the others `rare_label_weight`."""
+        losses = nn.functional.nll_loss(log_probabilities.flatten(0, -2).float(), gold.flatten(), reduction="none")
+        return (losses * torch.where(gold.flatten() > 0, self.config.rare_label_weight, 1.0)).sum() / len(gold)
 
     def predictor(self, tokenizer: PreTrainedTokenizerBase) -> ParserPredictor:
         return ParserPredictor(
@@ -119,6 +128,7 @@ class ClaimgraphParser(ClaimgraphModel):
             span_stage=self._numpy_stage(self.score_spans),
             scheme=self.config.get_scheme(),
             max_link_distance=self.config.max_link_distance,
+            calibration=self.config.calibration,
         )
 
 

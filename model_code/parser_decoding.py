@@ -7,13 +7,20 @@ from itertools import pairwise
 import numpy as np
 
 from .bio import best_tags, tags_to_spans
+from .calibration import calibrated
 from .document import Document
-from .forest import ROOT, Forest, best_forest
+from .forest import ROOT, best_forest
 from .graph import Component, Graph, Relation
 from .parser_inputs import parser_passages, span_inputs
 from .scheme import Scheme
 from .stages import Stage, as_score, run_word_stage
 from .windows import WindowEncoder
+
+# In a graph, a link is kept from this probability. F1 is highest at about half its own value, not at 0.5.
+_LINK_THRESHOLD = 0.25
+
+_Arrays = dict[str, np.ndarray]
+_Links = list[tuple[int, int]]  # source and target
 
 
 @dataclass(frozen=True)
@@ -23,43 +30,64 @@ class ParserPredictor:
     span_stage: Stage
     scheme: Scheme
     max_link_distance: int
+    calibration: dict[str, list[float]] | None = None
 
     def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
         """One graph per document. Given `spans`, ranges of words for each, those are the components."""
-        encoded = self.encode([passage for document in documents for passage in parser_passages(document)])
-        outputs = run_word_stage(self.word_stage, encoded, documents)
-        if spans is None:
-            spans = [list(_find_spans(*pair)) for pair in zip(documents, outputs, strict=True)]
-        return [self._graph(*triple) for triple in zip(documents, spans, outputs, strict=True)]
+        graphs = []
+        for index, (document, words) in enumerate(zip(documents, self.read_words(documents), strict=True)):
+            if spans is not None:
+                graphs.append(self._graph(document, spans[index], words))
+                continue
+            found = list(_find_spans(document, words))
+            graph = self._graph(document, found, words)
+            if self.calibration and found:
+                graph = calibrated(graph, _boundary_scores(document, found, words["tags"]), self.calibration)
+            graphs.append(graph)
+        return graphs
 
-    def _graph(self, document: Document, spans: Sequence[range], words: dict[str, np.ndarray]) -> Graph:
+    def read_words(self, documents: Sequence[Document]) -> list[_Arrays]:
+        encoded = self.encode([passage for document in documents for passage in parser_passages(document)])
+        return run_word_stage(self.word_stage, encoded, documents)
+
+    def _graph(self, document: Document, spans: Sequence[range], words: _Arrays) -> Graph:
         if not spans:
             return Graph(text=document.text)
-        inputs = span_inputs(document, spans, self.max_link_distance)
+        inputs = span_inputs(document, spans, self.max_link_distance, self.scheme.across_paragraphs)
         scores = self.span_stage(word_vectors=words["vectors"], **inputs)
-        forest = self._forest(scores, inputs)
+        types, links = (self._forest if self.scheme.structure == "forest" else self._any_links)(scores, inputs)
         return Graph(
             text=document.text,
-            components=tuple(self._components(document, spans, forest, scores)),
-            relations=tuple(self._relations(forest, scores, inputs["candidates"])),
+            components=tuple(self._components(document, spans, types, scores)),
+            relations=tuple(self._relations(links, scores, inputs["candidates"])),
         )
 
-    def _forest(self, scores: dict[str, np.ndarray], inputs: dict[str, np.ndarray]) -> Forest:
-        """Links stay inside a paragraph, so each paragraph is a search of its own."""
+    def _forest(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
+        """Where links stay inside a paragraph, each paragraph is a search of its own."""
         candidates = inputs["candidates"]
-        types, heads = [], []
-        for start, stop in pairwise([*np.flatnonzero(inputs["flags"][:, 0]), len(candidates)]):
+        starts = [0] if self.scheme.across_paragraphs else np.flatnonzero(inputs["flags"][:, 0]).tolist()
+        types, links = [], []
+        for start, stop in pairwise([*starts, len(candidates)]):
             rows = slice(start, stop)
             local = np.maximum(candidates[rows] - start, -1)
             part = best_forest(scores["types"][rows], scores["heads"][rows], local, self.scheme)
-            types.append(part.types)
-            heads.append(np.where(part.heads == ROOT, ROOT, part.heads + start))
-        return Forest(np.concatenate(types), np.concatenate(heads))
+            types += part.types.tolist()
+            links += [(start + span, start + head) for span, head in enumerate(part.heads.tolist()) if head != ROOT]
+        return types, links
+
+    def _any_links(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
+        types, candidates = scores["types"].argmax(axis=1).tolist(), inputs["candidates"]
+        names = [self.scheme.component_types[index] for index in types]
+        sources, slots = np.nonzero((scores["heads"][:, 1:] >= np.log(_LINK_THRESHOLD)) & (candidates >= 0))
+        links = zip(sources.tolist(), candidates[sources, slots].tolist(), strict=True)
+        return types, [
+            (source, target) for source, target in links if self.scheme.may_link(names[source], names[target])
+        ]
 
     def _components(
-        self, document: Document, spans: Sequence[range], forest: Forest, scores: dict[str, np.ndarray]
+        self, document: Document, spans: Sequence[range], types: list[int], scores: _Arrays
     ) -> Iterator[Component]:
-        for index, (span, type_index) in enumerate(zip(spans, forest.types, strict=True)):
+        for index, (span, type_index) in enumerate(zip(spans, types, strict=True)):
             start, end = document.offsets(span)
             name = self.scheme.component_types[type_index]
             has_stance = name in self.scheme.stance_types
@@ -73,21 +101,27 @@ class ParserPredictor:
                 score=as_score(scores["types"][index, type_index]),
             )
 
-    def _relations(self, forest: Forest, scores: dict[str, np.ndarray], candidates: np.ndarray) -> Iterator[Relation]:
-        for source, target in enumerate(forest.heads.tolist()):
-            if target != ROOT:
-                slot = candidates[source].tolist().index(target)
-                labels = scores["relations"][source, slot]
-                yield Relation(
-                    source=source,
-                    target=target,
-                    type=self.scheme.relation_types[labels.argmax()],
-                    score=as_score(scores["heads"][source, 1 + slot], labels.max()),
-                )
+    def _relations(self, links: _Links, scores: _Arrays, candidates: np.ndarray) -> Iterator[Relation]:
+        for source, target in links:
+            slot = candidates[source].tolist().index(target)
+            labels = scores["relations"][source, slot]
+            yield Relation(
+                source=source,
+                target=target,
+                type=self.scheme.relation_types[labels.argmax()],
+                score=as_score(scores["heads"][source, 1 + slot], labels.max()),
+            )
 
 
-def _find_spans(document: Document, words: dict[str, np.ndarray]) -> Iterator[range]:
+def _find_spans(document: Document, words: _Arrays) -> Iterator[range]:
     first = document.body.start
     for paragraph in document.paragraphs:
         tags = best_tags(words["tags"][paragraph.start - first : paragraph.stop - first])
         yield from (span for span, _ in tags_to_spans(tags, paragraph.start))
+
+
+def _boundary_scores(document: Document, spans: Sequence[range], tags: np.ndarray) -> list[float]:
+    """For each span, the probability of its least sure tag: B, then I, and then anything but I."""
+    begins, continues = np.exp(tags[:, 1]), np.append(np.exp(tags[:, 2]), 0)
+    bounds = [(span.start - document.body.start, span.stop - document.body.start) for span in spans]
+    return [float(min(begins[a], continues[a + 1 : b].min(initial=1), 1 - continues[b])) for a, b in bounds]

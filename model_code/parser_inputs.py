@@ -21,12 +21,14 @@ def parser_passages(document: Document) -> list[Passage]:
     ]
 
 
-def span_inputs(document: Document, spans: Sequence[range], max_distance: int) -> dict[str, np.ndarray]:
+def span_inputs(
+    document: Document, spans: Sequence[range], max_distance: int, across_paragraphs: bool
+) -> dict[str, np.ndarray]:
     """Describe one document's N spans, which are in text order and each inside a paragraph.
 
     `bounds` [N, 2] counts words from the start of the body. `flags` [N, 3] marks the spans that are first and
     last in their paragraph, and those that start at its first word. `candidates` [N, K] lists the other spans of
-    the paragraph that are at most `max_distance` spans away, padded with -1.
+    the paragraph, or of any, that are at most `max_distance` spans away, padded with -1.
     """
     bounds = np.array([(span.start, span.stop) for span in spans], dtype=np.int64)
     paragraph = np.array([document.paragraph_of(span.start) for span in spans])
@@ -35,7 +37,8 @@ def span_inputs(document: Document, spans: Sequence[range], max_distance: int) -
     last = np.searchsorted(paragraph, paragraph, side="right") - 1
     at_first_word = bounds[:, 0] == [document.paragraphs[i].start for i in paragraph]
 
-    lowest, highest = np.maximum(first, index - max_distance), np.minimum(last, index + max_distance)
+    lowest = np.maximum(0 if across_paragraphs else first, index - max_distance)
+    highest = np.minimum(index[-1] if across_paragraphs else last, index + max_distance)
     candidates = lowest[:, None] + np.arange(max(1, (highest - lowest).max()))
     candidates += candidates >= index[:, None]  # a span is not its own candidate
     return {

@@ -60,9 +60,9 @@ class Scheme:
             if not self.may_link(types.get(relation.source, ""), types.get(relation.target, "")):
                 yield f"{name} is not an allowed link"
         if self.structure == "forest":
-            yield from self._forest_problems(graph)
+            yield from self.forest_problems(graph)
 
-    def _forest_problems(self, graph: Graph) -> Iterator[str]:
+    def forest_problems(self, graph: Graph) -> Iterator[str]:
         outgoing = Counter(relation.source for relation in graph.relations)
         for component in graph.components:
             count = outgoing[component.id]

@@ -19,9 +19,8 @@ UNTYPED = "Argument"
 
 def tagger_scheme(corpus_scheme: Scheme, labels: int, level: str) -> Scheme:
     """Check a tagger's settings, and give its scheme: one type for 3 labels, else the corpus's types."""
-    typed = 1 + 2 * len(corpus_scheme.component_types)
-    if labels not in (3, typed):
-        raise ValueError(f"labels is {labels!r}. Choose 3 (B, I and O) or {typed} (with component types).")
+    if labels not in (3, 7):
+        raise ValueError(f"labels is {labels!r}. Choose 3 (B, I and O) or 7 (B and I for each component type, and O).")
     if level not in LEVELS:
         raise ValueError(f"level is {level!r}. Choose one of: {', '.join(LEVELS)}.")
     return Scheme(component_types=[UNTYPED] if labels == 3 else corpus_scheme.component_types)

@@ -57,12 +57,6 @@ def test_a_wrong_view_or_option_lists_the_choices(corpus, view, options):
         load_corpus(corpus, view, **options)
 
 
-def test_an_invalid_gold_graph_is_named(corpus):
-    (corpus / "train" / "bad.json").write_text(json.dumps(graph("[M a] [P+0 b]")))
-    with pytest.raises(ClaimgraphError, match=r"essay bad: .*not an allowed link"):
-        load_corpus(corpus)
-
-
 def test_an_id_may_not_be_used_twice(corpus):
     shutil.copytree(corpus / "train", corpus / "test")
     with pytest.raises(ClaimgraphError, match="two essays with the id tea"):

@@ -29,7 +29,7 @@ def test_the_parsers_labels_point_at_the_gold_heads(tiny_encoder):
         "types": [0, 2, 1, 2, 2],
         "stances": [-100, -100, 1, -100, -100],
         "heads": [0, 1, 0, 1, -100],  # the last link leaves its paragraph
-        "relations": [-100, 1, -100, 0, -100],
+        "relations": [[-100] * 3, [1, -100, -100], [-100] * 3, [0, -100, -100], [-100] * 3],
     }
 
 

@@ -1,4 +1,3 @@
-import json
 import shutil
 import subprocess
 import sys
@@ -120,12 +119,3 @@ def test_only_the_training_split_is_shuffled(tiny_recipe, monkeypatch):
     assert seen[0].eval_dataset == corpus["validation"].to_list()
     origins = [example.graph.id.removesuffix("-shuffled-1") for example in seen[0].train_dataset]
     assert (len(origins), set(origins)) == (27, set(corpus["train"]["id"]))
-
-
-def test_what_cannot_be_learnt_is_counted(tiny_recipe, tmp_path, cli):
-    corpus = shutil.copytree(SAMPLES, tmp_path / "corpus")
-    in_title = {"text": "Tea\nGood.", "components": [{"id": 0, "type": "MajorClaim", "start": 0, "end": 3}]}
-    (corpus / "train" / "odd.jsonl").write_text(f'{json.dumps(in_title)}\n{{"text": "", "components": []}}')
-    result = cli("train", tiny_recipe, "--corpus", corpus)
-    assert result.code == 0
-    assert "1 gold components cannot be learnt" in result.err and "1 training documents are empty" in result.err

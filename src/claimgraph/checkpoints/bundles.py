@@ -1,6 +1,7 @@
 """Unpack the models that ship in the package into ordinary checkpoint folders in the user's cache."""
 
 import hashlib
+import json
 import logging
 from importlib import resources
 from pathlib import Path
@@ -9,12 +10,14 @@ from filelock import FileLock
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
+from claimgraph.checkpoints.adapters import merge_adapter
 from claimgraph.checkpoints.compact import expand
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import cache_dir, replacing
 
 WEIGHTS = Path(__file__).parent / "weights"
 COMPACT_FILE = "compact.safetensors"
+ENCODER_FILE = "encoder.json"  # only where the bundle is an adapter
 CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"]
 
 logger = logging.getLogger(__name__)
@@ -53,12 +56,16 @@ def _expand_weights(bundle: Path, folder: Path) -> None:
             f"The weights of the model {bundle.name} are for non-commercial research only; see its README.md. "
             f"Unpacking it to {folder}."
         )
+        weights = expand(load_file(bundle / COMPACT_FILE))
+        if (bundle / ENCODER_FILE).exists():
+            weights = merge_adapter(weights, json.loads((bundle / ENCODER_FILE).read_bytes()))
         with replacing(folder / "model.safetensors") as temporary:
-            save_file(expand(load_file(bundle / COMPACT_FILE)), temporary, metadata={"format": "pt"})
+            save_file(weights, temporary, metadata={"format": "pt"})
 
 
 def _small_files(bundle: Path) -> dict[str, bytes]:
     """The bundle's own files, and the installed model code that lets transformers alone open the folder."""
     code = resources.files("claimgraph.model_code").iterdir()
     files = [file for file in code if file.name.endswith(".py") and file.name != "__init__.py"]
-    return {file.name: file.read_bytes() for file in [*files, *bundle.iterdir()] if file.name != COMPACT_FILE}
+    files += [file for file in bundle.iterdir() if file.name not in (COMPACT_FILE, ENCODER_FILE)]
+    return {file.name: file.read_bytes() for file in files}

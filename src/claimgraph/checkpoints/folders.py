@@ -20,12 +20,17 @@ def find_checkpoint(model: str | os.PathLike) -> Path:
         folder = unpacked(model)
     elif path.is_dir():
         folder = path
-    elif isinstance(model, str) and _HUB_ID.fullmatch(model) and not path.parent.is_dir():
+    elif isinstance(model, str) and is_hub_id(model):
         folder = _download(model)
     else:
         raise ClaimgraphError(f"there is no model {os.fspath(model)!r}. {_choices()}")
     read_config(folder)
     return folder
+
+
+def is_hub_id(name: str) -> bool:
+    """A mistyped name inside a folder that exists is not looked up on the Hub."""
+    return bool(_HUB_ID.fullmatch(name)) and not Path(name).parent.is_dir()
 
 
 def read_config(folder: Path) -> dict[str, Any]:

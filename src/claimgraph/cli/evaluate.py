@@ -7,15 +7,17 @@ import typer
 
 from claimgraph.cli.options import DataDir, Device, Model
 from claimgraph.cli.progress import with_progress
-from claimgraph.cli.score import PROTOCOL_HELP, Alpha, AsJson, Intervals, Level, Split, make_scorer, show_scores
+from claimgraph.cli.score import PROTOCOL_HELP, Alpha, AsJson, Intervals, Level, make_scorer, show_scores
 from claimgraph.model_code.graph import Graph
 
 
 def evaluate(
     model: Model = "small",
-    corpus: Annotated[str, typer.Option(help="A corpus's name, or a folder of splits.")] = "aaec",
+    corpus: Annotated[
+        str, typer.Option(help="A corpus's name, a file or folder of annotations, or a Hub id.")
+    ] = "aaec",
     data_dir: DataDir = None,
-    split: Split = "test",
+    split: Annotated[str | None, typer.Option(help="The default is test, or the corpus's only split.")] = None,
     protocol: Annotated[
         str | None, typer.Option(help=f"{PROTOCOL_HELP} The default suits the model: eger for an essay parser.")
     ] = None,
@@ -34,11 +36,11 @@ def evaluate(
     """Parse a corpus's essays from raw text, and score the graphs."""
     make_scorer(protocol or "eger", alpha, level)  # wrong usage fails before the slow imports
 
-    from claimgraph.dataset_script.loading import load_split
+    from claimgraph.dataset_script.loading import named_split
     from claimgraph.evaluate_metric.protocols import LINK_MEASURES, usual_protocol
     from claimgraph.inference.parser import load
 
-    rows = load_split(corpus, split, data_dir)
+    split, rows = named_split(corpus, split, data_dir)
     parser = load(model, device=device, decoding=decoding)
     scheme = parser._scheme
     gold_spans = gold_spans or protocol == "gold-spans"

@@ -81,7 +81,8 @@ class _Reader:
     def _locate(self, offsets: str, quote: str) -> tuple[int, int]:
         """A discontinuous span reaches from its first fragment to its last."""
         written = sorted((int(part.split()[0]), int(part.split()[1])) for part in offsets.split(";"))
-        for reading in (lambda offset: offset, self._with_crlf_as_one):
+        # The last reading is that of a tool that counted a byte order mark as a character.
+        for reading in (lambda offset: offset, self._with_crlf_as_one, lambda offset: max(0, offset - 1)):
             fragments = [(reading(start), reading(end)) for start, end in written]
             found = " ".join(self.text[start:end] for start, end in fragments)
             if found.split() == quote.split() and fragments[-1][1] <= len(self.text):

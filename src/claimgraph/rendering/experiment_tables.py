@@ -27,10 +27,11 @@ def _method(summary: Summary) -> str:
     if summary["folds"]:
         which = f"fold {_listed(summary['only_folds'])}" if summary["only_folds"] else "each"
         essays = f"the held-out essays of {which} of {summary['folds']} folds"
+    decoding = f" with {summary['decoding']} decoding" if summary["decoding"] else ""
     statistic = "the mean F1 of its classes" if summary["statistic"] == "macro_f1" else "its pooled F1"
     return (
         f"{summary['finished_runs']} of {summary['planned_runs']} runs are finished. "
-        f"Protocol `{summary['protocol']}`, on {essays}; seeds: {_listed(summary['seeds'])}.\n"
+        f"Protocol `{summary['protocol']}`{decoding}, on {essays}; seeds: {_listed(summary['seeds'])}.\n"
         f"A measure's figure is {statistic}, in percent, with counts pooled over runs.\n"
         "Brackets hold 95% bootstrap intervals over essays, and p-values come from a paired permutation test.\n"
         "Both take the trained models as fixed: for the noise of training, see how far the runs agree."
@@ -42,7 +43,12 @@ def _overview(summary: Summary) -> Iterator[str]:
     yield _table(
         ["Setting", "Encoder", "Runs", "Essays", *summary["measures"]],
         (
-            [name, setting["recipe"]["encoder"], len(setting["runs"]), setting["scores"]["documents"]]
+            [
+                name,
+                setting["recipe"]["encoder"] or setting["recipe"]["init_from"],
+                len(setting["runs"]),
+                setting["scores"]["documents"],
+            ]
             + [score_of(setting["scores"][measure], summary["statistic"]) for measure in summary["measures"]]
             for name, setting in summary["settings"].items()
         ),

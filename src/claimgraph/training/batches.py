@@ -82,7 +82,9 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
         words = (words_before, words_before + len(example.document.body))
         words_before = words[1]
         if spans:
-            inputs = span_inputs(example.document, list(spans.values()), config.max_link_distance)
+            inputs = span_inputs(
+                example.document, list(spans.values()), config.max_link_distance, scheme.across_paragraphs
+            )
             labels = _span_labels(example, list(spans), inputs["candidates"], scheme)
             documents.append({"words": words, "spans": inputs, "labels": labels})
     return {
@@ -105,14 +107,14 @@ def _word_labels(example: Example, spans: dict[int, range], scheme: Scheme) -> d
 def _span_labels(example: Example, ids: list[int], candidates: np.ndarray, scheme: Scheme) -> dict[str, np.ndarray]:
     components = [example.graph.components[id_] for id_ in ids]
     rows = {id_: row for row, id_ in enumerate(ids)}
-    heads, relations = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), IGNORE)
+    heads, relations = np.zeros(len(ids), dtype=np.int64), np.full(candidates.shape, IGNORE)
     for relation in example.graph.relations:
-        if (row := rows.get(relation.source)) is None:
+        if (row := rows.get(relation.source)) is None or (scheme.structure == "forest" and heads[row] > 0):
             continue
         heads[row] = IGNORE  # stays so if the target is out of reach
         if relation.target in rows and rows[relation.target] in candidates[row]:
-            heads[row] = 1 + candidates[row].tolist().index(rows[relation.target])
-            relations[row] = scheme.relation_types.index(relation.type)
+            slot = candidates[row].tolist().index(rows[relation.target])
+            heads[row], relations[row, slot] = 1 + slot, scheme.relation_types.index(relation.type)
     return {
         "types": np.array([scheme.component_types.index(component.type) for component in components]),
         "stances": np.array([scheme.stances.index(c.stance) if c.stance else IGNORE for c in components]),

@@ -1,6 +1,7 @@
 """The documents of a training run: which corpus they come from, and how they become examples."""
 
 import logging
+import random
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,7 +10,8 @@ from transformers import PreTrainedModel
 
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
-from claimgraph.dataset_script.loading import load_split
+from claimgraph.dataset_script.loading import load_corpus, load_split
+from claimgraph.dataset_script.schemes import infer_scheme
 from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.errors import ClaimgraphError
@@ -17,8 +19,11 @@ from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
 from claimgraph.model_code.scheme import Scheme
+from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.examples import Example
+from claimgraph.training.experiments.folds import single_fold
 from claimgraph.training.recipe import Recipe
+from claimgraph.training.unlearnable import unlearnable
 
 Rows = Sequence[dict[str, Any]]
 
@@ -35,25 +40,62 @@ class TrainingData(NamedTuple):
 def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None) -> TrainingData:
     """`splits` are training and validation rows to use in place of the corpus's own."""
     corpus = get_corpus(recipe.corpus)
-    train, validation = splits or [load_split(recipe.corpus, s, recipe.data_dir) for s in ("train", "validation")]
-    return TrainingData(corpus, corpus.scheme, train, validation)
+    train, validation = splits or train_and_validation(recipe)
+    scheme = corpus.scheme or infer_scheme([Graph.from_dict(row) for row in [*train, *validation]])
+    if not scheme.component_types:
+        raise ClaimgraphError(f"{recipe.corpus} has no annotated component to learn from. Check the corpus.")
+    if recipe.structure:
+        scheme = replace(scheme, structure=recipe.structure)
+    if not corpus.scheme:
+        logger.info(f"From the data: {_described(scheme)}.")
+    if recipe.max_train_documents:
+        train = random.Random(recipe.seed).sample(train, min(len(train), recipe.max_train_documents))
+    return TrainingData(corpus, scheme, train, validation)
 
 
-def training_examples(rows: Rows, recipe: Recipe, model: PreTrainedModel) -> list[Example]:
-    """With the recipe's shuffled copies, and a warning of what the model cannot learn."""
-    documents: Sequence[Any] = rows
-    if recipe.shuffling != "none":
-        documents = add_shuffled(rows, recipe.shuffling_percent, mode=recipe.shuffling, seed=recipe.seed)
-    examples = as_examples(documents, model)
-    if lost := sum(len(example.graph.components) - len(example.gold_spans()) for example in examples):
-        logger.warning(
-            f"{lost} gold components cannot be learnt: they lie in a title, cross a line break, "
-            "or share a word with another."
-        )
+def train_and_validation(recipe: Recipe) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    train = load_split(recipe.corpus, "train", recipe.data_dir)
+    splits = load_corpus(recipe.corpus, data_dir=recipe.data_dir)
+    if "validation" in splits:
+        return train, splits["validation"].to_list()
+    train, validation, _ = single_fold(train, [])
+    logger.warning(f"{recipe.corpus} has no validation split, so {len(validation)} training documents serve as one.")
+    return train, validation
+
+
+def _described(scheme: Scheme) -> str:
+    labels = {"types": scheme.component_types, "stances": scheme.stances, "relations": scheme.relation_types}
+    parts = [f"{kind} {', '.join(names)}" for kind, names in labels.items() if names]
+    reach = "across" if scheme.across_paragraphs else "within"
+    return "; ".join([*parts, f"links form a {scheme.structure}, {reach} paragraphs"] if scheme.links else parts)
+
+
+def training_examples(rows: Rows, recipe: Recipe, model: PreTrainedModel) -> TrainingSet:
+    """With the recipe's shuffled copies and extra corpus, and a warning of what the model cannot learn."""
+    examples = as_examples(rows, model)
     if not examples:
         raise ClaimgraphError(f"the training split of {recipe.corpus} holds no text. Check the corpus.")
-    if len(examples) < len(documents):
-        logger.warning(f"{len(documents) - len(examples)} training documents are empty, and are left out.")
+    if len(examples) < len(rows):
+        logger.warning(f"{len(rows) - len(examples)} training documents are empty, and are left out.")
+    if causes := unlearnable(examples, model.config):
+        listed = "; ".join(f"{cause}: {count}" for cause, count in causes.items())
+        logger.warning(f"{causes.total()} gold annotations cannot be learnt ({listed}).")
+    if recipe.shuffling != "none":
+        shuffled: Sequence[Any] = add_shuffled(rows, recipe.shuffling_percent, mode=recipe.shuffling, seed=recipe.seed)
+        examples += as_examples(shuffled[len(rows) :], model)
+    return TrainingSet(examples, _extra_examples(recipe, model), recipe)
+
+
+def _extra_examples(recipe: Recipe, model: PreTrainedModel) -> list[Example]:
+    if not recipe.extra_corpus:
+        return []
+    examples = as_examples(load_split(recipe.extra_corpus, "train", recipe.data_dir), model)
+    for example in examples:
+        if problems := model.config.get_scheme().problems(example.graph):
+            raise ClaimgraphError(
+                f"{recipe.extra_corpus}, essay {example.graph.id}: {problems[0]}. "
+                f"Give an extra_corpus that follows the scheme of {recipe.corpus}."
+            )
     return examples
 
 

@@ -21,6 +21,7 @@ _UNSUPPORTED = {
     "hub_token": "A recipe is published with its model. Set HF_TOKEN, or run `hf auth login`",
 }
 _MODEL_FIELDS = {
+    "claimgraph-parser": ("max_link_distance", "rare_label_weight", "drop_thesis", "extra_corpus"),
     "claimgraph-tagger": ("labels", "level"),
     "claimgraph-edu-ap": ("segmenter", "context", "edge_loss_weight", "beta"),
 }
@@ -40,9 +41,15 @@ class Recipe(BaseModel):
     encoder_revision: str | None = None
     corpus: str = "aaec"
     data_dir: str | None = None
+    max_train_documents: int | None = Field(None, gt=0)
+    extra_corpus: str | None = None
+    extra_per_epoch: int = Field(1000, gt=0)
     output_dir: str
 
     window: int = Field(512, ge=16)
+    structure: Literal["forest", "graph"] | None = None
+    max_link_distance: int = Field(12, gt=0)
+    rare_label_weight: float = Field(1, gt=0)
     labels: Literal[3, 7] = 7
     level: Literal["sentence", "paragraph", "essay"] = "paragraph"
     segmenter: str = "edu-segmenter"
@@ -52,6 +59,8 @@ class Recipe(BaseModel):
 
     drop_title: float = Field(0, ge=0, le=1)
     one_block: float = Field(0, ge=0, le=1)
+    drop_thesis: float = Field(0, ge=0, le=1)
+    misspell: float = Field(0, ge=0, le=1)
     shuffling: Literal["none", "closed", "open"] = "none"
     shuffling_percent: float = Field(0, ge=0, allow_inf_nan=False)
 
@@ -96,7 +105,7 @@ def load_recipe(path: Path, overrides: Mapping[str, Any] | None = None) -> Recip
 
 
 def read_recipe_file(path: Path) -> dict[str, Any]:
-    """A `corpus` that starts with a dot is a folder relative to the recipe."""
+    """A corpus that starts with a dot is a folder relative to the recipe."""
     try:
         values = yaml.safe_load(read_text(path))
     except yaml.YAMLError as error:
@@ -108,8 +117,9 @@ def read_recipe_file(path: Path) -> dict[str, Any]:
             f"{path} has format_version {values['format_version']!r}, and this release reads {FORMAT_VERSION}. "
             "Upgrade claimgraph."
         )
-    if str(values.get("corpus")).startswith("."):
-        values["corpus"] = str((path.parent / values["corpus"]).resolve())
+    for name in ("corpus", "extra_corpus"):
+        if str(values.get(name)).startswith("."):
+            values[name] = str((path.parent / values[name]).resolve())
     return {str(name): value for name, value in values.items()}
 
 

@@ -7,6 +7,7 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedM
 
 from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.checkpoints.models import MODELS, load_model, quiet_loading
+from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.segmentation import find_segmenter
 from claimgraph.errors import ClaimgraphError, first_line
@@ -14,7 +15,7 @@ from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
 
-_SIZES = ("span_size", "max_link_distance", "biaffine_size")  # of the heads, which no recipe sets
+_SIZES = ("span_size", "biaffine_size")  # of the heads, which no recipe sets
 
 
 def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
@@ -39,7 +40,8 @@ def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrain
     if is_same_type:
         _copy_heads(parent, model)
     sources = [part.config for part in (parent, getattr(model, "segmenter", None)) if part is not None]
-    model.config.trained_on = _corpora(sources, corpus)
+    extra = [get_corpus(recipe.extra_corpus)] if recipe.extra_corpus else []
+    model.config.trained_on = _corpora(sources, [corpus, *extra])
     model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
     if recipe.adapter_rank:
         from claimgraph.training.adapter import add_adapter  # peft is slow to import
@@ -85,10 +87,10 @@ def _copy_heads(parent: PreTrainedModel, model: PreTrainedModel) -> None:
                 weights[row] = theirs[name][their_labels[head].index(label)]
 
 
-def _corpora(configs: list[PreTrainedConfig], corpus: Corpus) -> list[dict[str, str]]:
+def _corpora(configs: list[PreTrainedConfig], corpora: list[Corpus]) -> list[dict[str, str]]:
     """A model inherits the terms of every checkpoint that went into it."""
     entries = [entry for config in configs for entry in config.trained_on or []]
-    entries.append({"name": corpus.name, "credit": corpus.credit, "terms": corpus.terms})
+    entries += [{"name": corpus.name, "credit": corpus.credit, "terms": corpus.terms} for corpus in corpora]
     return [entry for index, entry in enumerate(entries) if entry not in entries[:index]]
 
 

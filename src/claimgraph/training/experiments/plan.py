@@ -30,7 +30,8 @@ class Design(BaseModel):
     only_folds: list[int] | None = Field(None, min_length=1)
     split: Literal["validation", "test"] = "validation"
 
-    protocol: Literal["eger", "morio", "shuffling", "edu-ap", "segmentation"] = "eger"
+    protocol: Literal["eger", "morio", "shuffling", "edu-ap", "graph", "segmentation"] = "eger"
+    decoding: Literal["valid", "paper"] | None = None
     shuffled_probe: Literal["closed", "open"] | None = None
     measures: list[str] = []
     statistic: Literal["f1", "macro_f1"] = "f1"

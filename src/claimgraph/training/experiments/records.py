@@ -1,7 +1,7 @@
 """A finished run on disk: its settings, and counts for each essay. It holds no text."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ class Record:
     essays: list[str]
     plain: list[Tally]
     shuffled: list[Tally]
+    edges: dict[str, list[int]] = field(default_factory=dict)  # EDU-AP's `edge_histograms`
 
     def write(self, path: Path) -> None:
         data = {

@@ -17,11 +17,14 @@ def write_report(plan: Plan, records: Mapping[Run, Record]) -> str:
     summary = summarise(plan, records)
     write_json(plan.folder / "results.json", summary)
     plots = []
-    if plan.design.plots and find_spec("matplotlib"):
+    wants_plots = plan.design.plots or any("edges" in setting for setting in summary["settings"].values())
+    if wants_plots and find_spec("matplotlib"):
+        from claimgraph.rendering.edge_plots import draw_edge_plots
         from claimgraph.rendering.shuffling_plots import draw_shuffling_plots
 
-        plots = draw_shuffling_plots(summary, plan.design.plots, plan.folder)
-    elif plan.design.plots:
+        plots = draw_shuffling_plots(summary, plan.design.plots, plan.folder) if plan.design.plots else []
+        plots += draw_edge_plots(summary, plan.folder)
+    elif wants_plots:
         logger.warning("No plots were drawn. Run `pip install matplotlib`, and then this command again.")
     markdown = experiment_markdown(summary, [plot.name for plot in plots])
     write_text(plan.folder / "results.md", markdown)

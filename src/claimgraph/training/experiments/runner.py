@@ -6,12 +6,16 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from claimgraph.checkpoints.models import load_predictor
 from claimgraph.dataset_script.loading import load_split
 from claimgraph.dataset_script.shuffling import shuffle_sentences
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.evaluate_metric.counts import Tally
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.inference.parser import load
+from claimgraph.inference.parser import Parser
+from claimgraph.model_code.edu_decoding import EduApPredictor
+from claimgraph.training.data import train_and_validation
+from claimgraph.training.experiments.edges import edge_histograms
 from claimgraph.training.experiments.folds import Fold, Row, make_folds, single_fold
 from claimgraph.training.experiments.plan import Plan, Run
 from claimgraph.training.experiments.records import Record
@@ -51,13 +55,15 @@ def _record_path(plan: Plan, run: Run) -> Path:
 
 
 def _scoring(plan: Plan) -> dict[str, Any]:
-    return plan.design.model_dump(include={"protocol", "folds", "split", "shuffled_probe"})
+    return plan.design.model_dump(include={"protocol", "decoding", "folds", "split", "shuffled_probe"})
 
 
 def _checked_record(plan: Plan, run: Run) -> Record:
     path = _record_path(plan, run)
     record = Record.read(path)
-    saved = Recipe(**record.recipe, output_dir="").model_dump(exclude=PLACE_FIELDS) | record.scoring
+    saved = (
+        Recipe(**record.recipe, output_dir="").model_dump(exclude=PLACE_FIELDS) | {"decoding": None} | record.scoring
+    )
     if changed := differences(saved, plan.recipe_of(run).model_dump(exclude=PLACE_FIELDS) | _scoring(plan)):
         raise ClaimgraphError(
             f"{path} is a run with other settings ({changed}). Choose another --output_dir, or delete that file."
@@ -67,21 +73,20 @@ def _checked_record(plan: Plan, run: Run) -> Record:
 
 def _folds(plan: Plan) -> dict[int | None, Fold]:
     recipe = next(iter(plan.recipes.values()))
-
-    def rows(split: str) -> list[Row]:
-        return load_split(recipe.corpus, split, recipe.data_dir)
-
+    train, validation = train_and_validation(recipe)
     if plan.design.split == "test":
-        return {None: Fold(rows("train"), rows("validation"), rows("test"))}
+        return {None: Fold(train, validation, load_split(recipe.corpus, "test", recipe.data_dir))}
     if plan.design.folds is None:
-        return {None: single_fold(rows("train"), rows("validation"))}
-    return dict(enumerate(make_folds(rows("train") + rows("validation"), plan.design.folds)))
+        return {None: single_fold(train, validation)}
+    return dict(enumerate(make_folds(train + validation, plan.design.folds)))
 
 
 def _carry_out(plan: Plan, run: Run, fold: Fold) -> Record:
     recipe = plan.recipe_of(run)
     training = train(recipe, (fold.train, fold.early_stopping))
-    parser = load(Path(recipe.output_dir), device="cpu" if recipe.use_cpu else None)
+    settings = {"decoding": plan.design.decoding} if plan.design.decoding else {}
+    predictor = load_predictor(Path(recipe.output_dir), "cpu" if recipe.use_cpu else None, **settings)
+    parser = Parser(predictor)
 
     def tallies(rows: list[Row]) -> list[Tally]:
         graphs = parser([row["text"] for row in rows], prompt=[row["prompt"] for row in rows])
@@ -95,4 +100,5 @@ def _carry_out(plan: Plan, run: Run, fold: Fold) -> Record:
         essays=[row["id"] for row in fold.held_out],
         plain=tallies(fold.held_out),
         shuffled=tallies([shuffle_sentences(row, mode=probe) for row in fold.held_out]) if probe else [],
+        edges=edge_histograms(predictor, fold.held_out) if isinstance(predictor, EduApPredictor) else {},
     )

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 from claimgraph.evaluate_metric.counts import Tally, added
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.evaluate_metric.uncertainty import paired_test
@@ -17,7 +19,9 @@ def summarise(plan: Plan, records: Mapping[Run, Record]) -> dict[str, Any]:
     finished = {run: records[run] for run in plan.runs() if run in records}
     return {
         "format_version": FORMAT_VERSION,
-        **design.model_dump(include={"protocol", "folds", "only_folds", "split", "seeds", "shuffled_probe"}),
+        **design.model_dump(
+            include={"protocol", "decoding", "folds", "only_folds", "split", "seeds", "shuffled_probe"}
+        ),
         "measures": design.measures or Scorer(design.protocol).measures(),
         "statistic": design.statistic,
         "planned_runs": len(plan.runs()),
@@ -46,6 +50,8 @@ def _setting(plan: Plan, name: str, records: Mapping[Run, Record]) -> dict[str, 
             for run, record in own.items()
         ],
     }
+    if edges := [record.edges for record in own.values() if record.edges]:
+        result["edges"] = {kind: np.sum([run[kind] for run in edges], axis=0).tolist() for kind in edges[0]}
     baseline = plan.design.baseline_of(name) or ""
     pairs = [(own[run], records[other]) for run in own if (other := run._replace(setting=baseline)) in records]
     if pairs:

@@ -1,0 +1,59 @@
+"""The ceiling of the `edu` view on AAEC's validation essays: its gold labels, turned back into graphs and scored.
+
+CLAIMGRAPH_DATA=... python benchmarks/edu_ceiling.py [SEGMENTER]
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+
+import claimgraph
+from claimgraph.dataset_script.ceiling import ceiling_graph
+from claimgraph.dataset_script.gold import gold_spans
+from claimgraph.dataset_script.segmentation import Segmentation
+from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.model_code.document import Document
+from claimgraph.model_code.edu_inputs import edu_blocks
+from claimgraph.model_code.scheme import ESSAY_SCHEME
+
+
+def losses(document: Document, gold: claimgraph.Graph, ceiling: claimgraph.Graph, edus: list[range]) -> Iterator[str]:
+    """The cause for each gold component that does not come back with its words and type."""
+    kept = {(document.touched(c.start, c.end), c.type) for c in ceiling.components}
+    for component in gold.components:
+        words = document.touched(component.start, component.end)
+        if (words, component.type) in kept:
+            continue
+        if any(span == words for span, _ in kept):
+            yield "its type changed, since the component it points at was lost"
+        elif component.id not in gold_spans(document, gold):
+            yield "it lies in no one paragraph"
+        elif any(set(span) & set(words) for span, _ in kept):
+            yield "an EDU at its edge went to a neighbour"
+        else:
+            yield "its only EDU went to a neighbour" if len(touching(edus, words)) == 1 else "both its EDUs did"
+
+
+def touching(edus: list[range], words: range) -> list[range]:
+    return [edu for edu in edus if edu.start < words.stop and words.start < edu.stop]
+
+
+def main() -> None:
+    rows = claimgraph.load_corpus("aaec")["validation"].to_list()
+    documents = {row["id"]: Document.from_text(row["text"]) for row in rows}
+    starts = Segmentation(sys.argv[1] if sys.argv[1:] else None).starts(documents)
+    graphs, causes, sizes = [], Counter(), []
+    for row, document, own in zip(rows, documents.values(), starts, strict=True):
+        gold, edus = claimgraph.Graph.from_dict(row), [edu for block in edu_blocks(document, own) for edu in block]
+        graphs.append(ceiling_graph(document, gold, own, ESSAY_SCHEME))
+        causes.update(losses(document, gold, graphs[-1], edus))
+        sizes += [len(touching(edus, span)) for span in gold_spans(document, gold).values()]
+    scores = Scorer()(graphs, rows)
+    print(f"eger, exact: component {scores['component_100']['f1']:.1%}, relation {scores['relation_100']['f1']:.1%}")
+    print(f"{sum(sizes) / len(sizes):.2f} EDUs per component. Of {len(sizes)} components, {causes.total()} are lost:")
+    for cause, count in causes.most_common():
+        print(f"  {count}: {cause}")
+
+
+if __name__ == "__main__":
+    main()

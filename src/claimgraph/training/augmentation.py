@@ -1,0 +1,68 @@
+"""Vary training examples as real essays vary.
+
+Everything draws from the global generator, which Trainer seeds and restores on resuming.
+"""
+
+import random
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from claimgraph.model_code.document import Document
+from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.sentences import split_sentences
+from claimgraph.model_code.words import Word
+from claimgraph.training.examples import Example
+from claimgraph.training.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class TrainingSet(Sequence[Example]):
+    """An epoch: each of `examples`, and the recipe's number of draws from `extra`."""
+
+    examples: Sequence[Example]
+    extra: Sequence[Example]
+    recipe: Recipe
+
+    def __len__(self) -> int:
+        return len(self.examples) + (self.recipe.extra_per_epoch if self.extra else 0)
+
+    def __getitem__(self, index: Any) -> Any:
+        is_extra = len(self.examples) <= index < len(self)
+        example = random.choice(self.extra) if is_extra else self.examples[index]
+        document = example.document
+        if self.recipe.drop_thesis and random.random() < self.recipe.drop_thesis:
+            document = without_thesis(document, example.graph)
+        if self.recipe.misspell:
+            words = [_misspelt(word) if random.random() < self.recipe.misspell else word for word in document.words]
+            document = replace(document, words=words)
+        return replace(example, document=document)
+
+
+def thesis_sentences(document: Document, graph: Graph) -> list[range]:
+    theses = [document.touched(c.start, c.end) for c in graph.components if c.type == "MajorClaim"]
+    sentences = [
+        sentence for paragraph in document.paragraphs for sentence in split_sentences(document.words, paragraph)
+    ]
+    return [s for s in sentences if any(thesis.start < s.stop and s.start < thesis.stop for thesis in theses)]
+
+
+def without_thesis(document: Document, graph: Graph) -> Document:
+    """The text and all offsets stay, so the components in the cut sentences just have no words."""
+    cut = {word for sentence in thesis_sentences(document, graph) for word in sentence}
+    kept = [index for index in range(len(document.words)) if index not in cut]
+    paragraphs = [range(bisect_left(kept, p.start), bisect_left(kept, p.stop)) for p in document.paragraphs]
+    if not any(paragraphs):
+        return document
+    return replace(document, words=[document.words[i] for i in kept], paragraphs=[p for p in paragraphs if p])
+
+
+def _misspelt(word: Word) -> Word:
+    """With a letter left out, doubled or swapped with the next."""
+    if len(word.form) < 4:
+        return word
+    at = random.randrange(1, len(word.form) - 1)
+    first, second = word.form[at], word.form[at + 1]
+    middle = random.choice([second, first + first + second, second + first])
+    return word._replace(form=word.form[:at] + middle + word.form[at + 2 :])

@@ -1,0 +1,71 @@
+"""Label unlabelled essays with an ensemble of parsers, as an `extra_corpus` for another model to learn from.
+
+python -m claimgraph.training.distillation CORPUS OUT TEACHER...
+"""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from tqdm import tqdm
+
+from claimgraph.checkpoints.folders import find_checkpoint
+from claimgraph.checkpoints.models import load_predictor
+from claimgraph.dataset_script.corpora import get_corpus
+from claimgraph.dataset_script.loading import load_split
+from claimgraph.dataset_script.own_corpus import ABOUT_FILE
+from claimgraph.errors import UsageError
+from claimgraph.files import replacing, write_text
+from claimgraph.formats.graph_json import write_json_lines
+from claimgraph.inference.parser import Parser
+from claimgraph.model_code.document import Document
+from claimgraph.model_code.parser_decoding import ParserPredictor
+
+
+@dataclass(frozen=True)
+class _Ensemble(ParserPredictor):
+    """Both stages give the mean of the members' probabilities. Each member keeps its own word vectors."""
+
+    members: Sequence[ParserPredictor] = ()
+
+    def read_words(self, documents: Sequence[Document]) -> list[dict[str, Any]]:
+        by_document = zip(*(member.read_words(documents) for member in self.members), strict=True)
+        return [
+            {"tags": _mean([own["tags"] for own in outputs]), "vectors": [own["vectors"] for own in outputs]}
+            if outputs[0]
+            else {}
+            for outputs in by_document
+        ]
+
+
+def ensemble(checkpoints: Sequence[str | Path]) -> Parser:
+    members = [load_predictor(find_checkpoint(checkpoint), None) for checkpoint in checkpoints]
+    if not all(isinstance(member, ParserPredictor) and member.scheme == members[0].scheme for member in members):
+        raise UsageError("an ensemble needs claimgraph-parser checkpoints with one scheme. Leave out the others.")
+
+    def span_stage(word_vectors: list[np.ndarray], **inputs: np.ndarray) -> dict[str, np.ndarray]:
+        outputs = [m.span_stage(word_vectors=own, **inputs) for m, own in zip(members, word_vectors, strict=True)]
+        return {name: _mean([output[name] for output in outputs]) for name in outputs[0]}
+
+    return Parser(_Ensemble(**vars(members[0]) | {"span_stage": span_stage, "calibration": None}, members=members))
+
+
+def _mean(log_probabilities: list[np.ndarray]) -> np.ndarray:
+    return np.logaddexp.reduce(log_probabilities) - np.log(len(log_probabilities))
+
+
+def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path]) -> None:
+    """Only the training split is labelled."""
+    source, rows = get_corpus(corpus), load_split(corpus, "train", None)
+    graphs = tqdm(ensemble(teachers).stream(row["text"] for row in rows), total=len(rows), unit="essay")
+    with replacing(out / "train.jsonl") as temporary, temporary.open("w", encoding="utf-8") as stream:
+        write_json_lines((replace(graph, id=row["id"]) for row, graph in zip(rows, graphs, strict=True)), stream)
+    write_text(out / ABOUT_FILE, yaml.safe_dump({"credit": f"{source.credit}, model-labelled", "terms": source.terms}))
+
+
+if __name__ == "__main__":
+    write_labelled(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])

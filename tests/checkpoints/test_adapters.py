@@ -1,0 +1,44 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from claimgraph import ClaimgraphError
+from claimgraph.checkpoints import bundles
+from claimgraph.checkpoints.pack import pack
+from claimgraph.training.recipe import load_recipe
+from claimgraph.training.run import train
+
+QUERY = "encoder.encoder.layer.0.attention.self.query.weight"
+
+
+@pytest.fixture
+def bundle(tiny_recipe, tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAIMGRAPH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(bundles, "WEIGHTS", tmp_path / "weights")
+    encoder = shutil.copytree(tiny_encoder(), tmp_path / "encoder")
+    train(load_recipe(tiny_recipe, {"model_type": "claimgraph-segmenter", "adapter_rank": 2, "encoder": str(encoder)}))
+    pack(tmp_path / "run", tmp_path / "weights" / "tiny")
+    return tmp_path / "weights" / "tiny"
+
+
+def test_an_adapter_bundle_holds_no_encoder_and_unpacks_to_the_trained_weights(bundle, tmp_path):
+    assert QUERY not in load_file(bundle / "compact.safetensors")
+    trained = load_file(tmp_path / "run" / "model.safetensors")
+    unpacked = load_file(bundles.unpacked("tiny") / "model.safetensors")
+    assert set(unpacked) == {name for name in trained if "lora" not in name}
+    assert all(np.allclose(tensor, trained[name], atol=1e-3) for name, tensor in unpacked.items())
+    untrained = load_file(tmp_path / "encoder" / "model.safetensors")[QUERY.removeprefix("encoder.")]
+    assert not np.allclose(unpacked[QUERY], untrained, atol=1e-3)
+
+
+def test_an_encoder_that_has_changed_or_cannot_be_downloaded_is_named(bundle, tiny_encoder, tmp_path):
+    shutil.copy(tiny_encoder("roberta") / "model.safetensors", tmp_path / "encoder")
+    with pytest.raises(ClaimgraphError, match="checksum differs"):
+        bundles.unpacked("tiny")
+    record = json.loads((bundle / "encoder.json").read_bytes())
+    (bundle / "encoder.json").write_text(json.dumps(record | {"name": "FacebookAI/roberta-base"}))
+    with pytest.raises(ClaimgraphError, match="roberta-base, which could not be downloaded"):
+        bundles.unpacked("tiny")  # tests run offline

@@ -1,0 +1,99 @@
+import json
+import shutil
+
+import pytest
+
+from claimgraph import ClaimgraphError, Graph, load_corpus
+from claimgraph.dataset_script.corpora import get_corpus
+from claimgraph.dataset_script.schemes import infer_scheme
+from claimgraph.model_code.scheme import ESSAY_SCHEME
+from support import SAMPLES, graph, sample_graphs
+
+
+def write_lines(path, graphs):
+    path.write_text("".join(json.dumps(item) + "\n" for item in graphs))
+    return path
+
+
+def sizes(corpus):
+    return {split: len(rows) for split, rows in load_corpus(corpus).items()}
+
+
+def test_a_plain_folder_or_file_is_one_training_split(tmp_path):
+    assert sizes(SAMPLES / "train") == {"train": 18}
+    assert sizes(write_lines(tmp_path / "mine.jsonl", sample_graphs()[:3])) == {"train": 3}
+
+
+def test_files_named_after_splits_are_splits_and_no_file_is_left_out(tmp_path):
+    write_lines(tmp_path / "train.jsonl", sample_graphs()[:3])
+    write_lines(tmp_path / "dev.jsonl", sample_graphs()[3:4])
+    assert sizes(tmp_path) == {"train": 3, "validation": 1}
+    write_lines(tmp_path / "more.jsonl", sample_graphs()[4:5])
+    with pytest.raises(ClaimgraphError, match=r"more\.jsonl is in no split"):
+        load_corpus(tmp_path)
+
+
+@pytest.mark.parametrize("form", ["parquet", "arrow"])
+def test_a_data_set_in_the_document_shape_is_a_corpus(tmp_path, form):
+    corpus = load_corpus(SAMPLES)
+    if form == "arrow":
+        corpus.save_to_disk(tmp_path)
+    else:
+        for split, rows in corpus.items():
+            rows.to_parquet(tmp_path / f"{split}.parquet")
+    assert {split: rows.to_list() for split, rows in load_corpus(tmp_path).items()} == {
+        split: rows.to_list() for split, rows in corpus.items()
+    }
+
+
+def test_components_are_numbered_in_text_order_whatever_their_ids(tmp_path):
+    components = [{"id": "b", "type": "Why", "start": 3, "end": 6}, {"id": "a", "type": "What", "start": 0, "end": 2}]
+    record = {"text": "Go now", "components": components, "relations": [{"source": "b", "target": "a", "type": "x"}]}
+    [row] = load_corpus(write_lines(tmp_path / "mine.jsonl", [record]))["train"]
+    assert [component["text"] for component in row["components"]] == ["Go", "now"]
+    assert row["relations"] == [{"source": 1, "target": 0, "type": "x"}]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"relations": [{"source": 0, "target": 7, "type": "supports"}]}, "does not join two components"),
+        ({"components": [{"id": 0, "type": "Claim", "start": 0, "end": 99}]}, "outside the text"),
+        ({"components": [{"id": 0, "type": "Claim", "start": 0, "end": 1, "text": "x"}]}, "does not quote"),
+        ({"components": [{"id": 0, "start": 0, "end": 1}]}, "lacks the field 'type'"),
+        ({"components": [7]}, "not shaped like graph JSON"),
+    ],
+)
+def test_a_bad_annotation_is_reported_with_its_file_and_line(tmp_path, change, cause):
+    path = tmp_path / "mine.jsonl"
+    path.write_text(f"{json.dumps(graph('[M a]'))}\n\n{json.dumps(graph('[M b]') | change)}\n")
+    with pytest.raises(ClaimgraphError, match=rf"mine\.jsonl, line 3: .*{cause}"):
+        load_corpus(path)
+
+
+def test_a_corpus_can_state_its_credit_and_terms(tmp_path):
+    folder = shutil.copytree(SAMPLES, tmp_path / "mine")
+    (folder / "corpus.yaml").write_text("credit: model-written\nterms: CC0\n")
+    assert (get_corpus(str(folder)).credit, get_corpus(str(folder)).terms) == ("model-written", "CC0")
+
+
+def scheme_of(*graphs):
+    graphs = [Graph.from_dict(item) for item in graphs]
+    scheme = infer_scheme(graphs)
+    assert not any(map(scheme.problems, graphs))
+    return scheme
+
+
+def test_essays_have_the_essay_scheme_even_without_its_rare_labels():
+    assert scheme_of(*sample_graphs()) == scheme_of(graph("[M a] [C+ b] [P+1 c]")) == ESSAY_SCHEME
+
+
+def test_links_and_structure_come_from_the_data():
+    linked, loose = graph("One. [M a].\nTwo. [P+0 b]."), graph("[P+0 a]") | {"relations": []}
+    scheme = scheme_of(linked, loose)
+    assert (scheme.links, scheme.optional_links) == ({"Premise": ["MajorClaim"]}, ["Premise"])
+    assert (scheme.structure, scheme.across_paragraphs) == ("forest", True)
+    assert scheme_of(graph("[P+1 a] [P+0 b]")).structure == "graph"
+    two_parents = graph("[M a] [M b] [P+0 c]")
+    two_parents["relations"].append({"source": 2, "target": 1, "type": "attacks"})
+    assert scheme_of(two_parents).structure == "graph"
