@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,17 @@ def test_a_pushed_data_set_loads_by_the_snippet_in_its_card(exported, expected, 
     assert stranger(snippet, "source, corpus['train'].to_list()") == ["lab/essays", expected["document"]["train"]]
 
 
+def test_a_model_trained_on_a_pushed_data_set_inherits_its_terms(tiny_recipe, tmp_path, hub, cli):
+    corpus = shutil.copytree(SAMPLES, tmp_path / "corpus")
+    (corpus / "corpus.yaml").write_text("credit: Our lab\nterms: CC BY-NC 4.0\n")
+    assert cli("dataset", "export", corpus, tmp_path / "out", "--view", "document").code == 0
+    assert DatasetCard.load(tmp_path / "out" / "README.md").data.license == "cc-by-nc-4.0"
+    assert cli("push", tmp_path / "out", "lab/ours", "--private").code == 0
+    assert cli("train", tiny_recipe, "--corpus", "lab/ours").code == 0
+    card = (tmp_path / "run" / "README.md").read_text()
+    assert "| lab/ours | Our lab | CC BY-NC 4.0 |" in card and "non-commercial research only" in card
+
+
 def test_the_card_counts_the_rows_and_carries_a_format_version(exported):
     card = DatasetCard.load(exported / "README.md")
     assert card.data.claimgraph == {"format_version": 1, "corpus": "essays", "private_only": False}
@@ -106,6 +118,9 @@ def test_aaec_goes_only_to_a_private_repository(tmp_path, hub, cli):
     assert refused.code == 1 and "is public" in refused.err
     assert not hub.repos["dataset", "lab/open"].files and not hub.large_files
 
+    assert cli("dataset", "export", tmp_path / "out", tmp_path / "twice", "--view", "bio").code == 0
+    assert "Add --private" in cli("push", tmp_path / "twice", "lab/aaec").err
+
     assert cli("push", tmp_path / "out", "lab/aaec", "--private").code == 0
     pushed = hub.repos["dataset", "lab/aaec"]
-    assert pushed.private and set(pushed.files) == {"README.md", "document/train.parquet"}
+    assert pushed.private and set(pushed.files) == {"README.md", "corpus.yaml", "document/train.parquet"}

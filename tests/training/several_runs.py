@@ -5,6 +5,7 @@ In the last run, the second process is killed while it writes its part of the se
 
 import json
 import os
+import random
 import signal
 import sys
 import time
@@ -31,6 +32,8 @@ def parse(trainer, rows):
 
 def batch(trainer, examples):
     note["components"].append(sum(len(example.graph.components) for example in examples))
+    note["trained"] += [example.graph.id for example in examples]
+    note["generators"].append(hash(random.getstate()[1]))
     return real_batch(trainer, examples)
 
 
@@ -52,7 +55,7 @@ folder = runs[0]["output_dir"]
 sys.addaudithook(watch)
 for overrides in runs:
     folder = overrides["output_dir"]
-    note = notes[Path(folder).name] = {"parsed": [], "components": [], "written": []}
+    note = notes[Path(folder).name] = {"parsed": [], "components": [], "trained": [], "generators": [], "written": []}
     if overrides is runs[-1]:
         (notes_folder / f"notes-{os.environ['RANK']}.json").write_text(json.dumps(notes))
         torch.save = save_and_die

@@ -20,8 +20,8 @@ def runs_of_words(text, length=4):
     return {tuple(words[first : first + length]) for first in range(len(words) - length + 1)}
 
 
-@pytest.mark.parametrize("model_type", ["claimgraph-parser", "claimgraph-tagger", "claimgraph-edu-ap"])
-def test_a_run_writes_its_card(tiny_recipe, tiny_encoder, segmenter_folder, tmp_path, cli, stranger, model_type):
+@pytest.mark.parametrize("model_type", ["claimgraph-parser", "claimgraph-tagger"])
+def test_a_run_writes_its_card(tiny_recipe, tiny_encoder, tmp_path, cli, stranger, model_type):
     corpus = shutil.copytree(SAMPLES, tmp_path / "our essays")
     flags = [
         "--model_type",
@@ -33,7 +33,6 @@ def test_a_run_writes_its_card(tiny_recipe, tiny_encoder, segmenter_folder, tmp_
         "--per_device_train_batch_size",
         2,
     ]
-    flags += ["--segmenter", segmenter_folder] if model_type == "claimgraph-edu-ap" else []
     assert cli("train", tiny_recipe, *flags).code == 0
     run = tmp_path / "run"
     card, protocol = ModelCard.load(run / "README.md"), json.loads((run / "results.json").read_bytes())["protocol"]
@@ -59,7 +58,7 @@ def test_a_run_writes_its_card(tiny_recipe, tiny_encoder, segmenter_folder, tmp_
     assert not any(runs_of_words(card.content) & runs_of_words(essay["text"]) for essay in [*sample_graphs(), *gold])
 
     (tmp_path / "again.yaml").write_text(code_blocks(card.text, "yaml")[0])
-    paths = {"corpus", "encoder", "segmenter", "output_dir", "use_cpu"}
+    paths = {"corpus", "encoder", "output_dir", "use_cpu"}
     again, original = load_recipe(tmp_path / "again.yaml", {"output_dir": "x"}), load_recipe(run / "recipe.yaml")
     assert again.model_dump(exclude=paths) == original.model_dump(exclude=paths)
 

@@ -83,14 +83,21 @@ def test_validation_counts_each_essay_once_and_as_one_process_does(launched, nam
     assert first and second and first + second == [row["id"] for row in gold]
     theirs = results(launched.folder / name)
     ours = Scorer(theirs["protocol"])(claimgraph.load(launched.folder / name)([row["text"] for row in gold]), gold)
-    assert theirs["validation"]["component_100"]["fn"] > 0
+    assert theirs["validation"]["component_100"]["fp"] > 0  # it finds something
     for measure, counts in theirs["validation"].items():
         assert counts == {count: ours[measure][count] for count in counts}
 
 
+def test_the_processes_share_an_epochs_essays_and_draw_apart(launched):
+    first, second = (notes["mixed"] for notes in launched.notes)
+    essays = sorted(path.stem for path in (launched.folder / "corpus" / "train").glob("*.txt"))
+    assert sorted(first["trained"] + second["trained"]) == essays
+    assert not set(first["generators"]) & set(second["generators"])
+
+
 def test_only_the_main_process_writes_and_pushes(launched):
     first, second = (notes["claimgraph-tagger"] for notes in launched.notes)
-    assert "config.json" in first["written"] and set(second["written"]) <= {"rng_state_1.pth"}
+    assert "config.json" in first["written"] and not second["written"]  # torch saves its random state unseen
     steps = [f"Checkpoint at step {step}" for step in (2, 4, 6)]
     assert [commit.message for commit in launched.pushed.commits[1:]] == [*steps, "Final model"]
     assert launched.requests.count("create") == 1

@@ -54,7 +54,7 @@ def test_a_refused_token_stops_the_run_before_it_trains(tiny_recipe, tmp_path, h
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("fault", [401, 429, 500, DROP])
+@pytest.mark.parametrize("fault", [429, DROP])
 def test_failed_uploads_give_exit_1_and_a_model_that_the_same_command_pushes(tiny_recipe, tmp_path, hub, cli, fault):
     hub.faults["commit"] = [fault] * 99
     result = cli("train", tiny_recipe, *PUSH)

@@ -10,6 +10,7 @@ import claimgraph
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
+from claimgraph.training.run_folder import RunFolder
 from support import ESSAY, ROOT, SAMPLES, sample_graphs
 
 
@@ -58,6 +59,18 @@ def test_a_killed_run_resumes_to_the_same_model(tiny_recipe, tmp_path, cli):
     assert cli("train", tiny_recipe, *flags, "--output_dir", tmp_path / "whole").code == 0
     for name in ("results.json", "model.safetensors"):
         assert (tmp_path / "run" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+
+@pytest.mark.parametrize("name", ["trainer_state.json", "model.safetensors", "optimizer.pt", "rng_state.pth"])
+def test_a_checkpoint_with_a_cut_file_is_passed_over(tiny_recipe, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(RunFolder, "remove_checkpoints", lambda _: None)
+    recipe = load_recipe(tiny_recipe, {"num_train_epochs": 2})
+    train(recipe, (sample_graphs()[:1], sample_graphs()[:1]))
+    folder = RunFolder(recipe, [])
+    assert folder.last_checkpoint(1) == tmp_path / "run" / "checkpoint-2"
+    cut = tmp_path / "run" / "checkpoint-2" / name
+    cut.write_bytes(cut.read_bytes()[:-100])
+    assert folder.last_checkpoint(1) == tmp_path / "run" / "checkpoint-1"
 
 
 def test_a_finished_run_is_neither_repeated_nor_overwritten(tiny_recipe, cli):

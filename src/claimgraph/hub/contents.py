@@ -93,7 +93,7 @@ def _dataset(folder: Path, metadata: dict[str, Any], private: bool) -> Contents:
         names = [file["path"] for config in metadata["configs"] for file in config["data_files"]]
     except (KeyError, TypeError):
         raise ClaimgraphError(f"{folder / CARD} has lost part of its metadata. {again}.") from None
-    files = _required(folder, [CARD, *names], again)
+    files = _required(folder, [CARD, "corpus.yaml", *names], again)
     return Contents("dataset", files, lambda repo: {CARD: loading_from(repo, read_text(folder / CARD))})
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import yaml
 from datasets import DatasetDict, DatasetInfo
 from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
@@ -14,6 +15,7 @@ from pyarrow import parquet
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.loading import load_corpus
+from claimgraph.dataset_script.own_corpus import ABOUT_FILE
 from claimgraph.dataset_script.views import VIEWS
 from claimgraph.files import write_text
 from claimgraph.hub.cards import CARD, render, with_metadata
@@ -26,7 +28,7 @@ logger = logging.getLogger(__name__)
 def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[str], segmenter: str) -> None:
     """One config for each of `views`, or for every view. The first is the default."""
     corpus = get_corpus(name)
-    private = "no redistribution" in corpus.terms
+    private = "no redistribution" in corpus.terms.lower()
     with new_folder(out) as folder:
         options = {"edu": {"segmenter": segmenter}}
         loaded = {view: load_corpus(name, view, data_dir=data_dir, **options.get(view, {})) for view in views or VIEWS}
@@ -35,6 +37,7 @@ def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[
             for split, rows in splits.items():
                 # The card declares the features. In the file they would be in a form that datasets 3 cannot read.
                 parquet.write_table(rows.data.table.replace_schema_metadata(), folder / _file(view, split))
+        write_text(folder / ABOUT_FILE, yaml.safe_dump({"credit": corpus.credit, "terms": corpus.terms}))
         body = render("dataset.md", corpus=corpus, views=loaded, segmenter=Path(segmenter).name, private=private)
         write_text(folder / CARD, with_metadata(_metadata(corpus, loaded, private), body))
     if private:
@@ -77,6 +80,6 @@ def _with_sequences(info: Any) -> Any:
 
 def _license(terms: str) -> str:
     """The Hub's name for the terms."""
-    if re.fullmatch(r"CC BY(-NC)?(-SA)? 4\.0|ODbL", terms):
+    if re.fullmatch(r"CC BY(-NC)?(-SA)? 4\.0", terms):
         return terms.lower().replace(" ", "-")
-    return "other"
+    return "odbl" if "ODbL" in terms else "other"

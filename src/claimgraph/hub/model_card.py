@@ -8,11 +8,9 @@ from typing import Any
 import yaml
 from huggingface_hub import EvalResult, ModelCardData
 
-from claimgraph.checkpoints.folders import read_config
+from claimgraph.checkpoints.folders import is_hub_id, read_config
 from claimgraph.formats.text import read_text
 from claimgraph.hub.cards import CARD, has_snippet, is_non_commercial, render, with_metadata
-
-_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ def model_card(name: str, config: dict[str, Any], training: Training | None = No
     metadata = ModelCardData(
         library_name="transformers",
         # The Hub refuses a card whose base model is a folder.
-        base_model=next(filter(_is_hub_id, [training.recipe.get("init_from") if training else None, encoder]), None),
+        base_model=next(filter(is_hub_id, [recipe.get("init_from") or "", encoder]), None),
         license="other" if non_commercial else None,
         license_name="non-commercial-research" if non_commercial else None,
         tags=["argument-mining", config["model_type"], "custom_code"],
@@ -48,6 +46,7 @@ def model_card(name: str, config: dict[str, Any], training: Training | None = No
         model_type=config["model_type"],
         scheme=config["scheme"],
         encoder=_public(encoder),
+        calibrated=bool(config.get("calibration")),
         corpora=corpora,
         non_commercial=non_commercial,
         training=training,
@@ -81,11 +80,7 @@ def _eval_results(training: Training) -> list[EvalResult]:
     ]
 
 
-def _is_hub_id(name: Any) -> bool:
-    return isinstance(name, str) and bool(_HUB_ID.fullmatch(name)) and not Path(name).parent.is_dir()
-
-
 def _public(value: Any) -> Any:
     """A path is cut to its last part: the rest says nothing to a reader, and may name a person or a client."""
-    is_path = isinstance(value, str) and Path(value).name != value and not _is_hub_id(value)
+    is_path = isinstance(value, str) and Path(value).name != value and not is_hub_id(value)
     return Path(value).name if is_path else value

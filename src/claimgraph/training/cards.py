@@ -13,5 +13,6 @@ from claimgraph.training.run_folder import PLACE_FIELDS
 
 def write_card(folder: Path, recipe: Recipe, corpus: str, results: dict[str, Any], step: int | None = None) -> None:
     name = Path(str(getattr(recipe, "hub_model_id", None) or Path(recipe.output_dir).resolve())).name
-    training = Training(corpus, recipe.model_dump(exclude=PLACE_FIELDS), results, step)
+    unset = {field for field in Recipe.model_fields if getattr(recipe, field) is None}
+    training = Training(corpus, recipe.model_dump(exclude=PLACE_FIELDS | unset), results, step)
     write_text(folder / CARD, model_card(name, read_config(folder), training))

@@ -1,5 +1,6 @@
 """transformers' Trainer, with a rate of its own for the heads and validation on whole graphs."""
 
+import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -55,6 +56,8 @@ class GraphTrainer(Trainer):
             callbacks=[EarlyStoppingCallback(patience)] if patience else None,
         )
         self._encode = model.window_encoder(tokenizer)  # now that the model is on its device
+        # Trainer seeds every process alike, so all would draw the same extra essays and layouts.
+        random.seed(args.seed + args.process_index)
 
     @property
     def precision(self) -> str:
