@@ -8,7 +8,7 @@ from claimgraph import ClaimgraphError, load_corpus
 @pytest.mark.parametrize(
     ("name", "split", "counts"),
     [
-        ("abstrct", "train", (350, 2267, 1418)),
+        ("abstrct", "train", (350, 2267, 1417)),  # one relation is written twice
         ("cdcp", "test", (150, 1026, 324)),
         ("gum", "test", (30, 3518, 0)),
         ("microtexts", "train", (112, 576, 464)),

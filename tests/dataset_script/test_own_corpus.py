@@ -89,7 +89,7 @@ def test_essays_have_the_essay_scheme_even_without_its_rare_labels():
 
 
 def test_links_and_structure_come_from_the_data():
-    linked, loose = graph("One. [M a].\nTwo. [P+0 b]."), graph("[P+0 a]") | {"relations": []}
+    linked, loose = graph("On it\n\nOne. [M a].\n\nTwo. [P+0 b]."), graph("[P+0 a]") | {"relations": []}
     scheme = scheme_of(linked, loose)
     assert (scheme.links, scheme.optional_links) == ({"Premise": ["MajorClaim"]}, ["Premise"])
     assert (scheme.structure, scheme.across_paragraphs) == ("forest", True)

@@ -8,13 +8,12 @@ import torch
 import claimgraph
 from claimgraph.checkpoints.models import load_model
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
 from claimgraph.training.starting_model import starting_model
 from claimgraph.training.tasks import TASKS
-from support import ROOT, SAMPLES, graph, sample_graphs, structure, tiny_segmenter
+from support import ROOT, SAMPLES, graph, structure, untrained
 
 PARENT = ROOT / "tests" / "frozen" / "parser-v1"
 UNTIL_LEARNT = {"num_train_epochs": 80, "eval_strategy": "no", "save_strategy": "no", "head_learning_rate": 1e-2}
@@ -40,11 +39,15 @@ def test_the_parser_learns_own_labels_and_links_across_paragraphs(tiny_recipe, t
 
 
 def test_edu_ap_learns_and_leaves_its_segmenter_as_it_was(tiny_recipe, tiny_encoder, tmp_path):
-    segmenter, essays = tiny_segmenter(tiny_encoder("roberta"), tmp_path / "segmenter"), sample_graphs()[:1]
-    settings = {"model_type": "claimgraph-edu-ap", "segmenter": str(segmenter), "edge_loss_weight": 0.5}
-    train(load_recipe(tiny_recipe, UNTIL_LEARNT | settings | {"head_learning_rate": 2e-3}), (essays, essays))
-    scores = Scorer()(claimgraph.load(tmp_path / "run")([essays[0]["text"]]), essays)
-    assert scores["component_50"]["f1"] > 0.6
+    segmenter, essay = tmp_path / "segmenter", graph("So [C- tea costs a lot], as [P+0 it comes from far].")
+    model, tokenizer = untrained("claimgraph-segmenter", tiny_encoder("roberta"))
+    model.start_head.bias.data.fill_(9)  # every word is an EDU, so each component needs Append
+    for part in (model, tokenizer):
+        part.save_pretrained(segmenter)
+    settings = {"model_type": "claimgraph-edu-ap", "segmenter": str(segmenter), "head_learning_rate": 1e-3}
+    train(load_recipe(tiny_recipe, UNTIL_LEARNT | settings), ([essay], [essay]))
+    for decoding in ("valid", "paper"):
+        assert structure(claimgraph.load(tmp_path / "run", decoding=decoding)(essay["text"])) == structure(essay)
     inside, original = load_model(tmp_path / "run")[0].segmenter.state_dict(), load_model(segmenter)[0].state_dict()
     assert all(torch.equal(inside[name], weights) for name, weights in original.items())
 

@@ -14,6 +14,8 @@ def with_flags(flags, name="small.yaml"):
 
 def test_every_shipped_recipe_loads():
     assert {load_recipe(path).model_type for path in RECIPES.glob("*.yaml")} == {
+        "claimgraph-edu-ap",
+        "claimgraph-segmenter",
         "claimgraph-parser",
         "claimgraph-tagger",
     }
@@ -59,7 +61,7 @@ def test_wrong_fields_are_explained(flags, message):
         ("a: [", "not valid YAML"),
         ("- a", "no recipe"),
         ("format_version: 2", "Upgrade"),
-        ("seed: 1", "encoder is missing"),
+        ("output_dir: x", "encoder is missing"),
     ],
 )
 def test_a_bad_file_is_named(tmp_path, text, message):
