@@ -1,7 +1,11 @@
 """claimgraph-parser: BIO spans, then type, stance and head scored over the spans."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_sequence
 from transformers import PreTrainedTokenizerBase
 
 from .configuration import ParserConfig
@@ -48,13 +52,16 @@ class ClaimgraphParser(ClaimgraphModel):
         vectors = self.encode_words(input_ids, attention_mask, word_index)
         return {"vectors": vectors, "tags": self.tag_head(vectors).log_softmax(-1)}
 
-    def score_spans(self, word_vectors: Tensor, bounds: Tensor, flags: Tensor, candidates: Tensor) -> dict[str, Tensor]:
+    def score_spans(
+        self, word_vectors: Tensor, bounds: Tensor, flags: Tensor, candidates: Tensor, counts: Sequence[int] = ()
+    ) -> dict[str, Tensor]:
         """Stage two: one document's spans, as `span_inputs` gives them, to log-probabilities.
 
         `types` [N, T], `stances` [N, S], `heads` [N, 1 + K] with the root first, and `relations` [N, K, R].
         In a forest the heads compete. In a graph, each is weighed against the root alone.
+        Spans of several documents may stand one after another, with `counts` of each document's.
         """
-        spans = self._span_vectors(word_vectors, bounds, flags)  # [N, D]
+        spans = self._span_vectors(word_vectors, bounds, flags, counts)  # [N, D]
         targets = spans[candidates.clamp(min=0)]  # [N, K, D]
         sources = spans[:, None].expand_as(targets)
         reach = self.config.max_link_distance
@@ -75,7 +82,7 @@ class ClaimgraphParser(ClaimgraphModel):
             "relations": self.relation_head(pairs).log_softmax(-1),
         }
 
-    def _span_vectors(self, words: Tensor, bounds: Tensor, flags: Tensor) -> Tensor:
+    def _span_vectors(self, words: Tensor, bounds: Tensor, flags: Tensor, counts: Sequence[int]) -> Tensor:
         """A span is its mean, its first word and the word before it, in the context of the other spans."""
         start, stop = bounds[:, 0], bounds[:, 1]
         totals = nn.functional.pad(words.float().cumsum(0), (0, 0, 1, 0))
@@ -84,25 +91,31 @@ class ClaimgraphParser(ClaimgraphModel):
         spans = self.span_projection(torch.cat([mean, words[start], before], dim=-1))
         spans = self.dropout(nn.functional.gelu(spans))
         with torch.autocast(words.device.type, enabled=False):  # CPUs lack a bf16 LSTM or run it slowly
-            context, _ = self.span_context(torch.cat([spans, flags], dim=-1).to(self.dtype))
+            context = self._in_context(torch.cat([spans, flags], dim=-1).to(self.dtype), counts)
         return self.dropout(spans + context)
+
+    def _in_context(self, spans: Tensor, counts: Sequence[int]) -> Tensor:
+        if len(counts) < 2:
+            return self.span_context(spans)[0]
+        rows = pack_sequence(torch.arange(len(spans)).split(list(counts)), enforce_sorted=False).to(spans.device)
+        context, _ = self.span_context(rows._replace(data=spans[rows.data]))
+        return context.data[rows.data.argsort()]
 
     def forward(
         self,
         windows: list[dict[str, Tensor]],
         word_order: Tensor,
         word_labels: dict[str, Tensor],
-        documents: list[dict],
+        spans: dict[str, Any],
+        span_labels: dict[str, Tensor],
     ) -> dict[str, Tensor]:
-        """The loss on gold spans. Each document has the `words` [2] it covers, `spans` and their `labels`."""
+        """The loss on gold spans. `spans` is what `score_spans` takes, or empty if the batch has none."""
         words = concatenate([self.score_words(**batch) for batch in windows])
         vectors = words["vectors"][word_order]
         loss = self.config.tag_loss_weight * mean_loss(words["tags"][word_order], word_labels["tags"])
         loss = loss + mean_loss(self.word_type_head(vectors).log_softmax(-1), word_labels["types"])
-        for document in documents:
-            first, stop = document["words"]
-            scores = self.score_spans(vectors[first:stop], **document["spans"])
-            loss = loss + self._span_loss(scores, document["labels"]) / len(documents)
+        if spans:
+            loss = loss + self._span_loss(self.score_spans(vectors, **spans), span_labels)
         return {"loss": loss}
 
     def _span_loss(self, scores: dict[str, Tensor], labels: dict[str, Tensor]) -> Tensor:

@@ -37,7 +37,16 @@ class TrainingSet(Sequence[Example]):
         if self.recipe.misspell:
             words = [_misspelt(word) if random.random() < self.recipe.misspell else word for word in document.words]
             document = replace(document, words=words)
-        return replace(example, document=document)
+        return replace(example, document=_with_random_layout(document, self.recipe))
+
+
+def _with_random_layout(document: Document, recipe: Recipe) -> Document:
+    """At times with no title, or as one untitled block, as people type essays."""
+    draw = random.random()
+    if draw >= recipe.drop_title + recipe.one_block:
+        return document
+    paragraphs = [document.body] if draw < recipe.one_block else document.paragraphs
+    return replace(document, title=range(0), paragraphs=paragraphs)
 
 
 def thesis_sentences(document: Document, graph: Graph) -> list[range]:

@@ -75,24 +75,39 @@ def _edge_label_matrix(labels: EduLabels) -> np.ndarray:
 def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> dict[str, Any]:
     scheme = config.get_scheme()
     encoded = encode([passage for example in examples for passage in parser_passages(example.document)])
-    word_labels, documents, words_before = [], [], 0
+    word_labels, inputs, labels, words_before = [], [], [], 0
+    counts: list[int] = []
     for example in examples:
         spans = example.gold_spans()
         word_labels.append(_word_labels(example, spans, scheme))
-        words = (words_before, words_before + len(example.document.body))
-        words_before = words[1]
         if spans:
-            inputs = span_inputs(
+            own = span_inputs(
                 example.document, list(spans.values()), config.max_link_distance, scheme.across_paragraphs
             )
-            labels = _span_labels(example, list(spans), inputs["candidates"], scheme)
-            documents.append({"words": words, "spans": inputs, "labels": labels})
+            labels.append(_span_labels(example, list(spans), own["candidates"], scheme))
+            candidates = np.where(own["candidates"] < 0, -1, own["candidates"] + sum(counts))
+            inputs.append(own | {"bounds": own["bounds"] + words_before, "candidates": candidates})
+            counts.append(len(spans))
+        words_before += len(example.document.body)
     return {
         "windows": encoded.batches,
         "word_order": encoded.word_order,
-        "word_labels": {name: np.concatenate([labels[name] for labels in word_labels]) for name in word_labels[0]},
-        "documents": documents,
+        "word_labels": _joined(word_labels, IGNORE),
+        "spans": {**_joined(inputs, -1), "counts": counts} if counts else {},
+        "span_labels": _joined(labels, IGNORE),
     }
+
+
+def _joined(parts: list[dict[str, np.ndarray]], filler: int) -> dict[str, np.ndarray]:
+    """The documents' rows one after another, padded to the widest."""
+    joined = {}
+    for name in parts[0] if parts else []:
+        arrays = [part[name] for part in parts]
+        if arrays[0].ndim == 2:
+            width = max(array.shape[1] for array in arrays)
+            arrays = [np.pad(array, ((0, 0), (0, width - array.shape[1])), constant_values=filler) for array in arrays]
+        joined[name] = np.concatenate(arrays)
+    return joined
 
 
 def _word_labels(example: Example, spans: dict[int, range], scheme: Scheme) -> dict[str, np.ndarray]:

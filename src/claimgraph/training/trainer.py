@@ -49,7 +49,7 @@ class GraphTrainer(Trainer):
         super().__init__(
             model=model,
             args=args,
-            data_collator=self._collate,
+            data_collator=self._batch,
             train_dataset=train,
             eval_dataset=validation,
             processing_class=tokenizer,
@@ -62,9 +62,6 @@ class GraphTrainer(Trainer):
     @property
     def precision(self) -> str:
         return "fp32" if self.accelerator.mixed_precision == "no" else self.accelerator.mixed_precision
-
-    def _collate(self, examples: list[Example]) -> dict[str, Any]:
-        return self._batch([e.with_random_layout(self._recipe.drop_title, self._recipe.one_block) for e in examples])
 
     def _batch(self, examples: list[Example]) -> dict[str, Any]:
         batch = self.task.make_batch(examples, self._encode, self.model.config)
