@@ -183,3 +183,27 @@ def test_what_cannot_be_scored_is_refused_by_name(change, message):
     change(predicted)
     with pytest.raises(ScoringError, match=f"document tea: .*{message}"):
         Scorer()([predicted], [graph("[M a] [C+ b]", "tea")])
+
+
+def test_edu_ap_scores_edges_by_paragraph_and_classes_among_matched_spans():
+    gold = graph("So [M go], as [C+ we can].\nYet [C- it rains], as [P+2 clouds show] and [P-2 not for long].")
+    ours = graph("So [M go], as [C- we can].\nYet [C- it rains], as [C+ clouds show] and not for [P-2 long].")
+    scores = Scorer("edu-ap")([ours], [gold])
+    assert counts(scores["span_100"]) == (4, 1, 1)
+    assert counts(scores["unlabelled_relation_100"]) == (3, 2, 2)
+    by_label = {name: counts(entry) for name, entry in scores["relation_100"]["per_class"].items()}
+    assert by_label == {"Def": (1, 0, 0), "For": (0, 1, 1), "Agn": (1, 1, 0), "Sup": (0, 0, 1), "Att": (0, 1, 1)}
+    assert counts(scores["class_100"]["per_class"]["Premise"]) == (0, 0, 1)  # the unmatched premises count nowhere
+
+
+def test_graph_scores_every_relation_and_nothing_else():
+    gold, ours = graph("[M a] [C+ b] [P+1 c]"), graph("[M a] [C+ b] [P-1 c]")
+    for side in (gold, ours):
+        side["relations"].append({"source": 1, "target": 0, "type": "reason"})
+    scores = Scorer("graph")([ours], [gold])
+    assert (counts(scores["relation_100"]), counts(scores["unlabelled_relation_100"])) == ((1, 1, 1), (2, 0, 0))
+
+
+def test_segmentation_counts_boundaries_but_not_the_start_of_the_text():
+    scores = Scorer("segmentation")([graph("[M a b] [M c] [M d e]")], [graph("[M a b] [M c d] [M e]")])
+    assert (counts(scores["boundary"]), counts(scores["span_100"])) == ((1, 1, 1), (1, 2, 2))
