@@ -39,6 +39,12 @@ def test_nothing_is_overwritten(tmp_path, cli, name):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
+def test_the_current_folder_is_not_replaced(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = cli("export", FROZEN, ".")
+    assert result.code == 1 and "is the current folder" in result.err
+
+
 def test_a_failed_export_leaves_nothing_behind(tmp_path, cli):
     damaged = shutil.copytree(FROZEN, tmp_path / "damaged")
     (damaged / "model.safetensors").write_bytes(b"cut")

@@ -17,10 +17,9 @@ from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.loading import load_corpus
 from claimgraph.dataset_script.own_corpus import ABOUT_FILE
 from claimgraph.dataset_script.views import VIEWS
-from claimgraph.files import write_text
+from claimgraph.files import new_folder, write_text
 from claimgraph.hub.cards import CARD, render, with_metadata
 from claimgraph.hub.contents import DATASET_FORMAT_VERSION
-from claimgraph.hub.new_folder import new_folder
 
 logger = logging.getLogger(__name__)
 

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from claimgraph.checkpoints.folders import find_checkpoint
-from claimgraph.files import write_text
+from claimgraph.files import new_folder, write_text
 from claimgraph.hub.cards import CARD, loading_from
 from claimgraph.hub.model_card import card_of
-from claimgraph.hub.new_folder import new_folder
 
 
 def export_model(model: str, out: Path) -> None:
