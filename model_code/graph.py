@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 SCHEMA_VERSION = 1
@@ -47,6 +48,18 @@ class Graph:
             "components": [dict(vars(component)) for component in self.components],
             "relations": [dict(vars(relation)) for relation in self.relations],
         }
+
+    def summary(self) -> dict[str, Any]:
+        """The thesis and the counts that a report states: one row of `--format summary`."""
+        from .facts import summarise  # which needs this module
+
+        return summarise(self)
+
+    def _repr_html_(self) -> str | None:
+        """The report, for a notebook. A checkpoint's copy of this file has no renderer beside it."""
+        if __package__ != "claimgraph.model_code":
+            return None
+        return import_module("claimgraph.rendering.report").framed_report([self])
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Graph":

@@ -25,6 +25,7 @@ FORMS = {
     "indented": lambda lines: "\n".join(f"\t{line}  " for line in lines),
     "wrapped at 72 with blank lines": lambda lines: wrapped(lines, 72, "\n\n"),
     "wrapped at 60 with indents": lambda lines: wrapped(lines, 60, "\n", initial_indent="    "),
+    "wrapped and double-spaced": lambda lines: wrapped(lines, 70, "\n\n").replace("\n", "\n\n"),
     "wrapped with crlf": lambda lines: wrapped(lines, 80, "\n\n").replace("\n", "\r\n"),
 }
 
@@ -67,6 +68,31 @@ def test_a_name_and_date_above_and_a_signature_below_change_no_paragraphs_role()
         ]
 
     assert passages(f"Your Name\n3 March 2024\n{ESSAY}Sincerely,\nYour Name")[:-2] == passages(ESSAY)
+
+
+@pytest.mark.parametrize(
+    ("top", "title"),
+    [
+        ("Jo Bloggs\n3 March 2024\nTea", "Tea"),
+        ("Jo B.\nMs. Smith\nEnglish 10\nPeriod 4\nMarch 3rd, 2024\n\nTea", "Tea"),
+        ("Name: Jo Bloggs\n03/04/2024", ""),
+        ("Tea\nby Jo Bloggs\n2024-03-04", "Tea"),
+        ("Tea\nDear Principal,", "Tea"),
+        ("Dear Principal,\nDo you like tea?", ""),
+        ("# Tea\n\n## Introduction", "Tea"),
+        ("---\nauthor: Jo\n---\nTea\n===", "Tea"),
+    ],
+)
+@pytest.mark.parametrize("form", ["crlf", "wrapped at 72 with blank lines"])
+def test_names_dates_and_greetings_are_no_title(top, title, form):
+    body = ESSAY.split("\n")[2:-1]
+    found = layout(f"{top}\n{FORMS[form](body)}")
+    assert (found[0], found[-5:]) == (title, layout(ESSAY)[1:])
+
+
+def test_sentences_on_lines_of_their_own_are_joined_up_to_the_next_blank_line():
+    assert layout(ESSAY.replace("\n", "\n\n").replace(". ", ".\n")) == layout(ESSAY)
+    assert layout(ESSAY.replace(". ", ".\n")) == [layout(ESSAY)[0], " ".join(layout(ESSAY)[1:])]
 
 
 def test_empty_text_has_no_paragraphs():

@@ -1,5 +1,6 @@
 import unicodedata
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -19,6 +20,30 @@ def test_typography_does_not_change_the_forms():
     assert forms(fancy) == forms('"Café" isn\'t cooperative')
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Ban all cars ##",
+        "Ban all cars\r\n===",
+        "> > Ban *all* __cars__",
+        "***Ban all*** `cars`",
+        "**Ban _all_\ncars**\n\n---",
+        "Ban [all cars](https://example.org/a_(b))",
+    ],
+)
+def test_markdown_marks_are_no_words(text):
+    assert [text[word.start : word.end] for word in split_words(text)] == forms(text) == ["Ban", "all", "cars"]
+
+
+@pytest.mark.parametrize("text", ["2 * 3 * 4 > 5", "#1 is a*b*c", "snake_case_name f**k s**t", "[1] (a)"])
+def test_other_uses_of_those_characters_stay(text):
+    assert "".join(forms(text)) == text.replace(" ", "")
+
+
+def test_a_compound_may_be_wrapped_at_its_hyphen():
+    assert [word.spaced for word in split_words("car- \r\n  free -\nyes")] == [True, False, False, True, True]
+
+
 def test_offsets_count_code_points():
     assert split_words("😀 yes")[1][1:3] == (2, 5)
 
@@ -27,7 +52,7 @@ def test_a_lone_surrogate_is_replaced():
     assert forms("a \ud83d b") == ["a", "\ufffd", "b"]
 
 
-@given(st.text(st.characters()))
+@given(st.text(st.characters(exclude_characters="*_`#>=-[")))
 def test_words_are_in_order_and_cover_every_visible_character(text):
     words = split_words(text)
     covered = [index for word in words for index in range(word.start, word.end)]

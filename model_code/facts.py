@@ -1,0 +1,125 @@
+"""What a teacher looks for in an essay's graph."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from .document import Document
+from .graph import Component, Graph, Relation
+from .layout import is_label
+from .scheme import ESSAY_SCHEME
+
+# The model counts as unsure of a type or a link whose score is below this.
+UNSURE_BELOW = 0.7
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A fact is None where the graph cannot tell it: it has other labels than the essay scheme's, or no links."""
+
+    theses: list[Component] | None
+    unsupported: list[Component] | None
+    counter_arguments: list[Component] | None
+    answered: list[Component] | None
+    unsure_types: list[Component]
+    unsure_links: list[Relation]
+
+    @property
+    def thesis(self) -> Component | None:
+        """The statement of it that the model is surest of, or else the first."""
+        return max(self.theses or [], key=lambda component: component.score or 0, default=None)
+
+
+def find_facts(graph: Graph, document: Document) -> Facts:
+    has_types = all(component.type in ESSAY_SCHEME.component_types for component in graph.components)
+    has_links = has_types and _has_essay_links(graph)
+    objections = _objections(graph)
+    return Facts(
+        theses=[component for component in graph.components if component.type == "MajorClaim"] if has_types else None,
+        unsupported=_unsupported(graph, document) if has_links else None,
+        counter_arguments=list(objections) if has_links else None,
+        answered=[component for component, answered in objections.items() if answered] if has_links else None,
+        unsure_types=[component for component in graph.components if _is_unsure(component)],
+        unsure_links=[relation for relation in graph.relations if _is_unsure(relation)],
+    )
+
+
+def summarise(graph: Graph) -> dict[str, Any]:
+    facts = find_facts(graph, Document.from_text(graph.text))
+    types = [component.type for component in graph.components]
+    unsure = {component.id for component in facts.unsure_types} | {link.source for link in facts.unsure_links}
+    return {
+        "id": graph.id,
+        "words": len(graph.text.split()),
+        "thesis": " ".join(facts.thesis.text.split()) if facts.thesis else None,
+        "components": len(types),
+        "claims": None if facts.theses is None else types.count("Claim"),
+        "premises": None if facts.theses is None else types.count("Premise"),
+        "claims_to_check": _count(facts.unsupported),
+        "counter_arguments": _count(facts.counter_arguments),
+        "answered_counter_arguments": _count(facts.answered),
+        "unsure_components": len(unsure) if any(item.score is not None for item in graph.components) else None,
+    }
+
+
+def _count(components: list[Component] | None) -> int | None:
+    return None if components is None else len(components)
+
+
+def _is_unsure(item: Component | Relation) -> bool:
+    return item.score is not None and item.score < UNSURE_BELOW
+
+
+def _has_essay_links(graph: Graph) -> bool:
+    """A tagger's claims have no stance, and its premises no relations."""
+    return (
+        all(relation.type in ESSAY_SCHEME.relation_types for relation in graph.relations)
+        and all(item.stance in ESSAY_SCHEME.stances for item in graph.components if item.type == "Claim")
+        and (bool(graph.relations) or all(item.type != "Premise" for item in graph.components))
+    )
+
+
+def _unsupported(graph: Graph, document: Document) -> list[Component]:
+    """Only the writer's own claims in body paragraphs: an introduction or a conclusion restates points by custom."""
+    prose = [span for span in document.paragraphs if not is_label(document.words[span.start : span.stop])]
+    if len(prose) < 3:
+        return []
+    start, end = document.offsets(range(prose[1].start, prose[-2].stop))
+    supported = {relation.target for relation in graph.relations if relation.type == "supports"}
+    return [
+        component
+        for component in graph.components
+        if component.stance == "For" and start <= component.start < end and component.id not in supported
+    ]
+
+
+def _objections(graph: Graph) -> dict[Component, bool]:
+    """Each point against the writer, and whether it, or anything that backs it, is attacked in turn.
+
+    Such a point is a claim against the thesis, or an attack on something that is on the writer's side.
+    """
+    by_id = {component.id: component for component in graph.components}
+    incoming = defaultdict(list)
+    for relation in graph.relations:
+        incoming[relation.target].append(relation)
+    answered = {component.id: False for component in graph.components if component.stance == "Against"}
+    # Each entry is a component and the objection that it backs, or None if it is on the writer's side.
+    waiting = [
+        (item.id, item.id if item.id in answered else None) for item in graph.components if item.type != "Premise"
+    ]
+    seen = {target for target, _ in waiting}
+    while waiting:
+        target, objection = waiting.pop()
+        for relation in incoming[target]:
+            if relation.source in seen or relation.source not in by_id:
+                continue
+            seen.add(relation.source)
+            if relation.type != "attacks":
+                waiting.append((relation.source, objection))
+            elif objection is None:
+                answered[relation.source] = False
+                waiting.append((relation.source, relation.source))
+            else:
+                answered[objection] = True
+                waiting.append((relation.source, None))
+    return {by_id[number]: answered[number] for number in sorted(answered)}

@@ -1,0 +1,35 @@
+"""Hide Markdown's marks from the word splitter, without moving any offset."""
+
+import regex
+
+_HIDDEN = "\u200b"  # never part of a word's form, and ends no word
+_MAY_HAVE_MARKS = regex.compile(r"[*_#>`=]|\]\(|---")
+_LINE_START, _LINE_END = r"(?<![^\r\n])", r"(?![^\r\n])"
+# Each pattern's groups named `mark` are hidden. Lengths are bounded, so that a mark that is never closed costs little.
+_PATTERNS = [
+    regex.compile(pattern, regex.DOTALL)
+    for pattern in [
+        rf"\A(?<mark>---\r?\n\w+:.{{0,2000}}?\n---){_LINE_END}",  # front matter
+        rf"{_LINE_START} {{0,3}}(?<mark>-{{3,}}|={{3,}}|\*{{3,}}|_{{3,}}) *{_LINE_END}",  # a rule or an underline
+        rf"{_LINE_START} {{0,3}}(?:(?<mark>>) ?)+",  # a quotation
+        rf"{_LINE_START} {{0,3}}(?<mark>#{{1,6}} )(?:[^\r\n]{{0,300}}? (?<mark>#+){_LINE_END})?",  # a heading
+        r"(?<mark>!?\[)[^\[\]]{0,500}(?<mark>\]\((?:[^\s()]|\([^\s()]{0,200}\)){1,2000}\))",  # a link or an image
+        r"(?<![\w*\\])(?<mark>\*\*|__)(?=\S).{1,2000}?(?<=\S)(?<mark>\g<mark>)(?![\w*])",  # strong emphasis
+        r"(?<![\w*\\])(?<mark>[*_`])(?=[^\s*_`]).{1,2000}?(?<=[^\s*_`])(?<mark>\g<mark>)(?![\w*])",  # emphasis, code
+    ]
+]
+_VISIBLE = regex.compile(r"[^\r\n]")
+
+
+def hide_markup(text: str) -> str:
+    """A text of the same length, with a zero-width space for each character of a mark."""
+    if not _MAY_HAVE_MARKS.search(text):
+        return text
+    for pattern in _PATTERNS:
+        pieces, done = [], 0
+        for match in pattern.finditer(text):
+            for start, end in match.spans("mark"):
+                pieces += [text[done:start], _VISIBLE.sub(_HIDDEN, text[start:end])]
+                done = end
+        text = "".join([*pieces, text[done:]])
+    return text

@@ -1,0 +1,60 @@
+import pytest
+
+from claimgraph import Graph
+from support import graph
+
+INTRODUCTION = "Cars\nWell, [M ban  cars], as [C+ it is safe].\n"
+CONCLUSION = "\nSo, [C+ it is safe].\nYours,\nJo"
+
+
+def summary(body):
+    return Graph.from_dict(graph(INTRODUCTION + body + CONCLUSION, "a")).summary()
+
+
+def test_a_summary_is_one_flat_row():
+    assert summary("[C+ It is calm]. [P+2 Nobody honks].") == {
+        "id": "a",
+        "words": 19,
+        "thesis": "ban cars",
+        "components": 5,
+        "claims": 3,
+        "premises": 1,
+        "claims_to_check": 0,
+        "counter_arguments": 0,
+        "answered_counter_arguments": 0,
+        "unsure_components": None,
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("[C+ a].", (1, 0, 0)),
+        ("[C- a].", (0, 1, 0)),
+        ("[C- a] [P-2 b].", (0, 1, 1)),
+        ("[C- a] [P+2 b] [P-3 c].", (0, 1, 1)),
+        ("[C+ a] [P-2 b].", (1, 1, 0)),
+        ("[C+ a] [P+2 b] [P-3 c] [P-4 d].", (0, 1, 1)),
+        ("[P+3 a] [P-2 b].", (0, 0, 0)),
+    ],
+)
+def test_claims_with_no_support_and_counter_arguments_are_counted(body, expected):
+    row = summary(body)
+    assert (row["claims_to_check"], row["counter_arguments"], row["answered_counter_arguments"]) == expected
+
+
+def test_the_surest_statement_is_the_thesis_and_low_scores_are_unsure():
+    data = graph("[M a] [M b] [C+ c] [P+2 d] [P+2 e]")
+    for item, score in zip(data["components"] + data["relations"], [0.5, 0.9, 0.9, 0.9, 0.9, 0.3, 0.8], strict=True):
+        item["score"] = score
+    row = Graph.from_dict(data).summary()
+    assert (row["thesis"], row["unsure_components"]) == ("b", 2)
+
+
+def test_a_fact_that_the_graph_cannot_tell_is_none():
+    tagged = {**graph("[M a] [C+ b] [P+1 c]"), "relations": []}
+    row = Graph.from_dict(tagged).summary()
+    assert (row["thesis"], row["claims"], row["counter_arguments"]) == ("a", 1, None)
+    tagged["components"][0]["type"] = "Evidence"
+    row = Graph.from_dict(tagged).summary()
+    assert (row["components"], row["claims"], row["claims_to_check"]) == (3, None, None)
