@@ -29,6 +29,11 @@ class Facts:
         """The statement of it that the model is surest of, or else the first."""
         return max(self.theses or [], key=lambda component: component.score or 0, default=None)
 
+    @property
+    def unsure(self) -> list[int]:
+        """The ids of the components whose type or link the model is unsure of."""
+        return sorted({component.id for component in self.unsure_types} | {link.source for link in self.unsure_links})
+
 
 def find_facts(graph: Graph, document: Document) -> Facts:
     has_types = all(component.type in ESSAY_SCHEME.component_types for component in graph.components)
@@ -44,10 +49,9 @@ def find_facts(graph: Graph, document: Document) -> Facts:
     )
 
 
-def summarise(graph: Graph) -> dict[str, Any]:
-    facts = find_facts(graph, Document.from_text(graph.text))
+def summarise(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
+    facts = facts or find_facts(graph, Document.from_text(graph.text))
     types = [component.type for component in graph.components]
-    unsure = {component.id for component in facts.unsure_types} | {link.source for link in facts.unsure_links}
     return {
         "id": graph.id,
         "words": len(graph.text.split()),
@@ -58,7 +62,7 @@ def summarise(graph: Graph) -> dict[str, Any]:
         "claims_to_check": _count(facts.unsupported),
         "counter_arguments": _count(facts.counter_arguments),
         "answered_counter_arguments": _count(facts.answered),
-        "unsure_components": len(unsure) if any(item.score is not None for item in graph.components) else None,
+        "unsure_components": len(facts.unsure) if any(item.score is not None for item in graph.components) else None,
     }
 
 

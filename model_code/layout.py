@@ -27,7 +27,7 @@ _BYLINE_OR_DATE = regex.compile(
 # A text is hard-wrapped if this share of its lines stop in the middle of a sentence, and none is wider than this.
 _WRAPPED_SHARE = 0.25
 _MAX_WRAPPED_WIDTH = 200
-_SHORT_LINE = 0.75  # of the longest line
+_SHORT_LINE = 0.75  # of a full line
 # A text has one sentence per line if it has this many lines, this share of them are one sentence, and most are short.
 _MIN_SENTENCE_LINES = 8
 _ONE_SENTENCE_SHARE = 0.9
@@ -96,14 +96,14 @@ def _unwrapped(lines: list[_Line], words: Sequence[Word]) -> list[int]:
 
     At the top, each short line stands alone, as a name, a date and a title do.
     """
-    short = _SHORT_LINE * max(line.width for line in lines)
+    short = _SHORT_LINE * sorted(line.width for line in lines)[len(lines) * 3 // 4]
     marked = [line.after_blank or line.indented for line in lines]
     first_full = next(number for number, line in enumerate(lines) if line.width >= short)
     has_marks = any(marked[first_full + 3 :])  # earlier ones may only set off a title
     starts = [0]
     for number, (before, line) in enumerate(pairwise(lines), 1):
         ends_sentence = words[before.words[-1]].form in _LINE_ENDINGS
-        is_heading = number <= first_full and not words[line.words.start].form[0].islower()
+        is_heading = number < first_full or (number == first_full and not words[line.words.start].form[0].islower())
         if marked[number] or is_heading or (before.width < short and ends_sentence and not has_marks):
             starts.append(line.words.start)
     return starts

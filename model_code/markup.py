@@ -5,6 +5,10 @@ import regex
 _HIDDEN = "\u200b"  # never part of a word's form, and ends no word
 _MAY_HAVE_MARKS = regex.compile(r"[*_#>`=]|\]\(|---")
 _LINE_START, _LINE_END = r"(?<![^\r\n])", r"(?![^\r\n])"
+_EMPHASIS = (
+    r"(?<![\w*\\])(?<mark>(?<open>\*{1,3}+|_{1,3}+|`))(?=[^\s*_`])"
+    r".{1,2000}?(?<=[^\s*_`])(?<mark>\g<open>)(?![\w*])"
+)
 # Each pattern's groups named `mark` are hidden. Lengths are bounded, so that a mark that is never closed costs little.
 _PATTERNS = [
     regex.compile(pattern, regex.DOTALL)
@@ -14,8 +18,8 @@ _PATTERNS = [
         rf"{_LINE_START} {{0,3}}(?:(?<mark>>) ?)+",  # a quotation
         rf"{_LINE_START} {{0,3}}(?<mark>#{{1,6}} )(?:[^\r\n]{{0,300}}? (?<mark>#+){_LINE_END})?",  # a heading
         r"(?<mark>!?\[)[^\[\]]{0,500}(?<mark>\]\((?:[^\s()]|\([^\s()]{0,200}\)){1,2000}\))",  # a link or an image
-        r"(?<![\w*\\])(?<mark>\*\*|__)(?=\S).{1,2000}?(?<=\S)(?<mark>\g<mark>)(?![\w*])",  # strong emphasis
-        r"(?<![\w*\\])(?<mark>[*_`])(?=[^\s*_`]).{1,2000}?(?<=[^\s*_`])(?<mark>\g<mark>)(?![\w*])",  # emphasis, code
+        _EMPHASIS,
+        _EMPHASIS,  # again, for one inside another
     ]
 ]
 _VISIBLE = regex.compile(r"[^\r\n]")

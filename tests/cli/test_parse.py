@@ -10,7 +10,7 @@ TINY = ["--model", ROOT / "tests" / "frozen" / "parser-v1"]
 
 @pytest.fixture
 def folder(tmp_path):
-    for name in ("a.txt", "b.txt", "more/b.txt", ".hidden.txt", "notes.docx"):
+    for name in ("a.txt", "b.txt", "more/b.txt", ".hidden.txt", "~$a.docx", "photo.jpg"):
         (tmp_path / "in" / name).parent.mkdir(exist_ok=True)
         (tmp_path / "in" / name).write_text(f"We should read {name}.")
     return tmp_path / "in"
@@ -41,7 +41,7 @@ def test_standard_input_keeps_its_line_ends(cli, arguments):
 def test_a_folder_gives_its_texts_with_distinct_ids_and_says_what_it_skipped(cli, folder):
     result = cli("parse", folder, *TINY, "--format", "jsonl")
     assert (result.code, ids(result.out)) == (0, ["a", "b.txt", "more/b.txt"])
-    assert "Skipped: 1 .docx" in result.err
+    assert "Skipped: 1 .jpg" in result.err
 
 
 def test_json_for_a_folder_is_a_list_even_of_one(cli, folder):

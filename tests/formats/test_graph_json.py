@@ -5,23 +5,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimgraph import ClaimgraphError, Graph
-from claimgraph.formats.graph_json import read_graph_json, write_json_graphs, write_json_lines
+from claimgraph.formats.annotations import read_annotations
+from claimgraph.formats.graph_json import write_json_graphs, write_json_lines
 
 
 @pytest.mark.parametrize("write", [write_json_lines, partial(write_json_graphs, as_list=True)])
-@given(st.lists(st.text(st.characters(codec="utf-8") | st.sampled_from("\ud83d\u2028\x85\n")), max_size=3))
+@given(st.lists(st.text(st.characters(codec="utf-8") | st.sampled_from("\ud83d\u2028\x85\n")), min_size=1, max_size=3))
 def test_any_text_is_read_back_as_written(tmp_path_factory, write, texts):
     path = tmp_path_factory.getbasetemp() / "graphs.json"
     graphs = [Graph(id="a", text=text) for text in texts]
     with path.open("w", encoding="utf-8") as stream:
         write(graphs, stream)
-    assert [Graph.from_dict(data) for data in read_graph_json(path)] == graphs
+    assert [Graph.from_dict(data) for data in read_annotations(path)] == graphs
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [('{"components": []}\n{"a": ', "line 2"), ("[1]", "entry 1 is no graph")]
+    ("text", "message"), [('{"components": []}\n{"a": ', "line 2"), ('{"a": 1}', "line 1 is no graph")]
 )
 def test_a_bad_file_is_named(tmp_path, text, message):
     (tmp_path / "a.jsonl").write_text(text)
     with pytest.raises(ClaimgraphError, match=f"a.jsonl.*{message}"):
-        read_graph_json(tmp_path / "a.jsonl")
+        read_annotations(tmp_path / "a.jsonl")

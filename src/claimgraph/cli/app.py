@@ -6,8 +6,9 @@ import sys
 
 import typer
 
-from claimgraph.cli import evaluate, parse, publish, score, train
+from claimgraph.cli import convert, demo, evaluate, parse, publish, score, train
 from claimgraph.errors import ClaimgraphError, UsageError
+from claimgraph.formats.printable import without_controls
 
 _TAKES_ANY_FLAG = {"allow_extra_args": True, "ignore_unknown_options": True}
 
@@ -20,6 +21,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(parse.parse)
+app.command()(convert.convert)
+app.command()(demo.demo)
 app.command()(score.score)
 app.command()(evaluate.evaluate)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.train)
@@ -28,11 +31,13 @@ app.add_typer(publish.app)
 
 
 class _MessageHandler(logging.Handler):
-    """Looks up stderr for each message, since a progress bar replaces it while it is shown."""
+    """Writes above a progress bar, if one is shown. Messages quote users' files, so a terminal must not obey them."""
 
     def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr)
+        tqdm.write(prefix + without_controls(record.getMessage()), file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,15 +1,17 @@
 """A progress bar on stderr."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 T = TypeVar("T")
 
 
-def with_progress(items: Iterable[T], total: int, *, wanted: bool = True) -> Iterable[T]:
-    """Shown only in a terminal, and only for more than one item."""
+def with_progress(items: Iterable[T], total: int | Callable[[], int], *, wanted: bool = True) -> Iterable[T]:
+    """Shown only in a terminal, and only for more than one item. A function is asked for the total only then."""
     from tqdm import tqdm
 
-    shown = wanted and total > 1 and sys.stderr.isatty()
-    return tqdm(items, total=total, unit="essay", disable=not shown, leave=False)
+    if not wanted or not sys.stderr.isatty():
+        return items
+    total = total() if callable(total) else total
+    return tqdm(items, total=total, unit="essay", disable=total < 2, leave=False)

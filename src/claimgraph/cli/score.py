@@ -1,6 +1,7 @@
 """`claimgraph score`."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,10 @@ import typer
 
 from claimgraph.cli.options import DataDir
 from claimgraph.errors import ClaimgraphError, UsageError
-from claimgraph.formats.annotations import read_annotations, read_matching
+from claimgraph.formats.annotations import files_of, read_annotations, read_matching
+from claimgraph.formats.records import as_graph
+from claimgraph.model_code.graph import Graph
+from claimgraph.rendering.outputs import check_output_file, opened
 from claimgraph.rendering.score_table import score_table
 
 if TYPE_CHECKING:
@@ -23,7 +27,9 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the
 
 
 def score(
-    predicted: Annotated[Path, typer.Argument(help="Graph JSON, brat or CoNLL: a file or a folder.")],
+    predicted: Annotated[
+        Path, typer.Argument(help="Graph JSON, brat, CoNLL, MRP or Label Studio: a file or a folder.")
+    ],
     gold: Annotated[Path, typer.Argument(help="The same documents with their gold annotations, or a corpus's name.")],
     protocol: Annotated[str, typer.Option(help=PROTOCOL_HELP)] = "eger",
     alpha: Alpha = 0.5,
@@ -35,11 +41,14 @@ def score(
     data_dir: DataDir = None,
     split: Split = "test",
     as_json: AsJson = False,
+    html: Annotated[Path | None, typer.Option(help="Also write a page of the differences to this file.")] = None,
 ) -> None:
     """Score predicted graphs against gold ones."""
     from claimgraph.evaluate_metric.checking import ScoringError
 
     scorer = make_scorer(protocol, alpha, level)
+    if html:
+        check_output_file(html, files_of(path for path in (predicted, gold, baseline) if path))
     references = _references(gold, split, data_dir)
     predictions = read_matching(predicted, references, gold)
     others = read_matching(baseline, references, gold) if baseline else None
@@ -47,6 +56,24 @@ def score(
         show_scores(scorer(predictions, references, intervals=intervals, baseline=others), as_json)
     except ScoringError as error:
         raise ClaimgraphError(f"{predicted} cannot be scored against {gold}: {error}.") from None
+    if html:
+        _write_page(predictions, references, alpha, html)
+
+
+def _write_page(predictions: list[dict[str, Any]], references: list[dict[str, Any]], alpha: float, path: Path) -> None:
+    from claimgraph.rendering.differences import write_differences
+
+    def pairs() -> Iterator[tuple[Graph, Graph]]:
+        for number, (ours, gold) in enumerate(zip(predictions, references, strict=True), 1):
+            name = next(str(name) for name in (gold.get("id"), ours.get("id"), number) if name is not None)
+            has_offsets = ours.get("text") and any(item.get("start") is not None for item in ours["components"])
+            # Offsets are what is scored, so a wrong quotation beside them is no obstacle.
+            components = [item if item.get("start") is None else {**item, "text": None} for item in ours["components"]]
+            ours = {**ours, "components": components, "text": ours["text"] if has_offsets else gold["text"]}
+            yield as_graph(ours, f"the prediction for {name}"), as_graph({**gold, "id": name}, f"the gold for {name}")
+
+    with opened(path) as stream:
+        write_differences(pairs(), alpha, stream, indexed=len(references) > 1)
 
 
 def _references(gold: Path, split: str, data_dir: Path | None) -> list[dict[str, Any]]:

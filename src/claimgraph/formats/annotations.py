@@ -1,7 +1,7 @@
 """Read graphs from any annotation format. A new format is one reader and one entry in `READERS`."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +9,15 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.files import visible_files
 from claimgraph.formats.brat import read_brat
 from claimgraph.formats.conll import read_conll
-from claimgraph.formats.graph_json import read_graph_json
+from claimgraph.formats.json_entries import read_json, read_json_lines
+from claimgraph.formats.records import as_graph
+from claimgraph.model_code.graph import Graph
 
-READERS: dict[str, Callable[[Path], list[dict[str, Any]]]] = {
-    ".json": read_graph_json,
-    ".jsonl": read_graph_json,
+# A reader yields an error in place of an entry that it cannot read, and raises one if it cannot go on.
+READERS: dict[str, Callable[[Path], Iterable[dict[str, Any] | ClaimgraphError]]] = {
+    ".json": read_json,  # graph JSON, or a Label Studio export
+    ".jsonl": read_json_lines,
+    ".mrp": read_json_lines,
     ".ann": read_brat,
     ".conll": read_conll,
 }
@@ -23,16 +27,60 @@ logger = logging.getLogger(__name__)
 
 def read_annotations(path: Path) -> list[dict[str, Any]]:
     """The graphs in a file, or in all annotation files below a folder. They are dicts, and may be invalid."""
+    graphs = []
+    for item in (item for file in _annotation_files(path) for item in READERS[file.suffix.lower()](file)):
+        if isinstance(item, ClaimgraphError):
+            raise item
+        graphs.append(item)
+    if not graphs:
+        raise _none_in(path)
+    return graphs
+
+
+def read_graphs(path: Path) -> Iterator[Graph | ClaimgraphError]:
+    """Lazily, and each with an id. A file or an entry that cannot be read stands as its error."""
+    is_empty = True
+    for file in _annotation_files(path):
+        for item in _graphs_in(file):
+            is_empty = False
+            yield item
+    if is_empty:
+        yield _none_in(path)
+
+
+def files_of(paths: Iterable[Path]) -> list[Path]:
+    """Every file that reading these would open, with the texts of brat."""
+    files = [file for path in paths if path.exists() for file in _annotation_files(path)]
+    return files + [file.with_suffix(".txt") for file in files if file.suffix.lower() == ".ann"]
+
+
+def _annotation_files(path: Path) -> list[Path]:
     if not path.exists():
         raise ClaimgraphError(f"{path} does not exist. Check the path.")
-    files = [file for file in (visible_files(path) if path.is_dir() else [path]) if file.suffix.lower() in READERS]
-    graphs = [graph for file in files for graph in READERS[file.suffix.lower()](file)]
-    if not graphs:
-        raise ClaimgraphError(
-            f"{path} holds no annotations. Give graph JSON (.json, .jsonl), brat (.ann) or CoNLL (.conll), "
-            "as a file or a folder."
-        )
-    return graphs
+    return [file for file in (visible_files(path) if path.is_dir() else [path]) if file.suffix.lower() in READERS]
+
+
+def _graphs_in(file: Path) -> Iterator[Graph | ClaimgraphError]:
+    try:
+        for number, item in enumerate(READERS[file.suffix.lower()](file), 1):
+            yield item if isinstance(item, ClaimgraphError) else _graph(item, file, number)
+    except ClaimgraphError as error:
+        yield error
+
+
+def _graph(record: dict[str, Any], file: Path, number: int) -> Graph | ClaimgraphError:
+    name = f"{file.stem}-{number}" if record.get("id") is None else record["id"]
+    try:
+        return as_graph({**record, "id": name}, f"{file}, document {name}")
+    except ClaimgraphError as error:
+        return error
+
+
+def _none_in(path: Path) -> ClaimgraphError:
+    return ClaimgraphError(
+        f"{path} holds no annotations. Give graph JSON (.json, .jsonl), brat (.ann), CoNLL (.conll), MRP (.mrp) or "
+        "a Label Studio export (.json), as a file or a folder."
+    )
 
 
 def read_matching(path: Path, references: list[dict[str, Any]], gold_path: Path) -> list[dict[str, Any]]:

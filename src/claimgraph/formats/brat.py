@@ -1,18 +1,25 @@
 """brat standoff: NAME.txt holds the text, and NAME.ann the annotations."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from claimgraph.errors import ClaimgraphError
+from claimgraph.formats.labels import Labels, as_word
+from claimgraph.formats.names import named
+from claimgraph.formats.offsets import readings
+from claimgraph.formats.records import in_text_order
 from claimgraph.formats.text import read_text
-from claimgraph.model_code.graph import Component, Graph, Relation
+from claimgraph.model_code.graph import Graph
 
 _SPAN = re.compile(r"(T\S*)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)[\t ](.*)")
 _ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) (\S+)(?: (\S+))?\s*")
 _RELATION = re.compile(r"R\S*\s+(\S+) Arg1:(\S+) Arg2:(\S+)\s*")
 _NOTES_EVENTS_AND_NORMALISATIONS = re.compile(r"(#\S*|[EN]\d+|\*)\s")
+_FRAGMENT = re.compile(r"\S(?:[^\t-\r\x1c-\x1f\x85\u2028\u2029]*\S)?")  # no tab or line break
+_NOT_TEXT = re.compile(r"\x00|\A\ufeff")
 
 
 def read_brat(path: Path) -> list[dict[str, Any]]:
@@ -33,6 +40,38 @@ def parse_brat(text: str, annotations: str, path: Path) -> Graph:
         except ValueError as error:
             raise ClaimgraphError(f"{path}, line {number}: {error}") from None
     return reader.graph(path.stem)
+
+
+def brat_files(graphs: Iterable[Graph]) -> Iterator[tuple[str, str]]:
+    """The names and contents of a collection's files, with the configuration that lets brat edit them."""
+    labels = Labels()
+    for name, graph in named(graphs):
+        labels.add(graph)
+        text = _NOT_TEXT.sub("\ufffd", graph.text)
+        yield f"{name}.txt", text
+        yield f"{name}.ann", "".join(f"{line}\n" for line in _lines(graph, text))
+    yield "annotation.conf", "".join(f"{line}\n" for line in _configuration(labels))
+
+
+def _lines(graph: Graph, text: str) -> Iterator[str]:
+    for component in graph.components:
+        number = component.id + 1
+        fragments = list(_FRAGMENT.finditer(text, component.start, component.end))
+        offsets = ";".join(f"{match.start()} {match.end()}" for match in fragments)
+        yield f"T{number}\t{as_word(component.type)} {offsets}\t{' '.join(match[0] for match in fragments)}"
+        if component.stance:
+            yield f"A{number}\tStance T{number} {as_word(component.stance)}"
+    for number, relation in enumerate(graph.relations, 1):
+        yield f"R{number}\t{as_word(relation.type)} Arg1:T{relation.source + 1} Arg2:T{relation.target + 1}"
+
+
+def _configuration(labels: Labels) -> Iterator[str]:
+    yield from ["[entities]", *dict.fromkeys(as_word(kind) for kind, _ in labels.components), "", "[relations]"]
+    yield from (f"{as_word(name)}\tArg1:<ENTITY>, Arg2:<ENTITY>" for name in labels.relations)
+    yield from ["", "[events]", "", "[attributes]"]
+    if with_stance := [(as_word(kind), as_word(stance)) for kind, stance in labels.components if stance]:
+        kinds, stances = ("|".join(dict.fromkeys(column)) for column in zip(*with_stance, strict=True))
+        yield f"Stance\tArg:{kinds}, Value:{stances}"
 
 
 @dataclass
@@ -56,22 +95,12 @@ class _Reader:
             raise ValueError("this is no brat annotation. A span looks like: T1<tab>Claim 0 8<tab>its text")
 
     def graph(self, name: str) -> Graph:
-        in_order = sorted(self.spans.items(), key=lambda item: item[1])
-        ids = {key: index for index, (key, _) in enumerate(in_order)}
-        components = tuple(
-            Component(
-                id=ids[key],
-                type=kind,
-                start=start,
-                end=end,
-                text=self.text[start:end],
-                stance=self.stances.get(key),
-            )
-            for key, (start, end, kind) in in_order
-        )
-        links = sorted((ids[source], ids[target], kind) for source, target, kind in self.relations)
-        relations = tuple(Relation(source=source, target=target, type=kind) for source, target, kind in links)
-        return Graph(id=name, text=self.text, components=components, relations=relations)
+        components = [
+            {"id": key, "type": kind, "start": start, "end": end, "stance": self.stances.get(key)}
+            for key, (start, end, kind) in self.spans.items()
+        ]
+        relations = [{"source": source, "target": target, "type": kind} for source, target, kind in self.relations]
+        return in_text_order(name, self.text, components, relations)
 
     def _known(self, key: str) -> str:
         if key not in self.spans:
@@ -81,16 +110,10 @@ class _Reader:
     def _locate(self, offsets: str, quote: str) -> tuple[int, int]:
         """A discontinuous span reaches from its first fragment to its last."""
         written = sorted((int(part.split()[0]), int(part.split()[1])) for part in offsets.split(";"))
-        for reading in (lambda offset: offset, self._with_crlf_as_one):
+        for reading in readings(self.text):
             fragments = [(reading(start), reading(end)) for start, end in written]
             found = " ".join(self.text[start:end] for start, end in fragments)
             if found.split() == quote.split() and fragments[-1][1] <= len(self.text):
                 return fragments[0][0], fragments[-1][1]
         found = " ".join(self.text[start:end] for start, end in written)
         raise ValueError(f"the text at {offsets} is {found!r}, not {quote!r}. Was the text edited afterwards?")
-
-    def _with_crlf_as_one(self, offset: int) -> int:
-        """Some tools count CRLF as one character."""
-        for match in re.finditer("\r\n", self.text):
-            offset += match.start() < offset
-        return offset

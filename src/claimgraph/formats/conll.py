@@ -2,16 +2,25 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from itertools import groupby
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
+
+import regex
 
 from claimgraph.errors import ClaimgraphError
+from claimgraph.formats.labels import as_word
 from claimgraph.formats.text import read_text
+from claimgraph.model_code.graph import Graph
 
-_LABEL = re.compile(r"O|([BI])-([^:]+)(?::(-?\d+))?(?::([A-Za-z-]+))?")
+_LABEL = re.compile(r"O|([BI])-([^:]+)(?::(-?\d+))?(?::([^:]+))?")
 _RELATION_TYPES = {"Support": "supports", "Attack": "attacks"}
+_RELATION_LABELS = {kind: label for label, kind in _RELATION_TYPES.items()}
+# The tokens hold all but white space, so that the text read back can be scored against the original.
+_TOKEN = regex.compile(r"[\w\p{Cf}]+|[^\s\x1c-\x1f]\p{M}*")
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +51,45 @@ def read_conll(path: Path) -> list[dict[str, Any]]:
             "type, and count as O. Begin each component with B-."
         )
     return graphs
+
+
+def write_conll(graphs: Iterable[Graph], stream: TextIO) -> None:
+    for graph in graphs:
+        text = graph.text.replace("\0", "\ufffd")
+        cuts = sorted({0, len(text), *(offset for item in graph.components for offset in (item.start, item.end))})
+        tokens = [match for start, end in pairwise(cuts) for match in _TOKEN.finditer(text, start, end)]
+        labels, losses = _labels(graph, [token.start() for token in tokens])
+        for loss in losses if tokens else ["an essay with no words"]:
+            logger.warning(f"{graph.id}: CoNLL cannot hold {loss}, so that was left out.")
+        rows = zip(tokens, labels, strict=True)
+        stream.writelines(f"{index}\t{token[0]}\t{label}\n" for index, (token, label) in enumerate(rows, 1))
+        stream.write("\n")
+
+
+def _labels(graph: Graph, starts: list[int]) -> tuple[list[str], list[str]]:
+    """Each token's label, and what the labels cannot say."""
+    labels, losses, spans, taken = ["O"] * len(starts), [], {}, 0
+    for component in graph.components:
+        span = range(bisect_left(starts, component.start), bisect_left(starts, component.end))
+        if span.start < taken:
+            losses.append(f"component {component.id}, which overlaps another, or its relations")
+        else:
+            spans[component.id], taken = span, span.stop
+    outgoing = defaultdict(list)
+    for relation in graph.relations:
+        if relation.target in spans:
+            outgoing[relation.source].append(relation)
+    for number, span in spans.items():
+        component, relations = graph.components[number], outgoing[number]
+        parts = [component.type, *filter(None, [component.stance])]
+        if relations:
+            first = relations[0]
+            parts[1:] = [str(spans[first.target].start + 1), _RELATION_LABELS.get(first.type, first.type)]
+        if len(relations) + bool(component.stance) > 1:
+            losses.append(f"what component {number} has besides its first relation")
+        for index in span:
+            labels[index] = ("B-" if index == span.start else "I-") + ":".join(map(as_word, parts))
+    return labels, losses
 
 
 def _row(path: Path, number: int, line: str, index: int) -> _Row:

@@ -2,9 +2,12 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
-from claimgraph.errors import ClaimgraphError
+from claimgraph.errors import ClaimgraphError, reading
+from claimgraph.formats.limits import MAX_LINE_CHARACTERS, MAX_TEXT_BYTES, too_long
 
 _BYTE_ORDER_MARKS = [  # UTF-32 first: its mark begins like UTF-16's
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -15,28 +18,64 @@ _BYTE_ORDER_MARKS = [  # UTF-32 first: its mark begins like UTF-16's
 ]
 _NOT_PLAIN_TEXT = re.compile(r"\A(%PDF-|\{\\rtf|PK\x03\x04)|\x00")
 _UTF_8_PUNCTUATION_OR_ACCENT = re.compile(rb"\xe2\x80[\x80-\xbf]|\xc3[\xa0-\xbf]")
+# Read as Windows-1252: an apostrophe or an é of Mac Roman, or a word of another alphabet.
+_ANOTHER_ENCODING = re.compile("[a-z][ÕŽ]|[À-ÿ]{5}")
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_REMEDY = "Save it as UTF-8 text, or name its encoding with --encoding."
 
 
 def read_text(path: Path) -> str:
-    try:
+    with reading(path, "text"):
         return decode(path.read_bytes(), str(path))
-    except OSError as error:
-        raise ClaimgraphError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
 
 
-def decode(data: bytes, name: str) -> str:
-    """By its byte order mark, else as UTF-8, else as Windows-1252. Line ends stay as they are."""
-    marked = [encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)]
-    for encoding in marked[:1] or ["utf-8", "cp1252"]:
+def read_essay(stream: BinaryIO, name: str, encoding: str | None = None) -> str:
+    """Stops reading once the text is sure to be past the limit."""
+    data = stream.read(MAX_TEXT_BYTES + 1)
+    if len(data) > MAX_TEXT_BYTES:
+        raise too_long(name)
+    return decode(data, name, encoding)
+
+
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    """By its byte order mark, else in the given encoding, else as UTF-8, else as Windows-1252. Line ends stay."""
+    known = _marked_encoding(data) or encoding
+    for attempt in [known] if known else ["utf-8", "cp1252"]:
         try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
+            text = data.decode(attempt)
+        except UnicodeError:
             continue
         if _NOT_PLAIN_TEXT.search(text):
             break
-        if encoding == "cp1252" and _UTF_8_PUNCTUATION_OR_ACCENT.search(data):
-            raise ClaimgraphError(f"{name} mixes UTF-8 with another encoding, or is cut short. Save it as UTF-8 text.")
+        if attempt == "cp1252" and not known:
+            if _UTF_8_PUNCTUATION_OR_ACCENT.search(data):
+                raise ClaimgraphError(f"{name} mixes UTF-8 with another encoding, or is cut short. {_REMEDY}")
+            if odd := _ANOTHER_ENCODING.search(text):
+                raise ClaimgraphError(f"{name} is not UTF-8, and in Windows-1252 it would hold {odd[0]!r}. {_REMEDY}")
         return text
-    raise ClaimgraphError(
-        f"{name} is not plain text in UTF-8, UTF-16 with a byte order mark, or Windows-1252. Save it as UTF-8 text."
-    )
+    tried = encoding or "UTF-8, UTF-16 with a byte order mark, or Windows-1252"
+    raise ClaimgraphError(f"{name} is not plain text in {tried}. {_REMEDY}")
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """The lines of a file of any size, with their ends. Pass what is cut from them through `decode_rest`."""
+    with reading(path, "text"):
+        with path.open("rb") as stream:
+            start = stream.read(8)
+        known = _marked_encoding(start) or encoding
+        if not known and _NOT_PLAIN_TEXT.search(start.decode("latin-1")):
+            raise ClaimgraphError(f"{path} is not plain text, whatever its name says. {_REMEDY}")
+        with path.open(encoding=known or "utf-8", errors="surrogateescape", newline="") as lines:
+            while line := lines.readline(MAX_LINE_CHARACTERS):
+                if len(line) == MAX_LINE_CHARACTERS:
+                    raise too_long(f"a line of {path}")
+                yield line
+
+
+def decode_rest(text: str, name: str) -> str:
+    """Decode the bytes that `read_lines` left, so that a bad one spoils only its own row."""
+    return decode(text.encode(errors="surrogateescape"), name) if _UNDECODED_BYTE.search(text) else text
+
+
+def _marked_encoding(data: bytes) -> str | None:
+    return next((encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)), None)

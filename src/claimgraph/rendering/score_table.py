@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from claimgraph.formats.printable import printable
 from claimgraph.rendering.figures import difference, percent, score_of
-from claimgraph.rendering.terminal import printable
 
 
 def score_table(scores: dict[str, Any]) -> str:

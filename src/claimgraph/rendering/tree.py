@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
+from claimgraph.formats.printable import printable
 from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Component, Graph, Relation
-from claimgraph.rendering.terminal import printable
 
 _STYLES = {
     "MajorClaim": "bold magenta",

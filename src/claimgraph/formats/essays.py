@@ -1,0 +1,165 @@
+"""Read essays from any file that holds them. A new kind is one reader, and one entry in `DOCUMENTS` or `TABLES`."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from claimgraph.errors import ClaimgraphError, reading
+from claimgraph.formats.columns import NoEssayColumn, id_column, text_column
+from claimgraph.formats.delimited import read_delimited
+from claimgraph.formats.json_lines import read_json_table
+from claimgraph.formats.language import is_plainly_not_english
+from claimgraph.formats.limits import MAX_CHARACTERS, too_long
+from claimgraph.formats.options import ReadOptions
+from claimgraph.formats.parquet import read_parquet
+from claimgraph.formats.pdf import read_pdf
+from claimgraph.formats.sources import STDIN, Source
+from claimgraph.formats.table import SAMPLE_ROWS, Row, Table
+from claimgraph.formats.text import read_essay
+from claimgraph.formats.word import read_docx
+from claimgraph.formats.workbook import read_workbook
+
+DOCUMENTS: dict[str, Callable[[Path], str]] = {".docx": read_docx, ".pdf": read_pdf}
+TABLES: dict[str, Callable[[Path, ReadOptions], Iterator[Table]]] = {
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".xlsx": read_workbook,
+    ".jsonl": read_json_table,
+    ".ndjson": read_json_table,
+    ".parquet": read_parquet,
+}
+READABLE = [".txt", ".md", ".markdown", *DOCUMENTS, *TABLES]
+# These may well hold an essay, so in a folder they fail, where other files are only skipped.
+_SAVE_AS = dict.fromkeys([".doc", ".odt", ".rtf", ".pages", ".gdoc"], ".docx")
+_SAVE_AS |= dict.fromkeys([".xls", ".ods", ".numbers", ".gsheet"], ".xlsx")
+SUFFIXES = {*READABLE, *_SAVE_AS}
+_NOT_ESSAYS = {".json": ".jsonl, with one object a line", ".html": ".txt", ".htm": ".txt", ".xml": ".txt"}
+
+logger = logging.getLogger(__name__)
+
+
+class Essay(NamedTuple):
+    id: str
+    text: str
+
+
+def read_essays(sources: Iterable[Source], options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
+    """Lazily, in order and with distinct ids. A file or row that cannot be read stands as its error."""
+    uses: dict[str, int] = {}
+    for source in sources:
+        try:
+            for item in _read(source, options):
+                if isinstance(item, Essay):
+                    item = item._replace(id=_distinct(item.id, uses))
+                    if is_plainly_not_english(item.text):
+                        logger.warning(f"{item.id} does not look like English, the language of the bundled models.")
+                yield item
+        except ClaimgraphError as error:
+            yield error
+
+
+def count_essays(sources: Iterable[Source], options: ReadOptions) -> int:
+    """For a progress bar. Tables are read through, and other files count as one."""
+    total = 0
+    for _, path in sources:
+        read = TABLES.get(path.suffix.lower()) if path.is_file() else None
+        with suppress(ClaimgraphError):
+            total += sum(1 for table in read(path, options) for _ in table.rows) if read else 1
+    return total
+
+
+def is_batch(arguments: list[Path]) -> bool:
+    """Whether the arguments may give several essays, so that the shape of an output never depends on how many."""
+    return len(arguments) > 1 or arguments[0].is_dir() or arguments[0].suffix.lower() in TABLES
+
+
+def _read(source: Source, options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
+    path, suffix = source.path, source.path.suffix.lower()
+    if path == STDIN:
+        yield _essay(source.id, read_essay(sys.stdin.buffer, "standard input", options.encoding), "standard input")
+    elif path.is_dir():
+        raise ClaimgraphError(f"{path} holds no {', '.join(READABLE)} file. Name the files, or another folder.")
+    elif better := (_SAVE_AS | _NOT_ESSAYS).get(suffix):
+        raise ClaimgraphError(f"{path} is not read, as no {suffix} file is. Save it as {better}.")
+    elif suffix in TABLES:
+        yield from _from_tables(source, options)
+    elif suffix in DOCUMENTS:
+        yield _essay(source.id, DOCUMENTS[suffix](path), str(path))
+    else:
+        with reading(path, "text"), path.open("rb") as stream:
+            text = read_essay(stream, str(path), options.encoding)
+        yield _essay(source.id, text, str(path))
+
+
+def _essay(identifier: str, text: str, name: str) -> Essay | ClaimgraphError:
+    return too_long(name) if len(text) > MAX_CHARACTERS else Essay(identifier, text)
+
+
+def _from_tables(source: Source, options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
+    """A sheet with no essays, such as a cover or a list of marks, is an error only if no sheet has any."""
+    lacking: list[NoEssayColumn] = []
+    has_essays = False
+    for table in TABLES[source.path.suffix.lower()](source.path, options):
+        try:
+            for item in _from_table(table, source, options):
+                has_essays = True
+                yield item
+        except NoEssayColumn as error:
+            lacking.append(error)
+        except ClaimgraphError as error:
+            has_essays = True
+            yield error
+    if not has_essays:
+        yield from lacking or [
+            ClaimgraphError(f"{source.path} has no rows of essays. Check that it is the right file.")
+        ]
+        return
+    for error in lacking:
+        logger.warning(f"{str(error).splitlines()[0]} It was skipped.")
+
+
+def _from_table(table: Table, source: Source, options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
+    name = f'{source.path}, sheet "{table.sheet}"' if table.sheet else str(source.path)
+    stem = f"{source.id}-{table.sheet}" if table.sheet else source.id
+    sample = list(islice(table.rows, SAMPLE_ROWS))
+    readable = [row for row in sample if isinstance(row, Row)]
+    if not readable:
+        for error in sample[:1]:  # nothing tells its columns, and a hundred like errors would tell no more
+            raise ClaimgraphError(f"{name} starts with no row that can be read. {error}")
+        return
+    texts = text_column(table.columns, readable, options.text_column, name)
+    ids = id_column(table.columns, options.id_column, name)
+    if options.text_column is None and len(table.columns) > 1:
+        logger.info(f'{name}: reading the column "{texts}". Name another with --text-column.')
+    for row in chain(sample, table.rows):
+        if isinstance(row, Row):
+            label = row.cells.get(ids) if ids else None
+            label = int(label) if isinstance(label, float) and label.is_integer() else label
+            identifier = ("" if label is None else str(label).strip()) or f"{stem}-{row.number}"
+            yield _from_row(row, texts, identifier, f"{name}, row {row.number}")
+        else:
+            yield row
+
+
+def _from_row(row: Row, column: str, identifier: str, name: str) -> Essay | ClaimgraphError:
+    if column not in row.cells:
+        return ClaimgraphError(f'{name} has no "{column}". Add it, or remove the row.')
+    text = row.cells[column]
+    if not isinstance(text, str | None):
+        return ClaimgraphError(f'{name}: "{column}" is of the type {type(text).__name__}. Store the essay as text.')
+    return _essay(identifier, text or "", name)
+
+
+def _distinct(identifier: str, uses: dict[str, int]) -> str:
+    renamed = identifier
+    while renamed in uses:
+        uses[identifier] += 1
+        renamed = f"{identifier} ({uses[identifier]})"
+    if renamed != identifier:
+        logger.warning(f'Two essays have the id "{identifier}", so the later one is "{renamed}".')
+    uses[renamed] = 1
+    return renamed

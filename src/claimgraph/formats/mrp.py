@@ -1,0 +1,62 @@
+"""MRP as Morio et al. use it: one object a line, whose edges run from a target to what supports or attacks it."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from claimgraph.formats.graph_json import to_json
+from claimgraph.formats.labels import joined, parted
+from claimgraph.formats.records import in_text_order
+from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.scheme import ESSAY_SCHEME
+
+_CORPUS = re.compile(r"^(AAEC|AASD|AbstRCT|CDCP|MTC)_", re.IGNORECASE)
+
+
+def from_mrp(entry: dict[str, Any]) -> dict[str, Any]:
+    """A node with several anchors reaches from the first to the last."""
+    components = [
+        {
+            "id": node["id"],
+            "start": min(anchor["from"] for anchor in node["anchors"]),
+            "end": max(anchor["to"] for anchor in node["anchors"]),
+            **parted(_CORPUS.sub("", node["label"])),
+        }
+        for node in entry["nodes"]
+    ]
+    relations = [
+        {"source": edge["target"], "target": edge["source"], "type": _CORPUS.sub("", edge["label"])}
+        for edge in entry.get("edges") or []
+    ]
+    return in_text_order(entry.get("id"), entry["input"], components, relations).to_dict()
+
+
+def write_mrp(graphs: Iterable[Graph], stream: TextIO) -> None:
+    for graph in graphs:
+        stream.write(to_json(_to_mrp(graph)) + "\n")
+
+
+def _to_mrp(graph: Graph) -> dict[str, Any]:
+    is_essay = all(component.type in ESSAY_SCHEME.component_types for component in graph.components)
+    prefix = "AAEC_" if is_essay else ""
+    sources = {relation.source for relation in graph.relations}
+    return {
+        "id": graph.id,
+        "framework": "aaec" if is_essay else "claimgraph",
+        "flavor": 0,
+        "version": 1.0,
+        "input": graph.text,
+        "nodes": [
+            {
+                "id": component.id,
+                "label": prefix + joined(component.type, component.stance),
+                "anchors": [{"from": component.start, "to": component.end}],
+            }
+            for component in graph.components
+        ],
+        "edges": [
+            {"source": relation.target, "target": relation.source, "label": prefix + relation.type}
+            for relation in graph.relations
+        ],
+        "tops": [component.id for component in graph.components if component.id not in sources],
+    }

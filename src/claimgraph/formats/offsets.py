@@ -1,0 +1,21 @@
+"""The ways in which annotation tools count characters."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+_ASTRAL = "[\U00010000-\U0010ffff]"
+
+
+def readings(text: str) -> Iterator[Callable[[int], int]]:
+    """Functions from a tool's offset to ours. Tools count code points or UTF-16 units, and CRLF as two or as one."""
+    yield lambda offset: offset
+    for pattern in ("\r\n", _ASTRAL, f"\r\n|{_ASTRAL}"):
+        yield partial(_recounted, list(re.finditer(pattern, text)))
+
+
+def _recounted(places: list[re.Match[str]], offset: int) -> int:
+    for place in places:
+        if place.start() < offset:
+            offset += 1 if place[0] == "\r\n" else -1
+    return offset

@@ -1,0 +1,67 @@
+"""Graphs as readers give them: dicts, which may be invalid."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from claimgraph.errors import ClaimgraphError
+from claimgraph.evaluate_metric.checking import ScoringError, checked_graph
+from claimgraph.evaluate_metric.quotes import place_quotes
+from claimgraph.model_code.graph import Component, Graph, Relation
+
+Item = Mapping[str, Any]
+
+logger = logging.getLogger(__name__)
+
+
+def in_text_order(name: str | None, text: str, components: Iterable[Item], relations: Iterable[Item]) -> Graph:
+    """The items have the fields of `Component` and `Relation`, with ids of any kind. They are numbered from 0."""
+    ordered = sorted(components, key=lambda item: (item["start"], item["end"]))
+    ids = {item["id"]: index for index, item in enumerate(ordered)}
+    links = [Relation(**{**item, "source": ids[item["source"]], "target": ids[item["target"]]}) for item in relations]
+    return Graph(
+        id=name,
+        text=text,
+        components=tuple(
+            Component(**{**item, "id": index, "text": text[item["start"] : item["end"]]})
+            for index, item in enumerate(ordered)
+        ),
+        relations=tuple(sorted(links, key=lambda link: (link.source, link.target, link.type))),
+    )
+
+
+def as_graph(record: Item, name: str) -> Graph:
+    """A graph that every writer can take. What has no place in the text is left out, with a warning."""
+    try:
+        checked = checked_graph(record)
+    except ScoringError as error:
+        raise ClaimgraphError(f"{name} is no whole graph: {error}.") from None
+    if (text := checked["text"]) is None:
+        raise ClaimgraphError(f'{name} has no "text". Add the essay that its components lie in.')
+    components = _with_scores(checked["components"], record["components"])
+    quoted = [item for item in components if "start" not in item]
+    for item, place in zip(
+        quoted, place_quotes([item["text"] for item in quoted], text) if quoted else [], strict=True
+    ):
+        item["start"], item["end"] = place or (0, 0)
+    for item in components:
+        if item not in quoted and item["text"] and item["text"].split() != text[item["start"] : item["end"]].split():
+            raise ClaimgraphError(
+                f"{name}: component {item['id']} does not quote the text at its offsets. Mend them, or remove them."
+            )
+    placed = {item["id"]: item for item in components if text[item["start"] : item["end"]].strip()}
+    relations = _with_scores(checked["relations"], record.get("relations") or [])
+    linked = [item for item in relations if item["source"] in placed and item["target"] in placed]
+    if lost := len(components) - len(placed):
+        logger.warning(f"{name}: {lost} components cover no words of the text, and were left out.")
+    if lost := len(relations) - len(linked):
+        logger.warning(f"{name}: {lost} relations join no two components, and were left out.")
+    return in_text_order(checked["id"], text, placed.values(), linked)
+
+
+def _with_scores(checked: list[dict[str, Any]], originals: Iterable[Item]) -> list[dict[str, Any]]:
+    scores = (original.get("score") for original in originals)
+    return [
+        {**item, "score": score if isinstance(score, int | float) else None}
+        for item, score in zip(checked, scores, strict=True)
+    ]

@@ -1,0 +1,79 @@
+"""Join the lines of printed pages into paragraphs, by where they stand."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from statistics import median_low
+from typing import NamedTuple
+
+_PAGE_NUMBER = re.compile(r"\W*(page )?\d{1,3}( ?(of|/) ?\d{1,3})?\W*", re.IGNORECASE)
+_ENDS_SENTENCE = re.compile(r"[.!?:…][\"'”’)\d]*$")
+_BROKEN_WORD = re.compile(r"\w+(?=[-–—]$)")
+_WIDER_GAP = 1.15  # times the usual distance between lines
+
+
+class Line(NamedTuple):
+    """Lengths are in points, and `bottom` counts up from the foot of the page."""
+
+    text: str
+    left: float
+    right: float
+    bottom: float
+    height: float
+    first_word_width: float
+
+
+def reflow(pages: list[list[Line]]) -> str:
+    """One paragraph a line."""
+    pages = _without_running_heads(pages)
+    lines = [line for page in pages for line in page]
+    if not lines:
+        return ""
+    gaps = [a.bottom - b.bottom for page in pages for a, b in pairwise(page) if a.bottom - b.bottom > b.height / 2]
+    inside = [a.bottom - b.bottom for a, b in pairwise(lines) if b.text[0].islower() and a.bottom > b.bottom + 1]
+    usual_gap = median_low(inside or gaps or [0])
+    margin = max(line.right for line in lines)
+    words = set(re.findall(r"\w+", " ".join(line.text for line in lines).lower()))
+    pieces = [lines[0].text]
+    for before, line in pairwise(lines):
+        if _starts_paragraph(before, line, usual_gap, margin):
+            pieces.append("\n")
+        elif not (broken := _BROKEN_WORD.search(before.text)):
+            pieces.append(" ")
+        elif before.text[-1] == "-" and (broken[0] + re.split(r"\W", line.text)[0]).lower() in words:
+            pieces[-1] = before.text[:-1]  # the word has no hyphen where it stands whole
+        pieces.append(line.text)
+    return "".join(pieces)
+
+
+def _starts_paragraph(before: Line, line: Line, usual_gap: float, margin: float) -> bool:
+    ended = bool(_ENDS_SENTENCE.search(before.text))
+    if line.text[0].islower() and not ended:
+        return False
+    if before.bottom - line.bottom > _WIDER_GAP * usual_gap:
+        return True
+    if ended and line.left > before.left + line.height / 2:
+        return True
+    return before.right + line.height / 2 + line.first_word_width < margin  # the next word would have fitted
+
+
+def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
+    """Drop a page's highest and lowest line if it is a page number, or recurs there apart from its digits."""
+    edges = [{min(page, key=_level), max(page, key=_level)} if page else set() for page in pages]
+    uses = Counter(key for edge in edges for key in set(map(_pattern, edge)))
+    return [
+        [
+            line
+            for line in page
+            if line not in edge or not (uses[_pattern(line)] > 1 or _PAGE_NUMBER.fullmatch(line.text))
+        ]
+        for page, edge in zip(pages, edges, strict=True)
+    ]
+
+
+def _level(line: Line) -> float:
+    return line.bottom
+
+
+def _pattern(line: Line) -> tuple[str, int]:
+    return re.sub(r"\d+", "0", line.text), round(line.bottom)

@@ -1,0 +1,27 @@
+"""The text of a Word document."""
+
+from pathlib import Path
+
+from claimgraph.errors import reading
+from claimgraph.extras import require
+from claimgraph.formats.limits import MAX_DOCUMENT_BYTES, check_file_size, check_unpacked_size
+
+# A text box is stored twice, the second time as a fallback for old readers.
+_PARAGRAPHS = ".//w:p[not(ancestor::*[local-name() = 'Fallback'])]"
+# python-docx's own paragraph text lacks tracked insertions and the content of fields and controls.
+_RUNS = ".//w:r[count(ancestor::w:p) = {depth}][not(ancestor::w:del or ancestor::w:moveFrom)]"
+
+
+def read_docx(path: Path) -> str:
+    """One paragraph a line, with tracked changes accepted. Headers, footers, footnotes and comments are left out."""
+    require("docx", path)
+    import docx
+
+    with reading(path, "a Word document"):
+        check_file_size(path)
+        check_unpacked_size(path, MAX_DOCUMENT_BYTES, "Remove its pictures, or save it as text.")
+        lines = []
+        for paragraph in docx.Document(str(path)).element.body.xpath(_PARAGRAPHS):
+            runs = paragraph.xpath(_RUNS.format(depth=len(paragraph.xpath("ancestor-or-self::w:p"))))
+            lines.append("".join(run.text for run in runs))
+    return "\n".join(lines)
