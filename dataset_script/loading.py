@@ -4,10 +4,11 @@ import os
 from typing import Any
 
 from datasets import DatasetDict
+from datasets.exceptions import DatasetGenerationError
 
 from claimgraph.dataset_script.dataset_script import ArgumentCorpus, ViewConfig
 from claimgraph.dataset_script.views import VIEWS
-from claimgraph.errors import UsageError
+from claimgraph.errors import ClaimgraphError, UsageError
 
 
 def load_corpus(
@@ -17,24 +18,37 @@ def load_corpus(
     data_dir: str | os.PathLike | None = None,
     **options: Any,
 ) -> DatasetDict:
-    """A corpus, by name or as a folder of splits, in one of its views.
+    """A corpus, by name, path or Hub id, in one of its views.
 
     `data_dir` defaults to CLAIMGRAPH_DATA; with neither, a named corpus is downloaded. The `bio` view takes the
-    options `labels` (3 or 7) and `level` (sentence, paragraph or essay). With `shuffling` (closed or open),
-    `shuffling_percent` and `seed`, either view adds shuffled copies to its training split.
+    options `labels` (3 or 7) and `level` (sentence, paragraph or essay). The `edu` view takes a
+    `segmenter`: a checkpoint, a function from a text to the offsets where its EDUs begin, or those offsets by essay
+    id. With `shuffling` (closed or open), `shuffling_percent` and `seed`, any view adds shuffled copies to its
+    training split.
     """
     if view not in VIEWS:
         raise UsageError(f"there is no view {view!r}. Choose one of: {', '.join(VIEWS)}.")
     if unknown := sorted(set(options) - set(ViewConfig.__annotations__)):
         raise UsageError(f"there is no option {unknown[0]}. Choose from: {', '.join(ViewConfig.__annotations__)}.")
     builder = ArgumentCorpus(config_name=view, corpus=os.fspath(corpus), data_dir=data_dir, **options)
-    builder.download_and_prepare()
+    try:
+        builder.download_and_prepare()
+    except DatasetGenerationError as error:
+        if isinstance(error.__cause__, ClaimgraphError):
+            raise error.__cause__ from None
+        raise
     return builder.as_dataset()
 
 
 def load_split(corpus: str, split: str, data_dir: str | os.PathLike | None) -> list[dict[str, Any]]:
     """The `document` rows of one split."""
+    return named_split(corpus, split, data_dir)[1]
+
+
+def named_split(corpus: str, split: str | None, data_dir: str | os.PathLike | None) -> tuple[str, list[dict[str, Any]]]:
+    """A split's name and rows. The default is the test split, or the corpus's only one."""
     splits = load_corpus(corpus, data_dir=data_dir)
+    split = split or (next(iter(splits)) if len(splits) == 1 else "test")
     if split not in splits:
         raise UsageError(f"the corpus {corpus} has no split {split!r}. Its splits are: {', '.join(splits)}.")
-    return splits[split].to_list()
+    return split, splits[split].to_list()

@@ -12,6 +12,7 @@ def readings(text: str) -> Iterator[Callable[[int], int]]:
     yield lambda offset: offset
     for pattern in ("\r\n", _ASTRAL, f"\r\n|{_ASTRAL}"):
         yield partial(_recounted, list(re.finditer(pattern, text)))
+    yield lambda offset: max(0, offset - 1)  # a byte order mark was counted
 
 
 def _recounted(places: list[re.Match[str]], offset: int) -> int:

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from claimgraph.dataset_script.gold import EduLabels, edu_labels
 from claimgraph.model_code.bio import spans_to_tags
-from claimgraph.model_code.configuration import ParserConfig, SegmenterConfig, TaggerConfig
+from claimgraph.model_code.configuration import EduApConfig, ParserConfig, SegmenterConfig, TaggerConfig
+from claimgraph.model_code.edu_inputs import edu_blocks, edu_inputs, pad
 from claimgraph.model_code.modeling_base import IGNORE
 from claimgraph.model_code.parser_inputs import parser_passages, span_inputs
 from claimgraph.model_code.scheme import Scheme
@@ -42,6 +44,34 @@ def segmenter_batch(examples: Sequence[Example], encode: WindowEncoder, config: 
     }
 
 
+def edu_ap_batch(examples: Sequence[Example], encode: WindowEncoder, config: EduApConfig) -> dict[str, Any]:
+    documents = [(example.document, edu_blocks(example.document, example.edu_starts)) for example in examples]
+    labels = [
+        own
+        for example, (document, blocks) in zip(examples, documents, strict=True)
+        for own in edu_labels(document, example.graph, blocks, config.get_scheme())
+    ]
+    inputs = edu_inputs(documents, config.context)
+    encoded = encode(inputs.passages)
+    inside = np.full(len(encoded.word_order), IGNORE)
+    inside[np.concatenate(inputs.words)] = np.concatenate([own.inside for own in labels])
+    edge_labels = [_edge_label_matrix(own) for own in labels]
+    gold = {
+        "inside": inside,
+        "classes": pad([np.array([IGNORE, *own.classes]) for own in labels], IGNORE),
+        "edges": pad([np.where(np.eye(len(matrix)), IGNORE, matrix != IGNORE) for matrix in edge_labels], IGNORE),
+        "labels": pad(edge_labels, IGNORE),
+    }
+    return {"windows": encoded.batches, "word_order": encoded.word_order, "blocks": inputs.padded(), "gold": gold}
+
+
+def _edge_label_matrix(labels: EduLabels) -> np.ndarray:
+    matrix = np.full((1 + len(labels.classes),) * 2, IGNORE)
+    for parent, child, label in labels.edges:
+        matrix[parent, child] = label
+    return matrix
+
+
 def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> dict[str, Any]:
     scheme = config.get_scheme()
     encoded = encode([passage for example in examples for passage in parser_passages(example.document)])
@@ -52,7 +82,9 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
         words = (words_before, words_before + len(example.document.body))
         words_before = words[1]
         if spans:
-            inputs = span_inputs(example.document, list(spans.values()), config.max_link_distance)
+            inputs = span_inputs(
+                example.document, list(spans.values()), config.max_link_distance, scheme.across_paragraphs
+            )
             labels = _span_labels(example, list(spans), inputs["candidates"], scheme)
             documents.append({"words": words, "spans": inputs, "labels": labels})
     return {
@@ -75,14 +107,14 @@ def _word_labels(example: Example, spans: dict[int, range], scheme: Scheme) -> d
 def _span_labels(example: Example, ids: list[int], candidates: np.ndarray, scheme: Scheme) -> dict[str, np.ndarray]:
     components = [example.graph.components[id_] for id_ in ids]
     rows = {id_: row for row, id_ in enumerate(ids)}
-    heads, relations = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), IGNORE)
+    heads, relations = np.zeros(len(ids), dtype=np.int64), np.full(candidates.shape, IGNORE)
     for relation in example.graph.relations:
-        if (row := rows.get(relation.source)) is None:
+        if (row := rows.get(relation.source)) is None or (scheme.structure == "forest" and heads[row] > 0):
             continue
         heads[row] = IGNORE  # stays so if the target is out of reach
         if relation.target in rows and rows[relation.target] in candidates[row]:
-            heads[row] = 1 + candidates[row].tolist().index(rows[relation.target])
-            relations[row] = scheme.relation_types.index(relation.type)
+            slot = candidates[row].tolist().index(rows[relation.target])
+            heads[row], relations[row, slot] = 1 + slot, scheme.relation_types.index(relation.type)
     return {
         "types": np.array([scheme.component_types.index(component.type) for component in components]),
         "stances": np.array([scheme.stances.index(c.stance) if c.stance else IGNORE for c in components]),

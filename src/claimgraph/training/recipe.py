@@ -20,6 +20,11 @@ _UNSUPPORTED = {
     "label_smoothing_factor": "The models compute their own loss",
     "hub_token": "A recipe is published with its model. Set HF_TOKEN, or run `hf auth login`",
 }
+_MODEL_FIELDS = {
+    "claimgraph-parser": ("max_link_distance", "rare_label_weight", "drop_thesis", "extra_corpus"),
+    "claimgraph-tagger": ("labels", "level"),
+    "claimgraph-edu-ap": ("segmenter", "context", "edge_loss_weight", "beta"),
+}
 
 
 class Recipe(BaseModel):
@@ -28,19 +33,34 @@ class Recipe(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True, protected_namespaces=(), coerce_numbers_to_str=True)
 
     format_version: Literal[1] = 1
-    model_type: Literal["claimgraph-parser", "claimgraph-tagger", "claimgraph-segmenter"] = "claimgraph-parser"
-    encoder: str
+    model_type: Literal["claimgraph-parser", "claimgraph-tagger", "claimgraph-edu-ap", "claimgraph-segmenter"] = (
+        "claimgraph-parser"
+    )
+    init_from: str | None = None
+    encoder: str | None = None
     encoder_revision: str | None = None
     corpus: str = "aaec"
     data_dir: str | None = None
+    max_train_documents: int | None = Field(None, gt=0)
+    extra_corpus: str | None = None
+    extra_per_epoch: int = Field(1000, gt=0)
     output_dir: str
 
     window: int = Field(512, ge=16)
+    structure: Literal["forest", "graph"] | None = None
+    max_link_distance: int = Field(12, gt=0)
+    rare_label_weight: float = Field(1, gt=0)
     labels: Literal[3, 7] = 7
     level: Literal["sentence", "paragraph", "essay"] = "paragraph"
+    segmenter: str = "edu-segmenter"
+    context: Literal["none", "prompt", "left", "all"] = "prompt"
+    edge_loss_weight: float = Field(0.95, ge=0, le=1)
+    beta: float = Field(0.85, gt=0.5, le=1)
 
     drop_title: float = Field(0, ge=0, le=1)
     one_block: float = Field(0, ge=0, le=1)
+    drop_thesis: float = Field(0, ge=0, le=1)
+    misspell: float = Field(0, ge=0, le=1)
     shuffling: Literal["none", "closed", "open"] = "none"
     shuffling_percent: float = Field(0, ge=0, allow_inf_nan=False)
 
@@ -57,10 +77,20 @@ class Recipe(BaseModel):
     bf16: Literal["auto"] | bool = "auto"
     use_cpu: bool = False
 
+    @model_validator(mode="before")
+    @classmethod
+    def _checkpoint_wins(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """So that `--init_from` works with any recipe."""
+        return values | {"encoder": None, "encoder_revision": None} if values.get("init_from") else values
+
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
-        if self.model_type != "claimgraph-tagger" and (self.labels, self.level) != (7, "paragraph"):
-            raise ValueError("labels and level are settings of claimgraph-tagger. Remove them, or set model_type")
+        if not (self.encoder or self.init_from):
+            raise ValueError("encoder is missing. Add it, or name a checkpoint to start from with init_from")
+        for model_type, names in _MODEL_FIELDS.items():
+            changed = [name for name in names if getattr(self, name) != Recipe.model_fields[name].default]
+            if changed and model_type != self.model_type:
+                raise ValueError(f"{changed[0]} is among the settings of {model_type}. Remove it, or set model_type")
         if self.drop_title + self.one_block > 1:
             raise ValueError("drop_title and one_block are shares of the same essays. Keep their sum at most 1")
         check_shuffling(self.shuffling, self.shuffling_percent, self.level)
@@ -75,7 +105,7 @@ def load_recipe(path: Path, overrides: Mapping[str, Any] | None = None) -> Recip
 
 
 def read_recipe_file(path: Path) -> dict[str, Any]:
-    """A `corpus` that starts with a dot is a folder relative to the recipe."""
+    """A corpus that starts with a dot is a folder relative to the recipe."""
     try:
         values = yaml.safe_load(read_text(path))
     except yaml.YAMLError as error:
@@ -87,8 +117,9 @@ def read_recipe_file(path: Path) -> dict[str, Any]:
             f"{path} has format_version {values['format_version']!r}, and this release reads {FORMAT_VERSION}. "
             "Upgrade claimgraph."
         )
-    if str(values.get("corpus")).startswith("."):
-        values["corpus"] = str((path.parent / values["corpus"]).resolve())
+    for name in ("corpus", "extra_corpus"):
+        if str(values.get(name)).startswith("."):
+            values[name] = str((path.parent / values[name]).resolve())
     return {str(name): value for name, value in values.items()}
 
 

@@ -1,0 +1,88 @@
+"""What the demo's page does: parse what was pasted or uploaded, and make a file of the graphs."""
+
+import logging
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+
+from claimgraph.errors import ClaimgraphError
+from claimgraph.formats.batches import without_failures
+from claimgraph.formats.essays import Essay, read_essays
+from claimgraph.formats.limits import MAX_CHARACTERS, too_long
+from claimgraph.formats.options import ReadOptions
+from claimgraph.formats.sources import Source
+from claimgraph.inference.parser import Parser
+from claimgraph.model_code.graph import Graph
+from claimgraph.rendering.outputs import FORMATS, Output
+
+MAX_ESSAYS = 500  # the page holds the whole report
+
+
+@dataclass
+class Batch:
+    graphs: list[Graph] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def parse_text(parser: Parser, text: str) -> Batch:
+    if len(text) > MAX_CHARACTERS:
+        return Batch(failures=[str(too_long("The essay"))])
+    return Batch([replace(parser(text), id="essay")])
+
+
+def parse_files(parser: Parser, paths: Sequence[Path], options: ReadOptions) -> Batch:
+    """Each upload lies in a temporary folder, which messages leave out."""
+    failures: list[str] = []
+    with _warnings() as warnings:
+        items = read_essays([Source(path.stem, path) for path in paths], options)
+        essays: list[Essay] = list(islice(without_failures(items, failures), MAX_ESSAYS + 1))
+    if len(essays) > MAX_ESSAYS:
+        return Batch(failures=[f"This page takes up to {MAX_ESSAYS} essays. For more, use `claimgraph parse`."])
+    graphs = parser([essay.text for essay in essays])
+    for path in paths:
+        failures, warnings = ([line.replace(str(path), path.name) for line in lines] for lines in (failures, warnings))
+    return Batch([replace(graph, id=essay.id) for graph, essay in zip(graphs, essays, strict=True)], failures, warnings)
+
+
+def save_download(batch: Batch, format: str, folder: Path) -> tuple[Path, list[str]]:
+    """One file in the empty folder, which is a zip if the format has several, and what the user should know of it."""
+    if format not in FORMATS:
+        raise ClaimgraphError(f"there is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
+    name = f"claimgraph-{format}"
+    path = folder / name / f"{name}{FORMATS[format].suffix or ''}"
+    output = Output(format, path, is_batch=len(batch.graphs) + len(batch.failures) > 1)
+    output = replace(output, path=path.parent) if output.is_folder else output
+    with _warnings() as notes:
+        output.save(batch.graphs, batch.failures)
+    notes += [f"This format does not hold {loses}."] if (loses := FORMATS[format].loses) else []
+    if output.is_folder or len(output.paths()) > 1:
+        return Path(shutil.make_archive(str(path.parent), "zip", path.parent)), notes
+    return path, notes
+
+
+class _Collector(logging.Handler):
+    """Keeps the warnings of the thread that made it, since each visitor's request has a thread of its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.thread = threading.get_ident()
+        self.messages: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno == logging.WARNING and record.thread == self.thread:
+            self.messages.append(record.getMessage())
+
+
+@contextmanager
+def _warnings() -> Iterator[list[str]]:
+    logger, collector = logging.getLogger("claimgraph"), _Collector()
+    logger.addHandler(collector)
+    try:
+        yield collector.messages
+    finally:
+        logger.removeHandler(collector)
