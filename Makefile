@@ -18,7 +18,7 @@ parse: install
 
 install: build/linked
 
-test: lint .venv/datasets-3.6/installed
+test: lint .venv/datasets-3.6/installed .venv/clients-installed
 	CLAIMGRAPH_DATASETS_3=.venv/datasets-3.6 $(BIN)/pytest
 
 lint: .venv/tools-installed build/linked
@@ -54,4 +54,10 @@ build/linked: .venv/installed $(SOURCE_FOLDERS)
 # The last datasets that runs loading scripts, beside the newest. Tests put it on PYTHONPATH.
 .venv/datasets-3.6/installed: | .venv/installed
 	$(PIP) install --no-deps --upgrade --target $(@D) datasets==3.6.0 dill==0.3.8 multiprocess==0.70.16 fsspec==2025.3.0
+	@touch $@
+
+# Two clients that tests read our formats with. arguebuf caps lxml below what label-studio-sdk needs, and works with it.
+.venv/clients-installed: tests/clients/package-lock.json | .venv/tools-installed
+	$(PIP) install --no-deps --constraint constraints.txt arguebuf
+	@if command -v npm >/dev/null; then npm ci --prefix tests/clients --silent --ignore-scripts; fi
 	@touch $@

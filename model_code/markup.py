@@ -14,9 +14,9 @@ _PATTERNS = [
     regex.compile(pattern, regex.DOTALL)
     for pattern in [
         rf"\A(?<mark>---\r?\n\w+:.{{0,2000}}?\n---){_LINE_END}",  # front matter
-        rf"{_LINE_START} {{0,3}}(?<mark>-{{3,}}|={{3,}}|\*{{3,}}|_{{3,}}) *{_LINE_END}",  # a rule or an underline
-        rf"{_LINE_START} {{0,3}}(?:(?<mark>>) ?)+",  # a quotation
-        rf"{_LINE_START} {{0,3}}(?<mark>#{{1,6}} )(?:[^\r\n]{{0,300}}? (?<mark>#+){_LINE_END})?",  # a heading
+        rf"{_LINE_START}\h{{0,3}}(?<mark>-{{3,}}|={{3,}}|\*{{3,}}|_{{3,}})\h*{_LINE_END}",  # a rule or an underline
+        rf"{_LINE_START}\h{{0,3}}(?:(?<mark>>)\h?)+",  # a quotation
+        rf"{_LINE_START}\h{{0,3}}(?<mark>#{{1,6}}\h)(?:[^\r\n]{{0,300}}?\h(?<mark>#+)\h*{_LINE_END})?",  # a heading
         r"(?<mark>!?\[)[^\[\]]{0,500}(?<mark>\]\((?:[^\s()]|\([^\s()]{0,200}\)){1,2000}\))",  # a link or an image
         _EMPHASIS,
         _EMPHASIS,  # again, for one inside another

@@ -33,6 +33,25 @@ def corpus_folder():
 
 
 @pytest.fixture(scope="session")
+def program():
+    def find(*names):
+        if path := next(filter(None, map(shutil.which, names)), None):
+            return path
+        (pytest.fail if os.environ.get("CLAIMGRAPH_TEST_ALL_PROGRAMS") else pytest.skip)(f"install {names[0]}")
+
+    return find
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    from playwright.sync_api import sync_playwright
+
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+
+
+@pytest.fixture(scope="session")
 def aaec(corpus_folder):
     from claimgraph import load_corpus
 

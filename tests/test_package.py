@@ -34,7 +34,9 @@ def test_every_public_name_can_be_imported():
 
 
 def test_a_wheel_built_from_the_sdist_parses_offline_in_another_folder(tmp_path):
-    source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "runs", "*-info"))
+    source = shutil.copytree(
+        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "runs", "node_modules", "*-info")
+    )
     run_python("-m", "build", "--no-isolation", "--outdir", tmp_path / "dist", source)
     [wheel] = (tmp_path / "dist").glob("*.whl")
     site = tmp_path / "site"

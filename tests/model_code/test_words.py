@@ -24,6 +24,7 @@ def test_typography_does_not_change_the_forms():
     "text",
     [
         "## Ban all cars ##",
+        "#\u00a0Ban all cars",
         "Ban all cars\r\n===",
         "> > Ban *all* __cars__",
         "***Ban all*** `cars`",

@@ -38,6 +38,7 @@ _SAVE_AS = dict.fromkeys([".doc", ".odt", ".rtf", ".pages", ".gdoc"], ".docx")
 _SAVE_AS |= dict.fromkeys([".xls", ".ods", ".numbers", ".gsheet"], ".xlsx")
 SUFFIXES = {*READABLE, *_SAVE_AS}
 _NOT_ESSAYS = {".json": ".jsonl, with one object a line", ".html": ".txt", ".htm": ".txt", ".xml": ".txt"}
+_FEW_WORDS = 3
 
 logger = logging.getLogger(__name__)
 
@@ -101,7 +102,7 @@ def _essay(identifier: str, text: str, name: str) -> Essay | ClaimgraphError:
 
 def _from_tables(source: Source, options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
     """A sheet with no essays, such as a cover or a list of marks, is an error only if no sheet has any."""
-    lacking: list[NoEssayColumn] = []
+    lacking: list[ClaimgraphError] = []
     has_essays = False
     for table in TABLES[source.path.suffix.lower()](source.path, options):
         try:
@@ -118,8 +119,8 @@ def _from_tables(source: Source, options: ReadOptions) -> Iterator[Essay | Claim
             ClaimgraphError(f"{source.path} has no rows of essays. Check that it is the right file.")
         ]
         return
-    for error in lacking:
-        logger.warning(f"{str(error).splitlines()[0]} It was skipped.")
+    for reason in lacking:
+        logger.warning(f"{str(reason).splitlines()[0]} It was skipped.")
 
 
 def _from_table(table: Table, source: Source, options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
@@ -151,6 +152,8 @@ def _from_row(row: Row, column: str, identifier: str, name: str) -> Essay | Clai
     text = row.cells[column]
     if not isinstance(text, str | None):
         return ClaimgraphError(f'{name}: "{column}" is of the type {type(text).__name__}. Store the essay as text.')
+    if (words := len((text or "").split(maxsplit=_FEW_WORDS))) < _FEW_WORDS:  # a total, a note, or no answer
+        logger.warning(f'{name} has {"only a word or two" if words else "nothing"} in "{column}".')
     return _essay(identifier, text or "", name)
 
 

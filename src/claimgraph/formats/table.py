@@ -65,7 +65,8 @@ def grid_table(grid: Iterator[GridRow], name: str, *, is_delimited: bool, sheet:
 
 
 def _filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    """The first cell always counts, since pandas and R give their column of row numbers no name."""
+    return 1 + sum(bool(cell.strip()) for cell in cells[1:])
 
 
 def _longest(cells: Sequence[str]) -> int:

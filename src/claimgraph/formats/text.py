@@ -16,7 +16,7 @@ _BYTE_ORDER_MARKS = [  # UTF-32 first: its mark begins like UTF-16's
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 ]
-_NOT_PLAIN_TEXT = re.compile(r"\A(%PDF-|\{\\rtf|PK\x03\x04)|\x00")
+_SIGNATURES = {"%PDF-": "a PDF", "{\\rtf": "RTF", "PK\x03\x04": "a zip, as a docx and an xlsx are"}
 _UTF_8_PUNCTUATION_OR_ACCENT = re.compile(rb"\xe2\x80[\x80-\xbf]|\xc3[\xa0-\xbf]")
 # Read as Windows-1252: an apostrophe or an é of Mac Roman, or a word of another alphabet.
 _ANOTHER_ENCODING = re.compile("[a-z][ÕŽ]|[À-ÿ]{5}")
@@ -45,8 +45,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
             text = data.decode(attempt)
         except UnicodeError:
             continue
-        if _NOT_PLAIN_TEXT.search(text):
-            break
+        _require_plain(text, name)
         if attempt == "cp1252" and not known:
             if _UTF_8_PUNCTUATION_OR_ACCENT.search(data):
                 raise ClaimgraphError(f"{name} mixes UTF-8 with another encoding, or is cut short. {_REMEDY}")
@@ -63,8 +62,8 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
         with path.open("rb") as stream:
             start = stream.read(8)
         known = _marked_encoding(start) or encoding
-        if not known and _NOT_PLAIN_TEXT.search(start.decode("latin-1")):
-            raise ClaimgraphError(f"{path} is not plain text, whatever its name says. {_REMEDY}")
+        if not known:
+            _require_plain(start.decode("latin-1"), str(path))
         with path.open(encoding=known or "utf-8", errors="surrogateescape", newline="") as lines:
             while line := lines.readline(MAX_LINE_CHARACTERS):
                 if len(line) == MAX_LINE_CHARACTERS:
@@ -75,6 +74,16 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 def decode_rest(text: str, name: str) -> str:
     """Decode the bytes that `read_lines` left, so that a bad one spoils only its own row."""
     return decode(text.encode(errors="surrogateescape"), name) if _UNDECODED_BYTE.search(text) else text
+
+
+def _require_plain(text: str, name: str) -> None:
+    for signature, kind in _SIGNATURES.items():
+        if text.startswith(signature):
+            raise ClaimgraphError(f"{name} is not plain text but {kind}. Give the file by a name with its own suffix.")
+    if "\0" in text:
+        raise ClaimgraphError(
+            f"{name} is not plain text: it has a NUL byte, as binary files and unmarked UTF-16 do. {_REMEDY}"
+        )
 
 
 def _marked_encoding(data: bytes) -> str | None:

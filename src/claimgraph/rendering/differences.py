@@ -44,7 +44,7 @@ def _view(predicted: Graph, gold: Graph, alpha: Fraction) -> dict[str, Any]:
     components = [*gold.components, *predicted.components]
     types = sorted({component.type for component in components})
     pairs = [
-        [component and make_mark(component, key, key + 1, types) for component in pair]
+        [make_mark(component, key, key + 1, types) if component else None for component in pair]
         for key, pair in enumerate(_paired(document, gold, predicted, alpha))
     ]
     sides = [[mark for pair in pairs if (mark := pair[side])] for side in (0, 1)]
@@ -59,10 +59,10 @@ def _view(predicted: Graph, gold: Graph, alpha: Fraction) -> dict[str, Any]:
         "notes": notes,
         "rows": [
             {
-                "sides": [pieces(gold.text, *span, row) for row in rows],
+                "sides": [pieces(gold.text, start, end, row) for row in rows],
                 "keys": sorted({mark.key for row in rows for mark in row if notes[mark.key]}),
             }
-            for span, *rows in zip(bounds, *(by_row(side, bounds) for side in sides), strict=True)
+            for (start, end), *rows in zip(bounds, *(by_row(side, bounds) for side in sides), strict=True)
         ],
     }
 

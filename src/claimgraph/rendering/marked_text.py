@@ -68,7 +68,8 @@ def row_bounds(document: Document, components: Sequence[Component]) -> list[tupl
 
 
 def pieces(text: str, start: int, end: int, marks: Sequence[Mark]) -> list[Piece]:
-    """`marks` are those that begin between the two offsets, in text order."""
+    """`marks` are those that begin between the two offsets, in text order. White space at the end is left out."""
+    end = start + len(text[start:end].rstrip())
     cuts = {start, end, *(min(at, end) for mark in marks for at in (mark.component.start, mark.component.end))}
     result, active, waiting = [], list[Mark](), list(reversed(marks))
     for left, right in pairwise(sorted(cuts)):
