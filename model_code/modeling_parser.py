@@ -11,10 +11,10 @@ from transformers import PreTrainedTokenizerBase
 from .configuration import ParserConfig
 from .modeling_base import IGNORE, ClaimgraphModel, concatenate, mean_loss
 from .parser_decoding import ParserPredictor
+from .parser_inputs import IMPOSSIBLE
 
 _FLAGS = 3
 _DISTANCE_SIZE = 32
-_IMPOSSIBLE = -1e4  # finite in half precision too
 
 
 class ClaimgraphParser(ClaimgraphModel):
@@ -69,7 +69,7 @@ class ClaimgraphParser(ClaimgraphModel):
         distances = self.distance(distances.clamp(-reach, reach) + reach)
         pairs = self.pair_projection(torch.cat([sources, targets, sources * targets, distances], dim=-1))
         pairs = self.dropout(nn.functional.gelu(pairs))
-        links = self.link_head(pairs).squeeze(-1).masked_fill(candidates < 0, _IMPOSSIBLE)
+        links = self.link_head(pairs).squeeze(-1).masked_fill(candidates < 0, IMPOSSIBLE)
         root = self.root_head(spans)
         if self.config.get_scheme().structure == "forest":
             heads = torch.cat([root, links], dim=-1).log_softmax(-1)

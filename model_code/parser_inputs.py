@@ -9,6 +9,8 @@ from .layout import is_label
 from .windows import Passage
 from .words import split_words
 
+IMPOSSIBLE = -1e4  # the score of a padded candidate; finite in half precision too
+
 
 def parser_passages(document: Document) -> list[Passage]:
     """One passage per paragraph, after a prefix that gives the paragraph's role and the title."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ class Batching(NamedTuple):
 
 LITTLE_PADDING = Batching(max_tokens=4096, min_fill=0.8)  # a CPU pays for each token
 FEW_CALLS = Batching(max_tokens=16384, min_fill=0)  # a GPU pays for each call
+ONE_BY_ONE = Batching(max_tokens=0, min_fill=0)  # no window can then affect another, not even by rounding
+_REMEMBERED_WORDS = 20_000
 
 
 class Passage(NamedTuple):
@@ -54,6 +56,7 @@ class WindowEncoder:
         self._tokenizer = Tokenizer.from_str(tokenizer.to_str())
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
+        self._known: dict[str, list[int]] = {}
         self._window = window
         self._batching = batching
         self._pad_id = pad_id
@@ -62,30 +65,31 @@ class WindowEncoder:
         self._pair_template = _special_tokens(self._tokenizer.encode("a", "a"))
 
     def __call__(self, passages: Sequence[Passage]) -> EncodedPassages:
-        bodies = self._subwords([passage.words for passage in passages])
-        prefixes = self._subwords([passage.prefix for passage in passages])
         windows: list[_Window] = []
         words_before = 0
-        for (ids, first_subwords), (prefix, _) in zip(bodies, prefixes, strict=True):
+        for passage in passages:
+            (ids, first_subwords), (prefix, _) = self._subwords(passage.words), self._subwords(passage.prefix)
             windows += self._windows(ids, first_subwords, prefix, words_before)
             words_before += len(first_subwords)
         windows.sort(key=lambda window: -len(window.ids))
         order = np.argsort(np.concatenate([window.words for window in windows] or [np.zeros(0)]))
         return EncodedPassages([self._pad(batch) for batch in _batches(windows, *self._batching)], order)
 
-    def _subwords(self, runs: list[Sequence[Word]]) -> Iterator[tuple[list[int], np.ndarray]]:
-        """For each run of words, its subword ids and the index of each word's first subword."""
+    def _subwords(self, words: Sequence[Word]) -> tuple[list[int], np.ndarray]:
+        """The subword ids, and the index of each word's first subword."""
         # Byte-level vocabularies tell " the" from "the"; the others drop the space.
-        forms = [[" " * (word.spaced or i == 0) + word.form for i, word in enumerate(run)] for run in runs]
-        encodings = self._tokenizer.encode_batch(forms, is_pretokenized=True, add_special_tokens=False)
-        for run, encoding in zip(runs, encodings, strict=True):
-            owners = np.array(encoding.word_ids, dtype=np.int64)
-            counts = np.bincount(owners, minlength=len(run))
-            dropped = np.flatnonzero(counts == 0)  # words that the tokenizer's normaliser removed
-            ids = np.array(encoding.ids, dtype=np.int64)
-            ids = np.insert(ids, np.searchsorted(owners, dropped), self._unknown_id)
-            counts[dropped] = 1
-            yield ids.tolist(), np.cumsum(counts) - counts
+        forms = (" " + word.form if word.spaced or index == 0 else word.form for index, word in enumerate(words))
+        pieces = [self._known.get(form) or self._tokenise(form) for form in forms]
+        counts = np.fromiter(map(len, pieces), np.int64, len(pieces))
+        return list(chain.from_iterable(pieces)), np.cumsum(counts) - counts
+
+    def _tokenise(self, form: str) -> list[int]:
+        """A word that the tokenizer's normaliser removes is an unknown one."""
+        if len(self._known) >= _REMEMBERED_WORDS:
+            self._known.clear()
+        ids = self._tokenizer.encode([form], is_pretokenized=True, add_special_tokens=False).ids or [self._unknown_id]
+        self._known[form] = ids
+        return ids
 
     def _windows(
         self, ids: list[int], first_subwords: np.ndarray, prefix: list[int], words_before: int

@@ -1,5 +1,6 @@
 """Open a checkpoint with torch, using the installed model classes and never the checkpoint's own code."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,8 @@ MODELS = {
     model.config_class.model_type: model
     for model in [ClaimgraphEduAp, ClaimgraphParser, ClaimgraphSegmenter, ClaimgraphTagger]
 }
+if hasattr(os, "register_at_fork"):  # OpenMP's threads are not copied, and a child would wait for them for ever
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def load_predictor(folder: Path, device: str | None, **settings: Any) -> Any:
@@ -29,13 +32,20 @@ def load_predictor(folder: Path, device: str | None, **settings: Any) -> Any:
         raise UsageError(f"{folder} holds a {model.config.model_type}, which has no {unknown[0]}. Leave that out.")
     model.config.update(settings)
     try:
-        model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        model.to(device or _default_device())
     except (AssertionError, RuntimeError) as error:
         raise ClaimgraphError(f'the device {device} cannot be used: {first_line(error)}. Try device="cpu".') from None
     try:
         return model.eval().predictor(tokenizer)
     except ValueError as error:  # a setting's value
         raise UsageError(str(error)) from None
+
+
+def _default_device() -> str:
+    """Each process of a launcher has its own GPU."""
+    if not torch.cuda.is_available():
+        return "cpu"
+    return f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
 
 
 def load_model(folder: Path) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:

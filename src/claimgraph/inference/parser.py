@@ -1,14 +1,18 @@
 """The Python interface: load a model, and turn texts into graphs."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache, partial
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, Protocol, overload
+from threading import Semaphore
+from typing import Any, overload
 
 from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.errors import ClaimgraphError
+from claimgraph.inference.backends import Backend, Predictor, open_backend
 from claimgraph.model_code.document import Document
 from claimgraph.model_code.given_spans import Spans, spans_as_words
 from claimgraph.model_code.graph import Graph
@@ -17,27 +21,26 @@ from claimgraph.model_code.scheme import Scheme
 Prompts = str | Iterable[str | None] | None
 
 _MISSING: Any = object()
-_WORDS_AT_ONCE = 8000  # enough to batch by length, and few enough to keep memory flat
-
-
-class _Predictor(Protocol):
-    @property
-    def scheme(self) -> Scheme: ...
-
-    def __call__(
-        self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None
-    ) -> list[Graph]: ...
+_AHEAD = 4  # chunks for each thread, so that one long essay does not leave the others idle
 
 
 class Parser:
-    """A loaded model. Get one from `claimgraph.load`."""
+    """A loaded model. Get one from `claimgraph.load`. Threads and forked processes can share it."""
 
-    def __init__(self, predictor: _Predictor) -> None:
-        self._predict = predictor
+    def __init__(self, backend: Backend | Predictor, reload: Callable[[], "Parser"] | None = None) -> None:
+        self._backend = backend if isinstance(backend, Backend) else Backend(backend)
+        self._reload = reload
+        self._slots: dict[int, Semaphore] = {}  # by process: a fork may copy one that a thread holds
+
+    def __reduce__(self) -> tuple[Callable[[], "Parser"], tuple]:
+        """A pickle holds only how to load the model again."""
+        if self._reload is None:
+            raise TypeError("only a parser from claimgraph.load can be pickled")
+        return self._reload, ()
 
     @property
     def _scheme(self) -> Scheme:
-        return self._predict.scheme
+        return self._backend.predict.scheme
 
     @overload
     def __call__(self, texts: str, *, spans: Spans | None = None, prompt: str | None = None) -> Graph: ...  # type: ignore[overload-overlap]
@@ -68,15 +71,25 @@ class Parser:
 
     def stream(self, texts: Iterable[str], *, prompt: Prompts = None) -> Iterator[Graph]:
         """The graphs in order, reading only a few texts ahead."""
-        chunk: list[Document] = []
-        size = 0
-        for document in _documents([texts] if isinstance(texts, str) else texts, prompt):
-            chunk.append(document)
-            size += 1 + len(document.words)
-            if size >= _WORDS_AT_ONCE:
-                yield from self._predict(chunk)
-                chunk, size = [], 0
-        yield from self._predict(chunk)
+        chunks = _chunks(_documents([texts] if isinstance(texts, str) else texts, prompt), self._backend.words)
+        if self._backend.calls == 1:
+            yield from (graph for chunk in chunks for graph in self._predict(chunk))
+            return
+        pool = ThreadPoolExecutor(self._backend.calls)
+        pending: deque[Future[list[Graph]]] = deque()
+        try:
+            for chunk in chunks:
+                pending.append(pool.submit(self._predict, chunk))
+                if len(pending) > _AHEAD * self._backend.calls:
+                    yield from pending.popleft().result()
+            while pending:
+                yield from pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _predict(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
+        with self._slots.setdefault(os.getpid(), Semaphore(self._backend.calls)):
+            return self._backend.predict(documents, spans)
 
     def _with_spans(self, document: Document, spans: Spans) -> Graph:
         try:
@@ -96,15 +109,44 @@ def _documents(texts: Iterable[str], prompts: Prompts) -> Iterator[Document]:
         yield Document.from_text(text, prompt)
 
 
-def load(model: str | os.PathLike = "small", *, device: str | None = None, decoding: str | None = None) -> Parser:
-    """Load a bundled model by name, a checkpoint folder or a Hub id. The default device is CUDA, if any.
+def _chunks(documents: Iterable[Document], words: int) -> Iterator[list[Document]]:
+    chunk: list[Document] = []
+    size = 0
+    for document in documents:
+        chunk.append(document)
+        size += 1 + len(document.words)
+        if size >= words:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
 
+
+def load(
+    model: str | os.PathLike = "small",
+    *,
+    backend: str = "auto",
+    device: str | None = None,
+    threads: int | None = None,
+    decoding: str | None = None,
+) -> Parser:
+    """Load a bundled model by name, a checkpoint folder or a Hub id.
+
+    `backend` is onnx, torch, or auto: onnx for a parser on a CPU. The default `device` is CUDA, if any.
+    `threads` caps the cores in use; for torch, that holds for the whole process.
     `decoding="paper"` gives EDU-AP its paper's post-processing, whose graphs need not be valid.
     """
-    folder = find_checkpoint(model)
-    from claimgraph.checkpoints.models import load_predictor  # slow, so only once the model is found
+    folder = find_checkpoint(model).absolute()
+    settings: dict[str, Any] = {"backend": backend, "device": device, "threads": threads, "decoding": decoding}
+    # datasets names its cached results after the pickle, so that must change with the checkpoint.
+    versions = tuple(
+        path.stat().st_mtime_ns for path in sorted(folder.glob("*.json")) + sorted(folder.glob("*.safetensors"))
+    )
+    return Parser(open_backend(folder, **settings), partial(_load_again, folder, versions, **settings))
 
-    return Parser(load_predictor(folder, device, **({"decoding": decoding} if decoding else {})))
+
+def _load_again(folder: Path, versions: tuple[int, ...], **settings: Any) -> Parser:
+    return load(folder, **settings)
 
 
 _load_once = lru_cache(maxsize=2)(load)
