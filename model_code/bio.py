@@ -48,15 +48,17 @@ def _may_follow(previous: np.ndarray, tags: np.ndarray) -> np.ndarray:
 
 
 def _viterbi(scores: np.ndarray) -> np.ndarray:
-    tags = np.arange(scores.shape[1])
-    transitions = np.where(_may_follow(tags[:, None], tags[None, :]), 0.0, -np.inf)
-    best = transitions[OUTSIDE] + scores[0]
-    came_from = np.zeros(scores.shape, dtype=np.int64)
-    for word in range(1, len(scores)):
-        paths = best[:, None] + transitions
-        came_from[word] = paths.argmax(axis=0)
-        best = paths.max(axis=0) + scores[word]
-    path = np.full(len(scores), best.argmax())
-    for word in range(len(scores) - 1, 0, -1):
-        path[word - 1] = came_from[word, path[word]]
-    return path
+    """In plain Python, which for so few tags is several times faster than NumPy."""
+    continuing = range(2, scores.shape[1], 2)
+    best = [0.0] + [-np.inf] * (scores.shape[1] - 1)
+    came_from = []
+    for row in scores.tolist():
+        origins = [best.index(max(best))] * len(best)
+        for tag in continuing:
+            origins[tag] = tag if best[tag] > best[tag - 1] else tag - 1
+        best = [best[origin] + score for origin, score in zip(origins, row, strict=True)]
+        came_from.append(origins)
+    path = [best.index(max(best))]
+    for origins in reversed(came_from[1:]):
+        path.append(origins[path[-1]])
+    return np.array(path[::-1])

@@ -51,6 +51,7 @@ class ParserConfig(ClaimgraphConfig):
 
     model_type = "claimgraph-parser"
 
+    read_title: bool = True
     span_size: int = 256
     max_link_distance: int = 12
     tag_loss_weight: float = 3.0

@@ -40,6 +40,8 @@ def best_forest(
     links = np.array([[scheme.may_link(source, target) for target in names] for source in names])
     root_types = np.array([scheme.may_be_root(name) for name in names])
     search = _Search(_finite(type_scores), _finite(head_scores), candidates, links, root_types)
+    if greedy := search.greedy():
+        return greedy
     tie_breaker = count()
     queue: list[tuple[float, int, np.ndarray, Forest]] = []
 
@@ -74,6 +76,20 @@ class _Search:
     candidates: np.ndarray
     links: np.ndarray  # [source type, target type]
     root_types: np.ndarray  # [type]
+
+    def greedy(self) -> Forest | None:
+        """Each span's best type and best head, if those happen to be valid."""
+        size = len(self.candidates)
+        parents = np.column_stack([np.full(size, ROOT), self.candidates])
+        slots = self.head_scores.argmax(axis=1)
+        forest = Forest(self.type_scores.argmax(axis=1), parents[np.arange(size), slots])
+        is_root = forest.heads == ROOT
+        if slots[is_root].any() or not self.root_types[forest.types[is_root]].all() or len(self.offenders(forest)):
+            return None
+        ancestors = np.append(forest.heads, ROOT)
+        for _ in range(size.bit_length()):
+            ancestors = ancestors[ancestors]
+        return forest if (ancestors == ROOT).all() else None
 
     def relaxed(self, allowed: np.ndarray) -> tuple[float, Forest] | None:
         """The best forest and its score, if each span needs only that its head *could* have a fitting type."""

@@ -141,6 +141,7 @@ class ClaimgraphParser(ClaimgraphModel):
             span_stage=self._numpy_stage(self.score_spans),
             scheme=self.config.get_scheme(),
             max_link_distance=self.config.max_link_distance,
+            read_title=self.config.read_title,
             calibration=self.config.calibration,
         )
 

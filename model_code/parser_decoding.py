@@ -30,6 +30,7 @@ class ParserPredictor:
     span_stage: Stage
     scheme: Scheme
     max_link_distance: int
+    read_title: bool
     calibration: dict[str, list[float]] | None = None
 
     def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
@@ -47,7 +48,7 @@ class ParserPredictor:
         return graphs
 
     def read_words(self, documents: Sequence[Document]) -> list[_Arrays]:
-        encoded = self.encode([passage for document in documents for passage in parser_passages(document)])
+        encoded = self.encode([p for document in documents for p in parser_passages(document, self.read_title)])
         return run_word_stage(self.word_stage, encoded, documents)
 
     def _graph(self, document: Document, spans: Sequence[range], words: _Arrays) -> Graph:

@@ -12,9 +12,9 @@ from .words import split_words
 IMPOSSIBLE = -1e4  # the score of a padded candidate; finite in half precision too
 
 
-def parser_passages(document: Document) -> list[Passage]:
-    """One passage per paragraph, after a prefix that gives the paragraph's role and the title."""
-    title = document.words[document.title.start : document.title.stop]
+def parser_passages(document: Document, read_title: bool) -> list[Passage]:
+    """One passage per paragraph, after a prefix that gives the paragraph's role and perhaps the title."""
+    title = document.words[document.title.start : document.title.stop] if read_title else []
     paragraphs = [document.words[paragraph.start : paragraph.stop] for paragraph in document.paragraphs]
     prose = [index for index, words in enumerate(paragraphs) if not is_label(words)]  # a signature concludes nothing
     return [

@@ -1,11 +1,12 @@
 """Find files, and write them so that nobody ever reads half of one."""
 
+import hashlib
 import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -69,3 +70,12 @@ def visible_files(folder: Path) -> list[Path]:
         for path in folder.rglob("*")
         if not path.is_dir() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     )
+
+
+def digest_of(paths: Iterable[Path]) -> str:
+    """Of the files' contents. One that cannot be read, or is a pipe, counts as empty."""
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, paths):
+        with suppress(OSError), path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -11,3 +11,5 @@ DataDir = Annotated[
     Path | None,
     typer.Option("--data-dir", "--data_dir", help="The corpus's zip or folder. The default is CLAIMGRAPH_DATA."),
 ]
+Backend = Annotated[str, typer.Option(help="onnx, torch, or auto: onnx for a parser on a CPU, and otherwise torch.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="Use at most this many cores. The default is all.")]

@@ -33,8 +33,15 @@ def onnx_predictor(checkpoint: Path, config: dict[str, Any]) -> ParserPredictor:
         encode = _window_encoder(checkpoint, config["window"])
     except Exception as error:  # ONNX Runtime and tokenizers raise plain ones
         raise ClaimgraphError(first_line(error)) from None
-    scheme = Scheme(**config["scheme"])
-    return ParserPredictor(encode, words, spans, scheme, config["max_link_distance"], config.get("calibration"))
+    return ParserPredictor(
+        encode=encode,
+        word_stage=words,
+        span_stage=spans,
+        scheme=Scheme(**config["scheme"]),
+        max_link_distance=config["max_link_distance"],
+        read_title=config.get("read_title", True),
+        calibration=config.get("calibration"),
+    )
 
 
 def _converted(checkpoint: Path) -> list[Path]:
@@ -71,7 +78,9 @@ def _digest(*parts: bytes) -> str:
 def _stage(path: Path) -> Stage:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # so it has no thread pool, and survives a fork
-    options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # both grow with each new shape
+    options.enable_mem_pattern = False  # it would keep a plan for each new shape
+    # The graph is already fused. Higher levels would add SkipLayerNormalization, at five times the time of its parts.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     try:
         session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception:

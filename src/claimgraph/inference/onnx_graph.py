@@ -8,7 +8,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 _RUNTIME_DOMAIN = "com.microsoft"
-_FUSED = {"BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization"}
+_FUSED = {"BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
 
 Value = str  # the name of an input, or of an operator's result
 

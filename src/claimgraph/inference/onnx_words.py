@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from claimgraph.checkpoints.compact import int8_rows
 from claimgraph.inference.onnx_graph import OnnxGraph, Value
 
-# Without VNNI, x86 adds each two products in 16 bits and saturates. 2 * 255 * 64 still fits.
-WEIGHT_LIMIT = 64
 _LOWEST_GELU = 0.17
 _GELU_ZERO = 16  # its results are hardly negative, so most of the 256 levels lie above zero
 
@@ -37,7 +36,7 @@ def _embeddings(graph: OnnxGraph, encoder: dict[str, Any]) -> Value:
     def weight(name: str) -> np.ndarray:
         return graph.weight(f"encoder.embeddings.{name}")
 
-    levels, scales = _by_row(weight("word_embeddings.weight"), 127)
+    levels, scales = int8_rows(weight("word_embeddings.weight"))
     words = graph("Mul", graph.as_float(graph("Gather", levels, "input_ids")), graph("Gather", scales, "input_ids"))
     first = 0 if encoder["model_type"] == "bert" else encoder["pad_token_id"] + 1
     places = weight("position_embeddings.weight")[first:] + weight("token_type_embeddings.weight")[0]
@@ -50,9 +49,9 @@ def _layer(graph: OnnxGraph, name: str, hidden: Value, encoder: dict[str, Any], 
     """With `only_words`, it leaves out the rows of the prefix and of later subwords, which nothing reads."""
 
     def add_and_norm(x: _Quantised, residual: Value, part: str) -> Value:
-        weights = (graph.weight(f"{name}.{part}.{end}") for end in ("LayerNorm.weight", "LayerNorm.bias", "dense.bias"))
-        projected = _product(graph, x, f"{name}.{part}.dense")
-        return graph("SkipLayerNormalization", projected, residual, *weights, epsilon=encoder["layer_norm_eps"])
+        projected = graph("Add", _product(graph, x, f"{name}.{part}.dense"), graph.weight(f"{name}.{part}.dense.bias"))
+        norm = (graph.weight(f"{name}.{part}.LayerNorm.{end}") for end in ("weight", "bias"))
+        return graph("LayerNormalization", graph("Add", projected, residual), *norm, epsilon=encoder["layer_norm_eps"])
 
     everything = asking = _signed(graph, hidden)
     if only_words:
@@ -85,11 +84,16 @@ def _quantised(graph: OnnxGraph, x: Value, sizes: Value, *, zero: int, least_sca
 
 
 def _product(graph: OnnxGraph, x: _Quantised, layer: str) -> Value:
-    levels, scales = _by_row(graph.weight(f"{layer}.weight"), WEIGHT_LIMIT)
+    levels, scales = unsaturating_rows(graph.weight(f"{layer}.weight"))
     product = graph("MatMulIntegerToFloat", x.levels, levels.T, 1.0, scales.ravel(), np.uint8(x.zero))
     return graph("Mul", product, x.scales)
 
 
-def _by_row(matrix: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
-    scales = np.maximum(np.abs(matrix).max(axis=1, keepdims=True), np.float32(1e-12)) / np.float32(limit)
-    return np.round(matrix / scales).astype(np.int8), scales
+def unsaturating_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """int8 rows in which no two neighbours add up to more than 128.
+
+    Without VNNI, x86 adds the products of each two neighbours in 16 bits, and saturates. 255 * 128 still fits.
+    Every CPU gets these weights, so that all give the same result.
+    """
+    pairs = np.add.reduceat(matrix, np.arange(0, matrix.shape[1], 2), axis=1)
+    return int8_rows(matrix, least_peaks=np.abs(pairs).max(axis=1, keepdims=True))

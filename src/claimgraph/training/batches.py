@@ -74,7 +74,7 @@ def _edge_label_matrix(labels: EduLabels) -> np.ndarray:
 
 def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> dict[str, Any]:
     scheme = config.get_scheme()
-    encoded = encode([passage for example in examples for passage in parser_passages(example.document)])
+    encoded = encode([p for example in examples for p in parser_passages(example.document, config.read_title)])
     word_labels, inputs, labels, words_before = [], [], [], 0
     counts: list[int] = []
     for example in examples:

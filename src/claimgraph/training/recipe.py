@@ -21,7 +21,7 @@ _UNSUPPORTED = {
     "hub_token": "A recipe is published with its model. Set HF_TOKEN, or run `hf auth login`",
 }
 _MODEL_FIELDS = {
-    "claimgraph-parser": ("max_link_distance", "rare_label_weight", "drop_thesis", "extra_corpus"),
+    "claimgraph-parser": ("read_title", "max_link_distance", "rare_label_weight", "drop_thesis", "extra_corpus"),
     "claimgraph-tagger": ("labels", "level"),
     "claimgraph-edu-ap": ("segmenter", "context", "edge_loss_weight", "beta"),
 }
@@ -48,6 +48,7 @@ class Recipe(BaseModel):
 
     window: int = Field(512, ge=16)
     structure: Literal["forest", "graph"] | None = None
+    read_title: bool = True
     max_link_distance: int = Field(12, gt=0)
     rare_label_weight: float = Field(1, gt=0)
     labels: Literal[3, 7] = 7

@@ -23,7 +23,9 @@ class Task:
 
 
 def _parser_task(recipe: Recipe, scheme: Scheme) -> Task:
-    return _graph_task(recipe.model_dump(include={"max_link_distance", "rare_label_weight"}), parser_batch, scheme)
+    return _graph_task(
+        recipe.model_dump(include={"read_title", "max_link_distance", "rare_label_weight"}), parser_batch, scheme
+    )
 
 
 def _edu_ap_task(recipe: Recipe, scheme: Scheme) -> Task:
