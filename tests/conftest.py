@@ -35,9 +35,9 @@ def corpus_folder():
 @pytest.fixture(scope="session")
 def program():
     def find(*names):
-        if path := next(filter(None, map(shutil.which, names)), None):
-            return path
-        (pytest.fail if os.environ.get("CLAIMGRAPH_TEST_ALL_PROGRAMS") else pytest.skip)(f"install {names[0]}")
+        if not (path := next(filter(None, map(shutil.which, names)), None)):
+            (pytest.fail if os.environ.get("CLAIMGRAPH_TEST_ALL_PROGRAMS") else pytest.skip)(f"install {names[0]}")
+        return path
 
     return find
 

@@ -12,7 +12,7 @@ try:
     {}
 except SystemExit as stop:
     assert not stop.code
-print("heavy:", [name for name in ("torch", "transformers", "datasets", "evaluate") if name in sys.modules])
+print("heavy:", [name for name in ("torch", "transformers", "datasets", "evaluate", "gradio", "pyarrow") if name in sys.modules])
 """
 
 
@@ -21,6 +21,7 @@ print("heavy:", [name for name in ("torch", "transformers", "datasets", "evaluat
     [
         "from claimgraph.cli.app import main; main(['--help'])",
         f"from claimgraph.cli.app import main; main(['score', {str(SAMPLES)!r}, {str(SAMPLES)!r}])",
+        f"from claimgraph.cli.app import main; main(['convert', {str(SAMPLES)!r}, '-f', 'html'])",
         "from claimgraph import Graph, load, shuffle_sentences",
         "import claimgraph.model_code.parser_decoding, claimgraph.model_code.tagging",
     ],

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import claimgraph
+from claimgraph.cli.app import main
 from support import ESSAY, ESSAY_FILE, ROOT, structure
 
 TINY = ["--model", ROOT / "tests" / "frozen" / "parser-v1"]
@@ -70,3 +71,39 @@ def test_an_input_is_never_overwritten(cli, folder):
 def test_an_empty_folder_is_an_error_and_an_unknown_format_wrong_usage(cli, tmp_path):
     assert cli("parse", tmp_path).code == 1
     assert cli("parse", ESSAY_FILE, "--format", "xml").code == 2
+
+
+def test_a_folder_of_any_mix_becomes_one_report_that_lists_its_failures(cli, folder, tmp_path):
+    (folder / "a.csv").write_text("name;essay\nJo;We should ban cars\nAl;one;two\n")
+    (folder / "old.doc").write_text("")
+    result = cli("parse", folder, *TINY, "--id-column", "name", "-o", tmp_path / "out.html")
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert result.code == 1 and "2 of 6 inputs" in result.err
+    assert all(part in page for part in [">Jo</a>", ">a.txt</a>", "2 could not be read", "old.doc is not read"])
+
+
+def test_json_for_a_table_is_a_list_even_of_one(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("id\ttext\nx\tBan all cars")
+    assert json.loads(cli("parse", tmp_path / "a.csv", *TINY, "--separator", "tab", "-f", "json").out)[0]["id"] == "x"
+
+
+@pytest.mark.parametrize("flags", ["--text-column a", "--separator ab", "--encoding hex", "--format brat"])
+def test_flags_that_cannot_apply_are_wrong_usage(cli, flags):
+    assert cli("parse", ESSAY_FILE, *flags.split()).code == 2
+
+
+def test_a_message_that_quotes_a_file_holds_nothing_for_the_terminal_to_obey(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("\x1b[2Ja,b\n1,2")
+    assert "Its columns are: \ufffd[2Ja, b." in cli("parse", tmp_path / "a.csv").err
+
+
+def test_a_terminal_shows_progress_over_a_tables_rows(tmp_path, monkeypatch):
+    pty = pytest.importorskip("pty")
+    (tmp_path / "a.csv").write_text("text\n" + "Ban all cars\n" * 7)
+    screen, terminal = pty.openpty()
+    pytest.importorskip("termios").tcsetwinsize(terminal, (24, 80))
+    with open(terminal, "w") as stream, open(screen, "rb", buffering=0) as shown:
+        monkeypatch.setattr("sys.stderr", stream)
+        with pytest.raises(SystemExit, match="0"):
+            main(["parse", str(tmp_path / "a.csv"), *map(str, TINY), "-o", str(tmp_path / "out.csv")])
+        assert b"0/7" in shown.read(4096)

@@ -17,7 +17,7 @@ from support import ROOT, graph
 @pytest.fixture(scope="module")
 def batch():
     """The graphs are drawn once, since some clients take a second to start."""
-    drawn = [marked_up("marked <up>"), Graph.from_dict(graph(f"[M {'long ' * 4000}]", "long"))]
+    drawn = [marked_up("marked <up>"), Graph.from_dict(graph(f"[M {'long ' * 4000}end]", "long"))]
 
     @settings(max_examples=30, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(graphs(scores=True))
@@ -116,7 +116,7 @@ def test_label_studio_accepts_the_predictions_under_the_config(saved, batch):
     interface.validate()
     for task, parsed in zip(json.loads(path.read_bytes()), batch, strict=True):
         [prediction] = task["predictions"]
-        assert interface.validate_task(task) and interface.validate_prediction(prediction)
+        assert interface.validate_task({"data": task["data"]}) and interface.validate_prediction(prediction)
         regions = {item["id"]: item["value"] for item in prediction["result"] if item["type"] == "labels"}
         quotes = {key: task["data"]["text"][value["start"] : value["end"]] for key, value in regions.items()}
         links = [item for item in prediction["result"] if item["type"] == "relation"]

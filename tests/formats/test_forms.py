@@ -143,11 +143,12 @@ def test_forms_that_change_what_the_model_sees_keep_most_components_and_many_lin
     assert sum(words in found for words, *_ in expected) >= 13 and len(links) >= 5
 
 
+# With no indent, nothing would tell that a paragraph ends with a page's full last line. Here none does.
 PAGE_STYLES = {
     "spaced": 'fo:margin-bottom="0.3cm"',
     "indented": 'fo:text-indent="1.25cm" fo:line-height="200%"',
     "justified": 'fo:text-align="justify" fo:text-indent="1cm" fo:line-height="300%"',
-    "narrow": 'fo:margin-right="9cm" fo:margin-bottom="0.4cm" fo:line-height="150%"',
+    "narrow": 'fo:margin-right="9cm" fo:margin-bottom="0.4cm" fo:text-indent="0.5cm"',
 }
 NAMESPACES = {"office": "office", "text": "text", "style": "style", "fo": "xsl-fo-compatible"}
 

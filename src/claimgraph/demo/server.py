@@ -1,6 +1,7 @@
 """Serve the demo, with no telemetry."""
 
 import os
+import signal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,7 @@ from claimgraph.inference.parser import load
 
 def serve(model: str, *, device: str | None = None, port: int | None = None, host: str | None = "127.0.0.1") -> None:
     """Runs until it is interrupted, and then deletes the uploads. With no host, Gradio's own settings name it."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with TemporaryDirectory(prefix="claimgraph-demo-") as folder:
         os.environ.update(GRADIO_ANALYTICS_ENABLED="False", HF_HUB_DISABLE_TELEMETRY="1", GRADIO_TEMP_DIR=folder)
         import gradio as gr

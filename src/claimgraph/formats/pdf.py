@@ -64,8 +64,12 @@ def _lines(page: Any) -> list[Line]:
     text = "".join(chr(FPDFText_GetUnicode(page.raw, index) or 0xFFFD) for index in range(page.count_chars()))
     lines = []
     for match in _LINE.finditer(text):
-        first_word_end = match.start() + len(re.split(r"\s|(?<=\w[-–—/])", match[0])[0]) - 1
+        first_word = re.split(r"(?<=\s)(?=\S)|(?<=\w[-–—/])", match[0])[0]
         left, bottom, _, top = page.get_charbox(match.start(), loose=True)
+        if first_word[-1].isspace():
+            lead = page.get_charbox(match.start() + len(first_word), loose=True)[0] - left
+        else:
+            lead = page.get_charbox(match.start() + len(first_word) - 1, loose=True)[2] - left + (top - bottom) / 2
         words = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), match[0].replace("\x02", "-"))
         lines.append(
             Line(
@@ -74,7 +78,7 @@ def _lines(page: Any) -> list[Line]:
                 right=page.get_charbox(match.end() - 1, loose=True)[2],
                 bottom=bottom,
                 height=top - bottom,
-                first_word_width=page.get_charbox(first_word_end, loose=True)[2] - left,
+                lead=lead,
             )
         )
     return lines

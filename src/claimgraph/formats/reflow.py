@@ -20,7 +20,15 @@ class Line(NamedTuple):
     right: float
     bottom: float
     height: float
-    first_word_width: float
+    lead: float  # the width of its first word and a space
+
+
+class _Frame(NamedTuple):
+    """The margins, and the distance between the lines of a paragraph."""
+
+    left: float
+    right: float
+    gap: float
 
 
 def reflow(pages: list[list[Line]]) -> str:
@@ -31,12 +39,12 @@ def reflow(pages: list[list[Line]]) -> str:
         return ""
     gaps = [a.bottom - b.bottom for page in pages for a, b in pairwise(page) if a.bottom - b.bottom > b.height / 2]
     inside = [a.bottom - b.bottom for a, b in pairwise(lines) if b.text[0].islower() and a.bottom > b.bottom + 1]
-    usual_gap = median_low(inside or gaps or [0])
-    margin = max(line.right for line in lines)
+    left = median_low([line.left for line in lines if line.text[0].islower()] or [line.left for line in lines])
+    frame = _Frame(left, max(line.right for line in lines), median_low(inside or gaps or [0]))
     words = set(re.findall(r"\w+", " ".join(line.text for line in lines).lower()))
     pieces = [lines[0].text]
-    for before, line in pairwise(lines):
-        if _starts_paragraph(before, line, usual_gap, margin):
+    for (before, line), (_, after) in pairwise(pairwise([*lines, lines[-1]])):
+        if _starts_paragraph(before, line, after, frame):
             pieces.append("\n")
         elif not (broken := _BROKEN_WORD.search(before.text)):
             pieces.append(" ")
@@ -46,15 +54,16 @@ def reflow(pages: list[list[Line]]) -> str:
     return "".join(pieces)
 
 
-def _starts_paragraph(before: Line, line: Line, usual_gap: float, margin: float) -> bool:
+def _starts_paragraph(before: Line, line: Line, after: Line, frame: _Frame) -> bool:
     ended = bool(_ENDS_SENTENCE.search(before.text))
     if line.text[0].islower() and not ended:
         return False
-    if before.bottom - line.bottom > _WIDER_GAP * usual_gap:
+    if before.bottom - line.bottom > _WIDER_GAP * frame.gap:
         return True
-    if ended and line.left > before.left + line.height / 2:
+    indent = line.left - line.height / 2
+    if indent > frame.left and (ended or indent > after.left):
         return True
-    return before.right + line.height / 2 + line.first_word_width < margin  # the next word would have fitted
+    return before.right + line.lead + 1 < frame.right  # the next word would have fitted
 
 
 def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
