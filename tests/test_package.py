@@ -12,7 +12,8 @@ try:
     {}
 except SystemExit as stop:
     assert not stop.code
-print("heavy:", [name for name in ("torch", "transformers", "datasets", "evaluate", "gradio", "pyarrow") if name in sys.modules])
+heavy = ["torch", "transformers", "datasets", "evaluate", "gradio", "pyarrow", "openpyxl", "docx", "pypdfium2"]
+print("heavy:", [name for name in heavy if name in sys.modules])
 """
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -102,7 +103,7 @@ def test_a_terminal_shows_progress_over_a_tables_rows(tmp_path, monkeypatch):
     (tmp_path / "a.csv").write_text("text\n" + "Ban all cars\n" * 7)
     screen, terminal = pty.openpty()
     pytest.importorskip("termios").tcsetwinsize(terminal, (24, 80))
-    with open(terminal, "w") as stream, open(screen, "rb", buffering=0) as shown:
+    with os.fdopen(terminal, "w") as stream, os.fdopen(screen, "rb", buffering=0) as shown:
         monkeypatch.setattr("sys.stderr", stream)
         with pytest.raises(SystemExit, match="0"):
             main(["parse", str(tmp_path / "a.csv"), *map(str, TINY), "-o", str(tmp_path / "out.csv")])

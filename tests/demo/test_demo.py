@@ -34,10 +34,10 @@ def space(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    """The setting for all interfaces shows that the command does not heed it."""
+    """Gradio's setting names another address, which the command must not heed."""
     temporary = tmp_path_factory.mktemp("temporary")
     command = [sys.executable, "-c", "from claimgraph.cli.app import main; main(['demo'])"]
-    environment = {**os.environ, "GRADIO_SERVER_NAME": "0.0.0.0", "TMPDIR": str(temporary)}
+    environment = {**os.environ, "GRADIO_SERVER_NAME": "127.0.0.2", "TMPDIR": str(temporary)}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process, re.search(r"http://\S+", process.stdout.readline())[0]

@@ -170,7 +170,8 @@ def test_a_graph_displays_itself_in_a_frame_that_fits_it(tab):
 
 
 def test_score_writes_a_page_of_the_differences(tab, cli, tmp_path):
-    predicted = "Cars We [C+ ban cars] . It [C+ is calm] . [C- It costs] , as [P+1 signs are dear] . Yet fines pay . [M The end] ."
+    predicted = "Cars We [C+ ban cars] . It [C+ is calm] . [C- It costs] , as [P+1 signs are dear] . "
+        "Yet fines pay . [M The end] ."
     for name, markup in [("predicted", predicted), ("gold", ESSAY)]:
         (tmp_path / f"{name}.json").write_text(json.dumps(graph(markup)))
     files = [tmp_path / "predicted.json", tmp_path / "gold.json"]
