@@ -3,19 +3,28 @@ import io
 import os
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
-from support import SAMPLES, save_tiny_encoder
+from stand_in_hub import TOKEN, StandInHub
+from stranger import Stranger
+from support import SAMPLES, save_tiny_encoder, tiny_segmenter
 
 # Before any Hugging Face library is imported: no network, and none of the user's caches.
 _CACHES = tempfile.mkdtemp(prefix="claimgraph-tests-")
 atexit.register(shutil.rmtree, _CACHES, ignore_errors=True)
 os.environ.update(HF_HOME=f"{_CACHES}/hf", CLAIMGRAPH_CACHE=f"{_CACHES}/claimgraph", HF_HUB_OFFLINE="1")
 os.environ["OMP_NUM_THREADS"] = "1"  # tiny models lose time to threads
+# Where a test goes online, it finds the stand-in. Download counts and telemetry would go to other hosts.
+_HUB = StandInHub()
+os.environ.update(HF_ENDPOINT=_HUB.url, NO_PROXY="127.0.0.1", HF_HUB_DISABLE_XET="1")
+os.environ.update(HF_UPDATE_DOWNLOAD_COUNTS="0", HF_HUB_DISABLE_TELEMETRY="1")
+for _name in ("HF_TOKEN", "HF_TOKEN_PATH", "HUGGING_FACE_HUB_TOKEN", "HF_HUB_CACHE"):
+    os.environ.pop(_name, None)
 _DATA = os.environ.pop("CLAIMGRAPH_DATA", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -70,6 +79,11 @@ def tiny_encoder(tmp_path_factory):
     return make
 
 
+@pytest.fixture(scope="session")
+def segmenter_folder(tiny_encoder, tmp_path_factory):
+    return tiny_segmenter(tiny_encoder(), tmp_path_factory.mktemp("segmenter"))
+
+
 @pytest.fixture
 def tiny_recipe(tmp_path, tiny_encoder):
     path = tmp_path / "recipe.yaml"
@@ -78,6 +92,31 @@ def tiny_recipe(tmp_path, tiny_encoder):
         "num_train_epochs: 1\nper_device_train_batch_size: 6\nlearning_rate: 1e-2\nbf16: false\nuse_cpu: true\n"
     )
     return path
+
+
+@pytest.fixture(scope="session")
+def stand_in_hub():
+    return _HUB
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """An empty stand-in Hub, with this process and those that it starts online and logged in."""
+    from huggingface_hub import constants
+
+    assert _HUB.url == constants.ENDPOINT
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("claimgraph.hub.repository.RETRY_SECONDS", (0, 0))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    _HUB.reset()
+    return _HUB
+
+
+@pytest.fixture(scope="session")
+def stranger(tmp_path_factory):
+    with closing(Stranger(tmp_path_factory.mktemp("stranger"))) as run:
+        yield run
 
 
 class Result(NamedTuple):
