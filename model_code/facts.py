@@ -29,11 +29,6 @@ class Facts:
         """The statement of it that the model is surest of, or else the first."""
         return max(self.theses or [], key=lambda component: component.score or 0, default=None)
 
-    @property
-    def unsure(self) -> list[int]:
-        """The ids of the components whose type or link the model is unsure of."""
-        return sorted({component.id for component in self.unsure_types} | {link.source for link in self.unsure_links})
-
 
 def find_facts(graph: Graph, document: Document) -> Facts:
     has_types = all(component.type in ESSAY_SCHEME.component_types for component in graph.components)
@@ -50,8 +45,10 @@ def find_facts(graph: Graph, document: Document) -> Facts:
 
 
 def summarise(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
+    """Counter-arguments are not counted: a model tells whether there is one far better than which they are."""
     facts = facts or find_facts(graph, Document.from_text(graph.text))
     types = [component.type for component in graph.components]
+    unsure = {component.id for component in facts.unsure_types} | {link.source for link in facts.unsure_links}
     return {
         "id": graph.id,
         "words": len(graph.text.split()),
@@ -59,15 +56,11 @@ def summarise(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
         "components": len(types),
         "claims": None if facts.theses is None else types.count("Claim"),
         "premises": None if facts.theses is None else types.count("Premise"),
-        "claims_to_check": _count(facts.unsupported),
-        "counter_arguments": _count(facts.counter_arguments),
-        "answered_counter_arguments": _count(facts.answered),
-        "unsure_components": len(facts.unsure) if any(item.score is not None for item in graph.components) else None,
+        "counter_argument_found": None if facts.counter_arguments is None else bool(facts.counter_arguments),
+        "answer_found": None if facts.answered is None else bool(facts.answered),
+        "claims_to_check": None if facts.unsupported is None else len(facts.unsupported),
+        "unsure_components": len(unsure) if any(item.score is not None for item in graph.components) else None,
     }
-
-
-def _count(components: list[Component] | None) -> int | None:
-    return None if components is None else len(components)
 
 
 def _is_unsure(item: Component | Relation) -> bool:

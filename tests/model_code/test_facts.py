@@ -20,8 +20,8 @@ def test_a_summary_is_one_flat_row():
         "claims": 3,
         "premises": 1,
         "claims_to_check": 0,
-        "counter_arguments": 0,
-        "answered_counter_arguments": 0,
+        "counter_argument_found": False,
+        "answer_found": False,
         "unsure_components": None,
     }
 
@@ -38,9 +38,9 @@ def test_a_summary_is_one_flat_row():
         ("[P+3 a] [P-2 b].", (0, 0, 0)),
     ],
 )
-def test_claims_with_no_support_and_counter_arguments_are_counted(body, expected):
+def test_claims_with_no_support_and_counter_arguments_are_found(body, expected):
     row = summary(body)
-    assert (row["claims_to_check"], row["counter_arguments"], row["answered_counter_arguments"]) == expected
+    assert (row["claims_to_check"], row["counter_argument_found"], row["answer_found"]) == expected
 
 
 def test_the_surest_statement_is_the_thesis_and_low_scores_are_unsure():
@@ -54,7 +54,7 @@ def test_the_surest_statement_is_the_thesis_and_low_scores_are_unsure():
 def test_a_fact_that_the_graph_cannot_tell_is_none():
     tagged = {**graph("[M a] [C+ b] [P+1 c]"), "relations": []}
     row = Graph.from_dict(tagged).summary()
-    assert (row["thesis"], row["claims"], row["counter_arguments"]) == ("a", 1, None)
+    assert (row["thesis"], row["claims"], row["counter_argument_found"]) == ("a", 1, None)
     tagged["components"][0]["type"] = "Evidence"
     row = Graph.from_dict(tagged).summary()
     assert (row["components"], row["claims"], row["claims_to_check"]) == (3, None, None)

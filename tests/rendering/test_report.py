@@ -121,8 +121,12 @@ def test_a_models_facts_are_hedged_and_its_doubts_are_named(report):
     scored = tuple(replace(item, score=0.4 if item.id == 1 else 0.9) for item in parsed.components)
     page = report(replace(parsed, components=scored))
     assert facts(page)["Counter-argument"].startswith("The essay seems to raise one")
-    assert facts(page)["The model is unsure of"].startswith("C1 It can also be wrong")
+    assert facts(page)["The model is unsure of"].startswith("The type of C1. It can also be wrong")
     assert page.locator(".node:has(.doubt) .quote").all_text_contents() == ["It is calm"]
+
+
+def test_a_fact_names_a_few_components_and_counts_the_rest(report):
+    assert facts(report(essay("[M a] " * 9)))["Thesis"] == "a T1 T2 T3 T4 T5 and 4 more"
 
 
 @pytest.mark.parametrize(("text", "message"), [("", "is empty"), ("Hello \ud83d\0.", "No argument was found")])

@@ -39,7 +39,7 @@ def _view(graph: Graph) -> dict[str, Any]:
         "is_predicted": any(component.score is not None for component in graph.components),
         "facts": facts,
         "marks": marks,
-        "unsure": [marks[number] for number in facts.unsure],
+        "links": len(graph.relations),
         "legend": legend(marks.values()),
         "rows": [
             {"pieces": pieces(graph.text, *span, row), "map": trees}
