@@ -121,7 +121,7 @@ def test_a_models_facts_are_hedged_and_its_doubts_are_named(report):
     scored = tuple(replace(item, score=0.4 if item.id == 1 else 0.9) for item in parsed.components)
     page = report(replace(parsed, components=scored))
     assert facts(page)["Counter-argument"].startswith("The essay seems to raise one")
-    assert facts(page)["The model is unsure of"].startswith("The type of C1. It can also be wrong")
+    assert facts(page)["The model’s doubts"].startswith("The type of C1. It can also be wrong")
     assert page.locator(".node:has(.doubt) .quote").all_text_contents() == ["It is calm"]
 
 
@@ -174,8 +174,10 @@ def test_a_graph_displays_itself_in_a_frame_that_fits_it(tab):
 
 
 def test_score_writes_a_page_of_the_differences(tab, cli, tmp_path):
-    predicted = "Cars We [C+ ban cars] . It [C+ is calm] . [C- It costs] , as [P+1 signs are dear] . "
+    predicted = (
+        "Cars We [C+ ban cars] . It [C+ is calm] . [C- It costs] , as [P+1 signs are dear] . "
         "Yet fines pay . [M The end] ."
+    )
     for name, markup in [("predicted", predicted), ("gold", ESSAY)]:
         (tmp_path / f"{name}.json").write_text(json.dumps(graph(markup)))
     files = [tmp_path / "predicted.json", tmp_path / "gold.json"]

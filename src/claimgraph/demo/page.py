@@ -33,11 +33,11 @@ def build_page(parser: Parser, downloads: Path) -> gr.Blocks:
                 id_column = gr.Textbox(label="Column of names (--id-column)", placeholder="Optional")
             read_files = gr.Button("Show the arguments", variant="primary")
         messages = gr.HTML(elem_id="messages")
-        report = gr.HTML(padding=False)
         with gr.Row(visible=False) as saving:
             format = gr.Dropdown(list(FORMATS), value="html", label="Format to download")
             download = gr.File(label="Download", interactive=False)
-        notes = gr.HTML(elem_id="notes")
+        notes = gr.HTML()
+        report = gr.HTML()
 
         def shown(result: Batch) -> tuple[Any, ...]:
             frame = framed_report(result.graphs, result.failures) if result.graphs else ""
