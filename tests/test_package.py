@@ -12,7 +12,8 @@ try:
     {}
 except SystemExit as stop:
     assert not stop.code
-print("heavy:", [name for name in ("torch", "transformers", "datasets", "evaluate") if name in sys.modules])
+heavy = ["torch", "transformers", "datasets", "evaluate", "gradio", "pyarrow", "openpyxl", "docx", "pypdfium2"]
+print("heavy:", [name for name in heavy if name in sys.modules])
 """
 
 
@@ -21,6 +22,7 @@ print("heavy:", [name for name in ("torch", "transformers", "datasets", "evaluat
     [
         "from claimgraph.cli.app import main; main(['--help'])",
         f"from claimgraph.cli.app import main; main(['score', {str(SAMPLES)!r}, {str(SAMPLES)!r}])",
+        f"from claimgraph.cli.app import main; main(['convert', {str(SAMPLES)!r}, '-f', 'html'])",
         "from claimgraph import Graph, load, shuffle_sentences",
         "import claimgraph.model_code.parser_decoding, claimgraph.model_code.tagging",
     ],
