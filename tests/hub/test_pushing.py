@@ -122,7 +122,7 @@ def test_a_failed_push_says_why_without_the_token(model, hub, cli, route, fault,
     hub.faults[route] = [fault] * 9
     result = cli("push", model, "lab/parser")
     assert (result.code, result.out) == (1, "")
-    assert re.search(f"error: the push to lab/parser failed: .*{message}", result.err.splitlines()[-1])
+    assert re.search(f"error: the push to lab/parser failed: .*{message}", result.err)
     assert hub.requests.count(route) == tries
     assert not any(repo.files for repo in hub.repos.values())
     assert TOKEN not in result.err

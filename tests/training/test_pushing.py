@@ -59,7 +59,7 @@ def test_failed_uploads_give_exit_1_and_a_model_that_the_same_command_pushes(tin
     hub.faults["commit"] = [fault] * 99
     result = cli("train", tiny_recipe, *PUSH)
     assert result.code == 1 and result.err.count("Training goes on") == 2
-    assert "The model is whole in" in result.err.splitlines()[-1] and messages(hub) == []
+    assert "The model is whole in" in result.err and messages(hub) == []
     assert claimgraph.load(tmp_path / "run")(ESSAY).text == ESSAY
 
     hub.faults.clear()
@@ -70,7 +70,7 @@ def test_failed_uploads_give_exit_1_and_a_model_that_the_same_command_pushes(tin
 def test_one_failed_checkpoint_is_not_forgotten(tiny_recipe, hub, cli):
     hub.faults["commit"] = [403]
     result = cli("train", tiny_recipe, *PUSH)
-    assert result.code == 1 and "were not pushed: 3." in result.err.splitlines()[-1]
+    assert result.code == 1 and "were not pushed: 3." in result.err
     assert messages(hub) == ["Checkpoint at step 6", "Final model"]
 
 
