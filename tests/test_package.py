@@ -23,6 +23,7 @@ print("heavy:", [name for name in heavy if name in sys.modules])
         "from claimgraph.cli.app import main; main(['--help'])",
         f"from claimgraph.cli.app import main; main(['score', {str(SAMPLES)!r}, {str(SAMPLES)!r}])",
         f"from claimgraph.cli.app import main; main(['convert', {str(SAMPLES)!r}, '-f', 'html'])",
+        f"from claimgraph.cli.app import main; main(['parse', {str(ESSAY_FILE)!r}])",
         "from claimgraph import Graph, load, shuffle_sentences",
         "import claimgraph.model_code.parser_decoding, claimgraph.model_code.tagging",
     ],

@@ -76,6 +76,11 @@ def digest_of(paths: Iterable[Path]) -> str:
     """Of the files' contents. One that cannot be read, or is a pipe, counts as empty."""
     digest = hashlib.sha256()
     for path in filter(Path.is_file, paths):
-        with suppress(OSError), path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
+        with suppress(OSError):
+            digest.update(sha256_of(path).encode())
     return digest.hexdigest()
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

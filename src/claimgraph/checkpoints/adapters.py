@@ -1,6 +1,5 @@
 """A bundle may hold low-rank factors in place of its encoder, which then comes from the Hub and is merged with them."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.files import sha256_of
 
 Weights = dict[str, np.ndarray]
 
@@ -26,7 +26,7 @@ def split_adapter(weights: Weights, encoder: str, revision: str | None) -> tuple
     theirs = list(load_file(path))
     names = {name: _their_name(name.removeprefix(_PREFIX), theirs) for name in weights if name not in own}
     commit = None if Path(encoder).is_absolute() else path.parent.name
-    record = {"name": encoder, "revision": commit, "sha256": _sha256(path), "tensors": names}
+    record = {"name": encoder, "revision": commit, "sha256": sha256_of(path), "tensors": names}
     for name, tensor in merge_adapter(own, record).items():
         if not np.allclose(tensor, weights[name], atol=1e-2):  # a checkpoint may have been merged in bf16
             raise ClaimgraphError(f"{name} is not {encoder} plus the adapter. Train the adapter from that encoder.")
@@ -35,7 +35,7 @@ def split_adapter(weights: Weights, encoder: str, revision: str | None) -> tuple
 
 def merge_adapter(own: Weights, record: dict[str, Any]) -> Weights:
     path = _encoder_file(record["name"], record["revision"])
-    if _sha256(path) != record["sha256"]:
+    if sha256_of(path) != record["sha256"]:
         raise ClaimgraphError(
             f"{path} is not the {record['name']} that the model was trained on: its checksum differs. "
             f"Delete {path.resolve()}, and try again."
@@ -68,8 +68,3 @@ def _encoder_file(name: str, revision: str | None) -> Path:
             f"the model needs its encoder, {name}, which could not be downloaded: {first_line(error)}. "
             "Connect to the network once and try again, or use the model small, which works offline."
         ) from None
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

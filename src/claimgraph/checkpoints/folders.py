@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from claimgraph.checkpoints.bundles import bundled_names, unpacked
+from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, bundled_names, unpacked
 from claimgraph.errors import ClaimgraphError, first_line
 
 _READABLE_FORMAT_VERSIONS = [1]
@@ -31,6 +31,11 @@ def find_checkpoint(model: str | os.PathLike) -> Path:
 def is_hub_id(name: str) -> bool:
     """A mistyped name inside a folder that exists is not looked up on the Hub."""
     return bool(_HUB_ID.fullmatch(name)) and not Path(name).parent.is_dir()
+
+
+def checkpoint_files(folder: Path) -> list[Path]:
+    """Those that decide what a model does."""
+    return [folder / name for name in ("model.safetensors", *CHECKPOINT_FILES)]
 
 
 def read_config(folder: Path) -> dict[str, Any]:

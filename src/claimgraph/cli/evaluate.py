@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from claimgraph.cli.options import DataDir, Device, Model
+from claimgraph.cli.options import Backend, DataDir, Device, Model
 from claimgraph.cli.progress import with_progress
 from claimgraph.cli.score import PROTOCOL_HELP, Alpha, AsJson, Intervals, Level, make_scorer, show_scores
 from claimgraph.model_code.graph import Graph
@@ -29,6 +29,7 @@ def evaluate(
     decoding: Annotated[
         str | None, typer.Option(help="For EDU-AP: valid, or paper for the paper's own post-processing.")
     ] = None,
+    backend: Backend = "auto",
     device: Device = None,
     intervals: Intervals = False,
     as_json: AsJson = False,
@@ -41,7 +42,7 @@ def evaluate(
     from claimgraph.inference.parser import load
 
     split, rows = named_split(corpus, split, data_dir)
-    parser = load(model, device=device, decoding=decoding)
+    parser = load(model, backend=backend, device=device, decoding=decoding)
     scheme = parser._scheme
     gold_spans = gold_spans or protocol == "gold-spans"
     stream: Iterable[Graph]
@@ -55,8 +56,16 @@ def evaluate(
     scores = make_scorer(protocol, alpha, level)(graphs, rows, intervals=intervals)
     if not scheme.links:
         scores = {name: value for name, value in scores.items() if not name.startswith(LINK_MEASURES)}
-    about = {"model": model, "corpus": corpus, "split": split, "gold_spans": gold_spans, "valid_graphs": valid}
+    about = {
+        "model": model,
+        "backend": parser._backend.name,
+        "corpus": corpus,
+        "split": split,
+        "gold_spans": gold_spans,
+        "valid_graphs": valid,
+    }
     if not as_json:
         source = "given the gold spans" if gold_spans else "from raw text"
-        print(f"Model {model} on {corpus}, {split} split, {source}; {valid} of {len(rows)} graphs are valid")
+        print(f"Model {model} ({about['backend']}) on {corpus}, {split} split, {source}; ", end="")
+        print(f"{valid} of {len(rows)} graphs are valid")
     show_scores(about | scores, as_json)

@@ -1,15 +1,17 @@
 """`claimgraph parse`."""
 
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, tee
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from claimgraph.cli.options import Device, Model
+from claimgraph.cli.options import Backend, Device, Model, Threads
 from claimgraph.cli.progress import with_progress
 from claimgraph.cli.writing import FormatName, OutputPath, write_batch
 from claimgraph.errors import UsageError
@@ -37,7 +39,10 @@ def parse(
     prompt: Annotated[
         str | None, typer.Option(help="The task that the writers were set, for EDU-AP. The default is each title.")
     ] = None,
+    backend: Backend = "auto",
     device: Device = None,
+    threads: Threads = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish the interrupted job that wrote to -o.")] = False,
 ) -> None:
     """Find the argument graph of each essay."""
     if not inputs and sys.stdin.isatty():
@@ -50,18 +55,26 @@ def parse(
         raise UsageError(f"columns belong to a table, and no input is one. A table's name ends in {', '.join(TABLES)}.")
     target.check([source.path for source in sources])
 
+    def parsed(essays: Iterator[Essay]) -> Iterator[Graph]:
+        from claimgraph.inference.parser import load
+
+        if (first := next(essays, None)) is None:  # a mistyped name fails before the model is loaded
+            return
+        parser = load(model, backend=backend, device=device, threads=threads)
+        for_ids, for_texts = tee(chain([first], essays))
+        for graph, essay in zip(parser.stream((item.text for item in for_texts), prompt=prompt), for_ids, strict=True):
+            yield replace(graph, id=essay.id)
+
     failures: list[str] = []
-    graphs = _graphs(without_failures(read_essays(sources, options), failures), model, device, prompt)
-    wanted = bool(target.path) or not sys.stdout.isatty()
-    write_batch(iter(with_progress(graphs, lambda: count_essays(sources, options), wanted=wanted)), target, failures)
+    essays = without_failures(read_essays(sources, options), failures)
+    total = partial(count_essays, sources, options)
+    if target.path and (target.path.is_file() or target.path.is_dir() or not target.path.exists()):
+        from claimgraph.cli.jobs import Job, fingerprints
 
-
-def _graphs(essays: Iterator[Essay], model: str, device: str | None, prompt: str | None) -> Iterator[Graph]:
-    from claimgraph.inference.parser import load
-
-    if (first := next(essays, None)) is None:  # a mistyped name fails before the model's slow start
-        return
-    for_ids, for_texts = tee(chain([first], essays))
-    graphs = load(model, device=device).stream((essay.text for essay in for_texts), prompt=prompt)
-    for graph, essay in zip(graphs, for_ids, strict=True):
-        yield replace(graph, id=essay.id)
+        job = Job(target, fingerprints(sources, options, model, backend, prompt), failures)
+        job.run(essays, parsed, total, resume=resume)
+    elif resume or int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise UsageError("only a job that writes to a file can resume, or run in several processes. Name one with -o.")
+    else:
+        wanted = bool(target.path) or not sys.stdout.isatty()
+        write_batch(iter(with_progress(parsed(essays), total, wanted=wanted)), target, failures)

@@ -28,7 +28,11 @@ def write_batch(graphs: Iterator[Graph], output: Output, failures: list[str]) ->
     written = count()
     if (first := next(graphs, None)) is not None:
         output.save((graph for graph, _ in zip(chain([first], graphs), written, strict=False)), failures)
+    end_batch(next(written), failures)
+
+
+def end_batch(written: int, failures: list[str]) -> None:
     if failures:
-        if (total := next(written) + len(failures)) > 1:
+        if (total := written + len(failures)) > 1:
             logger.error(f"{len(failures)} of {total} inputs could not be read.")
         raise typer.Exit(1)

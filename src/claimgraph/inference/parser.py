@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Semaphore
 from typing import Any, overload
 
-from claimgraph.checkpoints.folders import find_checkpoint
+from claimgraph.checkpoints.folders import checkpoint_files, find_checkpoint
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.backends import Backend, Predictor, open_backend
 from claimgraph.model_code.document import Document
@@ -139,9 +139,7 @@ def load(
     folder = find_checkpoint(model).absolute()
     settings: dict[str, Any] = {"backend": backend, "device": device, "threads": threads, "decoding": decoding}
     # datasets names its cached results after the pickle, so that must change with the checkpoint.
-    versions = tuple(
-        path.stat().st_mtime_ns for path in sorted(folder.glob("*.json")) + sorted(folder.glob("*.safetensors"))
-    )
+    versions = tuple(path.stat().st_mtime_ns for path in checkpoint_files(folder) if path.exists())
     return Parser(open_backend(folder, **settings), partial(_load_again, folder, versions, **settings))
 
 
