@@ -7,7 +7,7 @@ _MAY_HAVE_MARKS = regex.compile(r"[*_#>`=]|\]\(|---")
 _LINE_START, _LINE_END = r"(?<![^\r\n])", r"(?![^\r\n])"
 _EMPHASIS = (
     r"(?<![\w*\\])(?<mark>(?<open>\*{1,3}+|_{1,3}+|`))(?=[^\s*_`])"
-    r".{1,2000}?(?<=[^\s*_`])(?<mark>\g<open>)(?![\w*])"
+    r"(?:(?!(?<![\w*])\g<open>[^\s*_`]).){1,2000}?(?<=[^\s*_`])(?<mark>\g<open>)(?![\w*])"
 )
 # Each pattern's groups named `mark` are hidden. Lengths are bounded, so that a mark that is never closed costs little.
 _PATTERNS = [

@@ -35,6 +35,13 @@ def test_an_input_is_never_overwritten(cli, tmp_path, format, name):
     assert cli("convert", folder, "-f", format, "-o", folder / name).code == 2
 
 
+def test_files_of_one_name_keep_distinct_ids(cli, tmp_path):
+    for folder in ("ann", "bo"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.json").write_text(json.dumps(graph("[M a]")))
+    assert [data["id"] for data in json.loads(cli("convert", tmp_path, "-f", "json").out)] == ["a", "a (2)"]
+
+
 def test_a_bad_entry_does_not_stop_the_rest(cli, tmp_path):
     misquoted, outside, dangling = graph("[M a] b", "x"), graph("[M a]", "y"), graph("[C+ a] [P+7 b]", "z")
     misquoted["components"][0].update(start=2, end=3)

@@ -135,6 +135,17 @@ def test_the_space_runs_on_its_own_copy_of_the_package(space):
     assert list((space / "claimgraph" / "model_code" / "__pycache__").glob("graph.*"))
 
 
+def test_the_space_is_pushed_whole(space, hub, cli):
+    assert cli("push", space, "lab/demo").code == 0
+    pushed = hub.repos["space", "lab/demo"]
+    needed = {
+        "app.py",
+        "claimgraph/checkpoints/weights/small/compact.safetensors",
+        "claimgraph/rendering/templates/page.js",
+    }
+    assert pushed.sdk == "gradio" and needed < set(pushed.files)
+
+
 def test_a_space_carries_a_model_of_your_own_and_replaces_no_folder(cli, tmp_path):
     arguments = ["demo", "--model", ROOT / "tests" / "frozen" / "parser-v1", "--export", tmp_path / "space"]
     assert cli(*arguments).code == 0

@@ -32,6 +32,17 @@ def test_a_word_file_is_read_with_its_changes_accepted_and_its_tables_in_place(t
     assert read(tmp_path / "a.docx") == "Ban all cars\nIn a\tcell\nbelow\nEnd"
 
 
+def test_a_word_file_of_photos_is_refused_and_unread_footnotes_are_told(tmp_path, caplog):
+    Image.new("L", (5, 5)).save(tmp_path / "page.png")
+    document = docx.Document()
+    document.add_picture(str(tmp_path / "page.png"))
+    document.save(tmp_path / "a.docx")
+    assert "a.docx holds pictures and no text" in read(tmp_path / "a.docx")
+    document.add_paragraph().add_run("Ban cars")._r.append(parse_xml(f"<w:footnoteReference {nsdecls('w')}/>"))
+    document.save(tmp_path / "a.docx")
+    assert read(tmp_path / "a.docx") == "\nBan cars" and "has footnotes, which are not read" in caplog.text
+
+
 @pytest.mark.parametrize(("name", "megabytes"), [("a.docx", 101), ("a.xlsx", 501)])
 def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, name, megabytes):
     with zipfile.ZipFile(tmp_path / name, "w") as archive:

@@ -57,6 +57,7 @@ def test_a_table_is_read_as_spreadsheets_save_it(read, table, encoding):
             [("t-2", "Ban all the cars."), ("t-3", "Plant more trees.")],
         ),
         (f'id\ttext\na\t"No" we say. {A}', [("a", f'"No" we say. {A}')]),
+        (f"text,task\n{'Ban the cars. ' * 3},{QUOTED_A}", [("t-2", "Ban the cars. " * 3)]),
         (f"id,text\na,\na,{QUOTED_A}\n,{QUOTED_B}", [("a", ""), ("a (2)", A), ("t-4", B)]),
     ],
 )

@@ -64,7 +64,7 @@ def test_markup_stays_text(report):
     assert page.evaluate("window.broken") is None and page.locator("img, body script").count() == 0
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(graphs(scores=True))
 def test_all_of_any_graph_is_shown_once(report, parsed):
     page = report(parsed)

@@ -19,7 +19,7 @@ _HOUR = 3600
 
 
 def build_page(parser: Parser, downloads: Path) -> gr.Blocks:
-    """Files to download are made below `downloads`. They, and uploads, are deleted within two hours."""
+    """Files to download are made below `downloads`."""
     with gr.Blocks(title="claimgraph", analytics_enabled=False, delete_cache=(_HOUR, _HOUR)) as page:
         batch = gr.State(Batch())
         gr.Markdown(_INTRODUCTION)

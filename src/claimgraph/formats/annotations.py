@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from claimgraph.files import visible_files
 from claimgraph.formats.brat import read_brat
 from claimgraph.formats.conll import read_conll
 from claimgraph.formats.json_entries import read_json, read_json_lines
+from claimgraph.formats.names import DistinctIds
 from claimgraph.formats.records import as_graph
 from claimgraph.model_code.graph import Graph
 
@@ -38,12 +40,12 @@ def read_annotations(path: Path) -> list[dict[str, Any]]:
 
 
 def read_graphs(path: Path) -> Iterator[Graph | ClaimgraphError]:
-    """Lazily, and each with an id. A file or an entry that cannot be read stands as its error."""
-    is_empty = True
+    """Lazily, and each with an id of its own. A file or an entry that cannot be read stands as its error."""
+    is_empty, distinct = True, DistinctIds()
     for file in _annotation_files(path):
         for item in _graphs_in(file):
             is_empty = False
-            yield item
+            yield replace(item, id=distinct(str(item.id))) if isinstance(item, Graph) else item
     if is_empty:
         yield _none_in(path)
 

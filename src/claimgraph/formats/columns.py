@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.table import ESSAY_WORDS, Row
 
+_SENTENCE_WORDS = 8
 _TEXT_NAMES = {"text", "essay", "essays", "fulltext", "essaytext", "body", "content"}
 _ID_NAMES = ["id", "essayid", "essayidcomp", "textid", "documentid", "docid"]
 
@@ -15,16 +16,19 @@ class NoEssayColumn(ClaimgraphError):
 
 
 def text_column(columns: list[str], sample: Sequence[Row], wanted: str | None, name: str) -> str:
-    """The one column of prose; of several, the one named like `text` or `essay`. A repeated prompt is no essay."""
+    """The one named like `text` or `essay`, or else the one column of prose. A repeated prompt is no essay."""
     remedy = "Name the one that holds the essays with --text-column."
     if wanted is not None:
         if found := _find(wanted, columns):
             return found
         raise NoEssayColumn(f'{name} has no column "{wanted}". {_listed(columns)}\n{remedy}')
     texts = {column: _texts(column, sample) for column in columns}
-    prose = [column for column in columns if _is_prose(texts[column])]
+    prose = [column for column in columns if _has_words(texts[column], ESSAY_WORDS)]
     varied = [column for column in prose if len(set(texts[column])) > 1]
-    named = [column for column in prose or columns if _key(column) in _TEXT_NAMES]
+    worded = [
+        column for column in columns if not prose or _has_words(texts[column], _SENTENCE_WORDS)
+    ]  # not ids or titles
+    named = [column for column in worded if _key(column) in _TEXT_NAMES]
     for candidates in (named, varied, prose):
         if len(candidates) == 1:
             return candidates[0]
@@ -57,8 +61,8 @@ def _texts(column: str, sample: Sequence[Row]) -> list[str]:
     return [cell for row in sample if isinstance(cell := row.cells.get(column), str) and cell.strip()]
 
 
-def _is_prose(texts: list[str]) -> bool:
-    return bool(texts) and sum(len(text.split()) for text in texts) >= ESSAY_WORDS * len(texts)
+def _has_words(texts: list[str], average: int) -> bool:
+    return bool(texts) and sum(len(text.split()) for text in texts) >= average * len(texts)
 
 
 def _listed(columns: list[str]) -> str:

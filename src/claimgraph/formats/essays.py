@@ -14,6 +14,7 @@ from claimgraph.formats.delimited import read_delimited
 from claimgraph.formats.json_lines import read_json_table
 from claimgraph.formats.language import is_plainly_not_english
 from claimgraph.formats.limits import MAX_CHARACTERS, too_long
+from claimgraph.formats.names import DistinctIds
 from claimgraph.formats.options import ReadOptions
 from claimgraph.formats.parquet import read_parquet
 from claimgraph.formats.pdf import read_pdf
@@ -50,12 +51,12 @@ class Essay(NamedTuple):
 
 def read_essays(sources: Iterable[Source], options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
     """Lazily, in order and with distinct ids. A file or row that cannot be read stands as its error."""
-    uses: dict[str, int] = {}
+    distinct = DistinctIds()
     for source in sources:
         try:
             for item in _read(source, options):
                 if isinstance(item, Essay):
-                    item = item._replace(id=_distinct(item.id, uses))
+                    item = item._replace(id=distinct(item.id))
                     if is_plainly_not_english(item.text):
                         logger.warning(f"{item.id} does not look like English, the language of the bundled models.")
                 yield item
@@ -155,14 +156,3 @@ def _from_row(row: Row, column: str, identifier: str, name: str) -> Essay | Clai
     if (words := len((text or "").split(maxsplit=_FEW_WORDS))) < _FEW_WORDS:  # a total, a note, or no answer
         logger.warning(f'{name} has {"only a word or two" if words else "nothing"} in "{column}".')
     return _essay(identifier, text or "", name)
-
-
-def _distinct(identifier: str, uses: dict[str, int]) -> str:
-    renamed = identifier
-    while renamed in uses:
-        uses[identifier] += 1
-        renamed = f"{identifier} ({uses[identifier]})"
-    if renamed != identifier:
-        logger.warning(f'Two essays have the id "{identifier}", so the later one is "{renamed}".')
-    uses[renamed] = 1
-    return renamed
