@@ -16,7 +16,7 @@ def exported_graph(stranger, folder, text):
 
 def test_the_bundled_model_gives_the_command_lines_graph_with_transformers_alone(tmp_path, cli, stranger):
     assert cli("export", "small", tmp_path / "small").code == 0
-    expected = json.loads(cli("parse", ESSAY_FILE, "--format", "json").out)
+    expected = json.loads(cli("parse", ESSAY_FILE, "--format", "json", "--backend", "torch").out)
     assert exported_graph(stranger, tmp_path / "small", ESSAY) == expected | {"id": None}
     assert "non-commercial research only" in (tmp_path / "small" / "README.md").read_text()
     assert {path.suffix for path in (tmp_path / "small").iterdir()} == {".py", ".json", ".md", ".safetensors"}

@@ -33,8 +33,8 @@ def test_a_pushed_model_loads_by_id_with_and_without_claimgraph(model, hub, cli,
     )
     source, first, again = stranger(snippet + save_again, "source, parse(text), again(text)", text=ESSAY)
     assert source == "lab/parser" and first == again
-    assert structure(first) == structure(claimgraph.load("lab/parser")(ESSAY))
-    assert structure(first) == structure(claimgraph.load(model)(ESSAY))
+    assert structure(first) == structure(claimgraph.load("lab/parser", backend="torch")(ESSAY))
+    assert structure(first) == structure(claimgraph.load(model, backend="torch")(ESSAY))
 
 
 def test_a_model_exported_from_the_hub_keeps_its_card(model, tmp_path, hub, cli):

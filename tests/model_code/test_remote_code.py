@@ -47,7 +47,11 @@ def test_a_checkpoint_gives_the_same_graph_with_transformers_alone(
     assert parsed.components
     assert first == again == parsed.to_dict()
     assert structure(batched) == structure(parsed)
-    assert claimgraph.load(folder)(ESSAY) == claimgraph.load(tmp_path / "copy")(ESSAY) == parsed
+    assert (
+        claimgraph.load(folder, backend="torch")(ESSAY)
+        == claimgraph.load(tmp_path / "copy", backend="torch")(ESSAY)
+        == parsed
+    )
 
 
 @pytest.mark.parametrize("model_type", MODEL_TYPES)
@@ -72,11 +76,10 @@ def test_no_tensor_is_left_out_of_a_checkpoint(tmp_path, tiny_encoder, model_typ
 
 def test_the_cached_copy_of_a_bundled_model_opens_with_transformers_alone(stranger, tmp_path):
     from claimgraph.checkpoints.folders import find_checkpoint
-    from claimgraph.checkpoints.models import load_predictor
 
     folder = find_checkpoint("small")
     graph = stranger(OPEN_SAVE_AND_OPEN, "again(text)", cwd=tmp_path, folder=folder, text=ESSAY)
-    assert graph == claimgraph.Parser(load_predictor(folder, "cpu"))(ESSAY).to_dict()
+    assert graph == claimgraph.load("small", backend="torch")(ESSAY).to_dict()
 
 
 def test_an_encoder_in_half_precision_gives_a_checkpoint_in_one_precision(tmp_path, tiny_encoder, tiny_recipe, cli):

@@ -37,7 +37,7 @@ def test_a_run_writes_its_card(tiny_recipe, tiny_encoder, tmp_path, cli, strange
     run = tmp_path / "run"
     card, protocol = ModelCard.load(run / "README.md"), json.loads((run / "results.json").read_bytes())["protocol"]
 
-    gold, parser = sample_graphs("validation"), claimgraph.load(run)
+    gold, parser = sample_graphs("validation"), claimgraph.load(run, backend="torch")
     scores = Scorer(protocol)(parser([essay["text"] for essay in gold]), gold)
     measures = ["component_100"] if model_type == "claimgraph-tagger" else ["component_100", "relation_100"]
     assert [(r.metric_name, r.metric_value, r.dataset_type, r.dataset_split) for r in card.data.eval_results] == [

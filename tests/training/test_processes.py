@@ -82,7 +82,9 @@ def test_validation_counts_each_essay_once_and_as_one_process_does(launched, nam
     first, second = (notes[name]["parsed"][-1] for notes in launched.notes)
     assert first and second and first + second == [row["id"] for row in gold]
     theirs = results(launched.folder / name)
-    ours = Scorer(theirs["protocol"])(claimgraph.load(launched.folder / name)([row["text"] for row in gold]), gold)
+    ours = Scorer(theirs["protocol"])(
+        claimgraph.load(launched.folder / name, backend="torch")([row["text"] for row in gold]), gold
+    )
     assert theirs["validation"]["component_100"]["fp"] > 0  # it finds something
     for measure, counts in theirs["validation"].items():
         assert counts == {count: ours[measure][count] for count in counts}

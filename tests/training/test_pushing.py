@@ -35,7 +35,7 @@ def test_every_pushed_checkpoint_loads_with_transformers_alone(
     graphs = stranger(EACH_REVISION, "graphs", source="lab/trained", revisions=[c.sha for c in commits], text=ESSAY)
     for commit, folder, graph in zip(commits, folders, graphs, strict=True):
         assert commit.files["model.safetensors"] == (folder / "model.safetensors").read_bytes()
-        assert structure(graph) == structure(claimgraph.load(folder)(ESSAY))
+        assert structure(graph) == structure(claimgraph.load(folder, backend="torch")(ESSAY))
         assert stranger(EACH_REVISION, "graphs", source=folder, revisions=[None], text=ESSAY) == [graph]
         card = commit.files["README.md"].decode()
         assert "model-index:" in card and 'source = "lab/trained"\n' in card
@@ -60,7 +60,7 @@ def test_failed_uploads_give_exit_1_and_a_model_that_the_same_command_pushes(tin
     result = cli("train", tiny_recipe, *PUSH)
     assert result.code == 1 and result.err.count("Training goes on") == 2
     assert "The model is whole in" in result.err and messages(hub) == []
-    assert claimgraph.load(tmp_path / "run")(ESSAY).text == ESSAY
+    assert claimgraph.load(tmp_path / "run", backend="torch")(ESSAY).text == ESSAY
 
     hub.faults.clear()
     result = cli("train", tiny_recipe, *PUSH)
