@@ -40,6 +40,7 @@ def read(tmp_path):
     "version",
     [
         annotation(),
+        annotation(shift=0.0),
         annotation(shift=1),  # in UTF-16 units
         annotation(shift=-1),  # with CRLF as one
         annotation(from_id="c", to_id="p", direction="left"),
@@ -56,6 +57,11 @@ def test_the_ground_truth_is_read_and_a_task_that_nobody_annotated_is_named(read
     assert "entry 1 has no annotation" in caplog.text
 
 
+def test_results_of_another_kind_are_named(read, caplog):
+    assert read(task(annotation(more=[{"type": "textarea"}]))) == [EXPECTED]
+    assert "'textarea', which are not read" in caplog.text
+
+
 def test_of_several_annotations_the_last_is_read_with_a_warning(read, caplog):
     assert read(task({"result": []}, annotation())) == [EXPECTED]
     assert "has 2 annotations" in caplog.text
@@ -66,6 +72,8 @@ def test_of_several_annotations_the_last_is_read_with_a_warning(read, caplog):
     [
         ({"id": 1, "text": TEXT, "label": [], "annotator": 1, "annotation_id": 2}, "JSON-MIN"),
         (task(annotation(shift=4)), "entry 1: the text from 21 to 31 is not"),
+        (task(annotation(shift=0.5)), "the offset 17.5 is no whole number"),
+        (task(annotation(more=[region("c", 3, 6, "Tea", "Premise")])), "two components have the same id"),
         (task(annotation(labels=[])), "a relation with no label"),
         (task(annotation(to_id="gone")), "lacks 'gone'"),
         ({**task(annotation()), "data": {"a": "", "b": ""}}, 'no "text" in its data'),

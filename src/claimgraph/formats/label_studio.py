@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.graph_json import write_json_list
 from claimgraph.formats.labels import Labels, joined, parted
-from claimgraph.formats.offsets import readings
+from claimgraph.formats.offsets import as_offset, readings
 from claimgraph.formats.records import in_text_order
 from claimgraph.model_code.graph import Graph
 
@@ -44,6 +44,8 @@ def from_task(task: dict[str, Any], name: str) -> dict[str, Any] | None:
     if len(chosen) > 1:
         logger.warning(f"{name} has {len(chosen)} annotations, and the last was read. Mark another as ground truth.")
     results, text = chosen[-1]["result"], _text(task["data"], name)
+    if unread := {result["type"] for result in results} - {"labels", "choices", "relation"}:
+        logger.warning(f"{name} has results of the type {', '.join(sorted(map(repr, unread)))}, which are not read.")
     stances = {result["id"]: result["value"]["choices"][0] for result in results if result["type"] == "choices"}
     components = [_component(result, text, stances, name) for result in results if result["type"] == "labels"]
     relations = [link for result in results if result["type"] == "relation" for link in _relations(result, name)]
@@ -97,7 +99,7 @@ def _locate(value: dict[str, Any], text: str, name: str) -> tuple[int, int]:
         return quote.replace("\\n", "\n").split()  # the editor stores a line break as a backslash and an n
 
     for reading in readings(text):
-        start, end = reading(value["start"]), reading(value["end"])
+        start, end = reading(as_offset(value["start"])), reading(as_offset(value["end"]))
         if 0 <= start <= end <= len(text) and visible(text[start:end]) == visible(value.get("text") or text[start:end]):
             return start, end
     raise ClaimgraphError(

@@ -6,6 +6,7 @@ from typing import Any, TextIO
 
 from claimgraph.formats.graph_json import to_json
 from claimgraph.formats.labels import joined, parted
+from claimgraph.formats.offsets import as_offset
 from claimgraph.formats.records import in_text_order
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import ESSAY_SCHEME
@@ -18,8 +19,8 @@ def from_mrp(entry: dict[str, Any]) -> dict[str, Any]:
     components = [
         {
             "id": node["id"],
-            "start": min(anchor["from"] for anchor in node["anchors"]),
-            "end": max(anchor["to"] for anchor in node["anchors"]),
+            "start": min(as_offset(anchor["from"]) for anchor in node["anchors"]),
+            "end": max(as_offset(anchor["to"]) for anchor in node["anchors"]),
             **parted(_CORPUS.sub("", node["label"])),
         }
         for node in entry["nodes"]

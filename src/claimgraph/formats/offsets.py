@@ -15,6 +15,13 @@ def readings(text: str) -> Iterator[Callable[[int], int]]:
     yield lambda offset: max(0, offset - 1)  # a byte order mark was counted
 
 
+def as_offset(value: object) -> int:
+    """Some tools write whole numbers with a point."""
+    if not isinstance(value, int | float) or not float(value).is_integer():
+        raise ValueError(f"the offset {value!r} is no whole number")
+    return int(value)
+
+
 def _recounted(places: list[re.Match[str]], offset: int) -> int:
     for place in places:
         if place.start() < offset:

@@ -18,6 +18,8 @@ def in_text_order(name: str | None, text: str, components: Iterable[Item], relat
     """The items have the fields of `Component` and `Relation`, with ids of any kind. They are numbered from 0."""
     ordered = sorted(components, key=lambda item: (item["start"], item["end"]))
     ids = {item["id"]: index for index, item in enumerate(ordered)}
+    if len(ids) < len(ordered):
+        raise ValueError("two components have the same id")
     links = [Relation(**{**item, "source": ids[item["source"]], "target": ids[item["target"]]}) for item in relations]
     return Graph(
         id=name,
