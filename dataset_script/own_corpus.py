@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import datasets
 import yaml
 
 from claimgraph.dataset_script.corpus import Corpus, Essay, checked_graph
@@ -88,6 +87,8 @@ def _placed(file: Path, records: list[dict[str, Any]]) -> Iterator[_Record]:
 
 
 def _data_set_records(path: Path) -> dict[str, list[_Record]]:
+    import datasets  # slow, and `score` needs only this module's names
+
     try:
         if path.is_file():
             splits = datasets.Dataset.from_parquet(str(path))

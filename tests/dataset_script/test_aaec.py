@@ -13,7 +13,7 @@ import pytest
 from claimgraph import ClaimgraphError, Graph, load_corpus
 from claimgraph.dataset_script import aaec as layout
 from claimgraph.model_code.scheme import ESSAY_SCHEME
-from support import ROOT, SAMPLES, run_python
+from support import ROOT, SAMPLES, run_python, tiny_segmenter
 
 SPLITS = {"train": ["essay001"], "validation": ["essay012"], "test": ["essay004"]}
 
@@ -135,7 +135,8 @@ def test_a_download_with_the_wrong_checksum_is_not_kept(site, tmp_path):
 ON_DATASETS_3 = """
 import json, sys, datasets, claimgraph
 results = {"version": datasets.__version__}
-for view, options in [("document", {}), ("bio", {"labels": 3, "level": "sentence"}), ("bio", {})]:
+for view, options in [("document", {}), ("bio", {"labels": 3, "level": "sentence"}), ("bio", {}), ("edu", {})]:
+    options |= {"segmenter": sys.argv[2]} if view == "edu" else {}
     script = datasets.load_dataset("dataset_script", view, data_dir=sys.argv[1], trust_remote_code=True, **options)
     direct = claimgraph.load_corpus("aaec", view, data_dir=sys.argv[1], **options)
     results[view + options.get("level", "")] = [script["test"].to_list(), direct["test"].to_list()]
@@ -143,11 +144,12 @@ print(json.dumps(results))
 """
 
 
-def test_datasets_3_gives_the_same_rows_by_script_and_by_load_corpus(archive, tmp_path):
+def test_datasets_3_gives_the_same_rows_by_script_and_by_load_corpus(archive, tiny_encoder, tmp_path):
     if "CLAIMGRAPH_DATASETS_3" not in os.environ:
         pytest.skip("`make test` installs datasets 3.6 and sets CLAIMGRAPH_DATASETS_3")
     older = Path(os.environ["CLAIMGRAPH_DATASETS_3"]).resolve()
-    result = run_python("-c", ON_DATASETS_3, archive, cwd=ROOT, PYTHONPATH=older, HF_HOME=tmp_path / "hf")
+    segmenter = tiny_segmenter(tiny_encoder(), tmp_path / "segmenter")
+    result = run_python("-c", ON_DATASETS_3, archive, segmenter, cwd=ROOT, PYTHONPATH=older, HF_HOME=tmp_path / "hf")
 
     def twice(view, **options):
         return [load_corpus("aaec", view, data_dir=archive, **options)["test"].to_list()] * 2
@@ -157,6 +159,7 @@ def test_datasets_3_gives_the_same_rows_by_script_and_by_load_corpus(archive, tm
         "document": twice("document"),
         "biosentence": twice("bio", labels=3, level="sentence"),
         "bio": twice("bio"),
+        "edu": twice("edu", segmenter=segmenter),
     }
 
 

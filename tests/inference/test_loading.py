@@ -19,7 +19,7 @@ def checkpoint(tmp_path):
 @pytest.mark.parametrize("name", ["parser-v1", "tagger-v1"])
 def test_a_released_checkpoint_gives_the_graph_it_gave_then(name):
     expected = json.loads((FROZEN / name / "expected-graph.json").read_bytes())
-    parsed = claimgraph.load(FROZEN / name)(expected["text"])
+    parsed = claimgraph.load(FROZEN / name, backend="torch")(expected["text"])
     assert structure(parsed) == structure(expected)
     assert [c.score for c in parsed.components] == pytest.approx([c["score"] for c in expected["components"]], abs=1e-3)
 

@@ -26,7 +26,7 @@ def test_the_parser_learns_and_the_best_epoch_is_the_one_kept(tiny_recipe, tmp_p
     best = max(results["validation_f1"], key=lambda epoch: epoch["component_100"] + epoch["relation_100"])
     assert results["kept"] == best
     assert best["component_100"] > 0.7 and best["relation_100"] > 0.6
-    scores = Scorer()(claimgraph.load(tmp_path / "run")([essay["text"] for essay in few]), few)
+    scores = Scorer()(claimgraph.load(tmp_path / "run", backend="torch")([essay["text"] for essay in few]), few)
     assert scores["relation_100"]["f1"] == best["relation_100"]
     assert {path.suffix for path in (tmp_path / "run").iterdir()} == {".py", ".json", ".yaml", ".md", ".safetensors"}
 

@@ -97,5 +97,5 @@ def _stage(path: Path) -> Stage:
 def _window_encoder(checkpoint: Path, window: int) -> WindowEncoder:
     tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
     special = json.loads((checkpoint / "tokenizer_config.json").read_bytes())
-    pad_id, unknown_id = (tokenizer.token_to_id(special[name]) for name in ("pad_token", "unk_token"))
+    pad_id, unknown_id = (tokenizer.token_to_id(special[name]) or 0 for name in ("pad_token", "unk_token"))
     return WindowEncoder(tokenizer, window=window, pad_id=pad_id, unknown_id=unknown_id, batching=ONE_BY_ONE)
