@@ -5,7 +5,7 @@ encoder: sentence-transformers/all-MiniLM-L6-v2
 corpus: aaec
 output_dir: runs/edu-ap-small
 
-num_train_epochs: 10
+num_train_epochs: 8
 per_device_train_batch_size: 3
 learning_rate: 2.0e-4
 head_learning_rate: 3.0e-4

@@ -7,12 +7,12 @@ extra_corpus: runs/labelled-essays
 extra_per_epoch: 1250
 output_dir: runs/small
 
-drop_title: 0.25
+read_title: false
 one_block: 0.2
 drop_thesis: 0.12
 misspell: 0.02
 
-num_train_epochs: 20
+num_train_epochs: 16
 per_device_train_batch_size: 12
 learning_rate: 3.0e-4
 head_learning_rate: 1.0e-3
