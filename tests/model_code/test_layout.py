@@ -64,7 +64,8 @@ def test_a_first_line_of_prose_is_no_title(text):
 def test_a_name_and_date_above_and_a_signature_below_change_no_paragraphs_role():
     def passages(text):
         return [
-            [word.form for word in (*prefix, *words)] for words, prefix in parser_passages(Document.from_text(text))
+            [word.form for word in (*prefix, *words)]
+            for words, prefix in parser_passages(Document.from_text(text), read_title=True)
         ]
 
     assert passages(f"Your Name\n3 March 2024\n{ESSAY}Sincerely,\nYour Name")[:-2] == passages(ESSAY)

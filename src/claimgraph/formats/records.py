@@ -6,7 +6,6 @@ from typing import Any
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.evaluate_metric.checking import ScoringError, checked_graph
-from claimgraph.evaluate_metric.quotes import place_quotes
 from claimgraph.model_code.graph import Component, Graph, Relation
 
 Item = Mapping[str, Any]
@@ -41,16 +40,16 @@ def as_graph(record: Item, name: str) -> Graph:
     if (text := checked["text"]) is None:
         raise ClaimgraphError(f'{name} has no "text". Add the essay that its components lie in.')
     components = _with_scores(checked["components"], record["components"])
-    quoted = [item for item in components if "start" not in item]
-    for item, place in zip(
-        quoted, place_quotes([item["text"] for item in quoted], text) if quoted else [], strict=True
-    ):
-        item["start"], item["end"] = place or (0, 0)
     for item in components:
-        if item not in quoted and item["text"] and item["text"].split() != text[item["start"] : item["end"]].split():
+        if "start" in item and item["text"] and item["text"].split() != text[item["start"] : item["end"]].split():
             raise ClaimgraphError(
                 f"{name}: component {item['id']} does not quote the text at its offsets. Mend them, or remove them."
             )
+    if quoted := [item for item in components if "start" not in item]:
+        from claimgraph.evaluate_metric.quotes import place_quotes  # NumPy would slow the start of every command
+
+        for item, place in zip(quoted, place_quotes([item["text"] for item in quoted], text), strict=True):
+            item["start"], item["end"] = place or (0, 0)
     placed = {item["id"]: item for item in components if text[item["start"] : item["end"]].strip()}
     relations = _with_scores(checked["relations"], record.get("relations") or [])
     linked = [item for item in relations if item["source"] in placed and item["target"] in placed]
