@@ -97,9 +97,8 @@ class ClaimgraphParser(ClaimgraphModel):
     def _in_context(self, spans: Tensor, counts: Sequence[int]) -> Tensor:
         if len(counts) < 2:
             return self.span_context(spans)[0]
-        rows = pack_sequence(list(torch.arange(len(spans)).split(list(counts))), enforce_sorted=False).to(
-            device=spans.device
-        )
+        rows: Any = pack_sequence(list(torch.arange(len(spans)).split(list(counts))), enforce_sorted=False)
+        rows = rows.to(spans.device)
         context, _ = self.span_context(rows._replace(data=spans[rows.data]))
         return context.data[rows.data.argsort()]
 
