@@ -1,21 +1,16 @@
-# The bundled `small` parser. `make small` trains its teachers, trains it and packs the result.
+# The bundled `small` parser. `make small` trains it and packs the result.
 format_version: 1
 model_type: claimgraph-parser
 encoder: sentence-transformers/all-MiniLM-L6-v2
 corpus: aaec
-extra_corpus: runs/labelled-essays
-extra_per_epoch: 1250
 output_dir: runs/small
 
-read_title: false
+drop_title: 0.25
 one_block: 0.2
-drop_thesis: 0.12
-misspell: 0.02
 
-num_train_epochs: 16
-per_device_train_batch_size: 12
-learning_rate: 3.0e-4
+num_train_epochs: 14
+per_device_train_batch_size: 2
+learning_rate: 2.0e-4
 head_learning_rate: 1.0e-3
-warmup_steps: 0.05
 freeze_word_embeddings: true
 seed: 0

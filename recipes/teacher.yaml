@@ -1,4 +1,4 @@
-# One of the parsers whose ensemble labels school essays for `small` and `base`.
+# One of the parsers whose ensemble labels school essays for small-distilled.yaml.
 format_version: 1
 model_type: claimgraph-parser
 encoder: FacebookAI/roberta-base

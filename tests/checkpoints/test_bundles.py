@@ -21,9 +21,11 @@ def bundle(tmp_path, monkeypatch):
     return tmp_path / "weights" / "tiny"
 
 
-def test_small_keeps_to_its_size_and_states_its_terms():
-    assert sum(path.stat().st_size for path in (bundles.WEIGHTS / "small").iterdir()) <= 27_000_000
-    assert "non-commercial research" in (bundles.WEIGHTS / "small" / "README.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", bundles.bundled_names())
+def test_a_bundle_keeps_to_its_size_and_states_its_terms(name):
+    limit = {"small": 27_000_000, "base": 10_000_000, "edu-segmenter": 5_000_000}[name]
+    assert sum(path.stat().st_size for path in (bundles.WEIGHTS / name).iterdir()) <= limit
+    assert "non-commercial research" in (bundles.WEIGHTS / name / "README.md").read_text(encoding="utf-8")
 
 
 def test_unpacked_weights_are_within_half_a_step_of_the_trained_ones(bundle):

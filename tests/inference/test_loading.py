@@ -16,7 +16,7 @@ def checkpoint(tmp_path):
     return shutil.copytree(FROZEN / "parser-v1", tmp_path / "checkpoint")
 
 
-@pytest.mark.parametrize("name", ["parser-v1", "tagger-v1"])
+@pytest.mark.parametrize("name", ["parser-v1", "tagger-v1", "edu-ap-v1", "segmenter-v1"])
 def test_a_released_checkpoint_gives_the_graph_it_gave_then(name):
     expected = json.loads((FROZEN / name / "expected-graph.json").read_bytes())
     parsed = claimgraph.load(FROZEN / name, backend="torch")(expected["text"])
