@@ -66,6 +66,7 @@ def drop_a_weight(folder):
         (lambda folder: change_config(folder, model_type="bert"), "no claimgraph model"),
         (lambda folder: change_config(folder, format_version=99), "Upgrade"),
         (lambda folder: change_config(folder, span_size=64), "could not be loaded"),
+        (lambda folder: change_config(folder, max_link_distance=5), "could not be loaded"),
         (drop_a_weight, "lacks weights, such as type_head.bias"),
     ],
 )
