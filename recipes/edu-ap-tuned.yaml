@@ -10,6 +10,6 @@ edge_loss_weight: 0.95
 beta: 0.85
 
 num_train_epochs: 10
-per_device_train_batch_size: 2
-learning_rate: 4.0e-5
-head_learning_rate: 1.0e-4
+per_device_train_batch_size: 4
+learning_rate: 6.0e-5
+head_learning_rate: 2.0e-4
