@@ -28,12 +28,14 @@ def _read(folder: Path) -> dict[str, list[Essay]]:
 
 def _essay(path: Path) -> Essay:
     edus = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), 1):
         columns = line.split("\t")
         if len(columns) > 1 and columns[1].strip():
-            edus.append((_ADDED_SPACE.sub("", columns[1]), "EDU"))
+            edus.append((_ADDED_SPACE.sub("", " ".join(columns[1].split())), "EDU"))
         elif line.strip():
             raise ClaimgraphError(f"{path}, line {number}, has no EDU in its second column. Get it again: {HOMEPAGE}")
+    if not edus:
+        raise ClaimgraphError(f"{path} is empty. Get it again: {HOMEPAGE}")
     return Essay(running_text(path.stem, edus))
 
 

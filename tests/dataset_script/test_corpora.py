@@ -55,3 +55,13 @@ def test_a_cdcp_link_from_a_range_becomes_one_from_each_proposition(tmp_path):
     [row] = load_corpus("cdcp", data_dir=tmp_path)["train"]
     assert [component["text"] for component in row["components"]] == ["Walk.", "Wet.", "Bad."]
     assert links(row) == [(1, 0, "reason"), (2, 0, "reason")]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_gum_is_read_as_running_text_without_its_tokenisers_spaces(tmp_path, line_end):
+    (tmp_path / "rst" / "dependencies").mkdir(parents=True)
+    (tmp_path / "splits.md").write_text("## train\n* walk\n")
+    rows = f"1\tWe walk ,\t_{line_end}2\tas it does\u00a0n't rain .\t_{line_end}"
+    (tmp_path / "rst" / "dependencies" / "walk.rsd").write_bytes(rows.encode())
+    [row] = load_corpus("gum", data_dir=tmp_path)["train"]
+    assert [edu["text"] for edu in row["components"]] == ["We walk,", "as it doesn't rain."]

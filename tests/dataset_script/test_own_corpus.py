@@ -7,7 +7,7 @@ from claimgraph import ClaimgraphError, Graph, load_corpus
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.schemes import infer_scheme
 from claimgraph.model_code.scheme import ESSAY_SCHEME
-from support import SAMPLES, graph, sample_graphs
+from support import SAMPLES, graph, sample_graphs, structure
 
 
 def write_lines(path, graphs):
@@ -44,6 +44,11 @@ def test_a_data_set_in_the_document_shape_is_a_corpus(tmp_path, form):
     assert {split: rows.to_list() for split, rows in load_corpus(tmp_path).items()} == {
         split: rows.to_list() for split, rows in corpus.items()
     }
+
+
+def test_a_label_studio_file_is_a_corpus_and_its_config_beside_it_is_no_obstacle(tmp_path, cli):
+    assert cli("convert", SAMPLES / "train", "--format", "label-studio", "-o", tmp_path / "tasks.json").code == 0
+    assert list(map(structure, load_corpus(tmp_path)["train"])) == list(map(structure, load_corpus(SAMPLES)["train"]))
 
 
 def test_components_are_numbered_in_text_order_whatever_their_ids(tmp_path):

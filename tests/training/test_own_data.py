@@ -9,6 +9,7 @@ import claimgraph
 from claimgraph.checkpoints.models import load_model
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.model_code.scheme import Scheme
+from claimgraph.training.data import training_data
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
 from claimgraph.training.starting_model import starting_model
@@ -97,3 +98,9 @@ def test_what_cannot_be_learnt_is_counted_by_cause(tiny_recipe, tmp_path, cli):
         "relations longer than max_link_distance: 1; further relations from one component, in a forest: 1)"
     ) in " ".join(result.err.split())
     assert "1 training documents are empty" in result.err
+
+
+def test_labels_that_differ_only_in_spelling_are_pointed_out(tiny_recipe, caplog):
+    essay = review((2, 0, "why"), (3, 1, "Why. "))
+    training_data(load_recipe(tiny_recipe), ([essay], [essay]))
+    assert "'Why. ' and 'why' are learnt as two labels" in caplog.text

@@ -2,9 +2,12 @@
 
 import logging
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from transformers import PreTrainedModel
 
@@ -48,6 +51,7 @@ def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None) -> TrainingD
         scheme = replace(scheme, structure=recipe.structure)
     if not corpus.scheme:
         logger.info(f"From the data: {_described(scheme)}.")
+        _warn_of_twins(scheme)
     if recipe.max_train_documents:
         train = random.Random(recipe.seed).sample(train, min(len(train), recipe.max_train_documents))
     return TrainingData(corpus, scheme, train, validation)
@@ -68,6 +72,15 @@ def _described(scheme: Scheme) -> str:
     parts = [f"{kind} {', '.join(names)}" for kind, names in labels.items() if names]
     reach = "across" if scheme.across_paragraphs else "within"
     return "; ".join([*parts, f"links form a {scheme.structure}, {reach} paragraphs"] if scheme.links else parts)
+
+
+def _warn_of_twins(scheme: Scheme) -> None:
+    for labels in (scheme.component_types, scheme.stances, scheme.relation_types):
+        for pair in combinations(labels, 2):
+            if len({re.sub(r"[\s._]", "", normalize("NFKC", label)).casefold() for label in pair}) == 1:
+                logger.warning(
+                    f"{pair[0]!r} and {pair[1]!r} are learnt as two labels. If they are one, spell them alike."
+                )
 
 
 def training_examples(rows: Rows, recipe: Recipe, model: PreTrainedModel) -> TrainingSet:
