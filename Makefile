@@ -5,7 +5,8 @@ ESSAY ?= examples/essay.txt
 TORCH_INDEX ?=
 
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+# Most installed modules are never imported, so compiling them all would only cost time.
+PIP := PIP_COMPILE=0 $(BIN)/python -m pip --quiet --disable-pip-version-check
 # The strict editable install is a tree of links, which mypy and import-linter can follow.
 # A new source file changes its folder, and so renews the links.
 EDITABLE := --config-settings editable_mode=strict --editable
@@ -19,7 +20,7 @@ parse: install
 install: build/linked
 
 test: lint .venv/datasets-3.6/installed .venv/clients-installed
-	CLAIMGRAPH_DATASETS_3=.venv/datasets-3.6 $(BIN)/pytest
+	CLAIMGRAPH_DATASETS_3=.venv/datasets-3.6 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/tools-installed build/linked
 	$(BIN)/ruff check .

@@ -25,7 +25,8 @@ os.environ.update(HF_ENDPOINT=_HUB.url, NO_PROXY="127.0.0.1", HF_HUB_DISABLE_XET
 os.environ.update(HF_UPDATE_DOWNLOAD_COUNTS="0", HF_HUB_DISABLE_TELEMETRY="1")
 for _name in ("HF_TOKEN", "HF_TOKEN_PATH", "HUGGING_FACE_HUB_TOKEN", "HF_HUB_CACHE"):
     os.environ.pop(_name, None)
-_DATA = os.environ.pop("CLAIMGRAPH_DATA", None)
+# Hidden from the product, under a name that pytest's worker processes inherit.
+_DATA = os.environ.setdefault("CLAIMGRAPH_TEST_DATA", os.environ.pop("CLAIMGRAPH_DATA", ""))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -30,7 +30,8 @@ class Job:
         return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
 
     def paused(self):
-        process = self.start()
+        # A shell's background job ignores SIGINT, and so would its children.
+        process = self.start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         while not (self.partial.exists() and self.partial.stat().st_size):
             assert process.poll() is None
             time.sleep(0.002)
