@@ -5,8 +5,7 @@ ESSAY ?= examples/essay.txt
 TORCH_INDEX ?=
 
 BIN := .venv/bin
-# Most installed modules are never imported, so compiling them all would only cost time.
-PIP := PIP_COMPILE=0 $(BIN)/python -m pip --quiet --disable-pip-version-check
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 # The strict editable install is a tree of links, which mypy and import-linter can follow.
 # A new source file changes its folder, and so renews the links.
 EDITABLE := --config-settings editable_mode=strict --editable
