@@ -10,7 +10,8 @@ from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
-from claimgraph.checkpoints.folders import read_config
+from claimgraph.checkpoints.folders import checkpoint_files, read_config
+from claimgraph.dataset_script.own_corpus import ABOUT_FILE
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import visible_files
 from claimgraph.formats.text import read_text
@@ -20,7 +21,6 @@ from claimgraph.hub.model_card import card_of
 DATASET_FORMAT_VERSION = 1
 _METRIC_SCRIPT = "evaluate_metric.py"
 # Named one by one, since a run's folder also gathers pickles, and predictions that quote the corpus.
-_WEIGHTS = ["model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json"]
 _MODEL_EXTRAS = [CARD, "results.json", "LICENSE*"]
 _PICKLES = {".bin", ".ckpt", ".joblib", ".pickle", ".pkl", ".pt", ".pth", ".pyc"}
 
@@ -66,7 +66,7 @@ def all_files(folder: Path) -> dict[str, Path]:
 
 def model_contents(folder: Path) -> Contents:
     modules = [reference.split(".")[0] for reference in read_config(folder).get("auto_map", {}).values()]
-    files = _required(folder, _WEIGHTS, "Copy the whole checkpoint again")
+    files = _required(folder, [path.name for path in checkpoint_files(folder)], "Copy the whole checkpoint again")
     try:
         safe_open(folder / "model.safetensors", "numpy")
     except SafetensorError as error:
@@ -93,7 +93,7 @@ def _dataset(folder: Path, metadata: dict[str, Any], private: bool) -> Contents:
         names = [file["path"] for config in metadata["configs"] for file in config["data_files"]]
     except (KeyError, TypeError):
         raise ClaimgraphError(f"{folder / CARD} has lost part of its metadata. {again}.") from None
-    files = _required(folder, [CARD, "corpus.yaml", *names], again)
+    files = _required(folder, [CARD, ABOUT_FILE, *names], again)
     return Contents("dataset", files, lambda repo: {CARD: loading_from(repo, read_text(folder / CARD))})
 
 
