@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -120,6 +121,14 @@ def test_a_tagger_trains_and_gives_components_only(tiny_recipe, tiny_encoder, tm
     name = "embeddings.word_embeddings.weight"
     before, after = load_file(tiny_encoder(family) / "model.safetensors"), load_file(tmp_path / "run/model.safetensors")
     assert (before[name] == after[f"encoder.{name}"]).all() == ("--freeze_word_embeddings" in flags)
+
+
+@pytest.mark.parametrize(
+    ("family", "name"), [("bert", "attention_probs_dropout_prob"), ("modernbert", "attention_dropout")]
+)
+def test_attention_dropout_reaches_the_encoder(tiny_recipe, tiny_encoder, tmp_path, family, name):
+    train(load_recipe(tiny_recipe, {"encoder": str(tiny_encoder(family)), "attention_dropout": 0.25}))
+    assert json.loads((tmp_path / "run/config.json").read_text())["encoder_config"][name] == 0.25
 
 
 def test_only_the_training_split_is_shuffled(tiny_recipe, monkeypatch):

@@ -71,6 +71,7 @@ class Recipe(BaseModel):
     head_learning_rate: float = Field(1e-3, gt=0)
     warmup_steps: float = Field(0.1, ge=0)
     weight_decay: float = Field(0.01, ge=0)
+    attention_dropout: float | None = Field(None, ge=0, lt=1)
     freeze_word_embeddings: bool = False
     adapter_rank: int | None = Field(None, gt=0)
     early_stopping_patience: int | None = Field(None, gt=0)

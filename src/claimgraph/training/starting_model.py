@@ -25,6 +25,8 @@ def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrain
         encoder = parent.encoder
     else:
         encoder, tokenizer = _load_encoder(recipe)
+    if recipe.attention_dropout is not None:
+        _set_attention_dropout(encoder.config, recipe.attention_dropout)
     set_seed(recipe.seed)
     settings = {
         "encoder_name": parent.config.encoder_name if parent else recipe.encoder,
@@ -61,6 +63,13 @@ def _load_encoder(recipe: Recipe) -> tuple[PreTrainedModel, PreTrainedTokenizerB
             f"the encoder {recipe.encoder} could not be loaded: {first_line(error)}. "
             "Give --encoder the Hub id or folder of a text encoder with safetensors weights."
         ) from None
+
+
+def _set_attention_dropout(config: PreTrainedConfig, rate: float) -> None:
+    names = [name for name in ("attention_probs_dropout_prob", "attention_dropout") if hasattr(config, name)]
+    if not names:
+        raise ClaimgraphError(f"a {config.model_type} encoder has no attention_dropout. Remove it from the recipe.")
+    config.update(dict.fromkeys(names, rate))
 
 
 def _new_model(
