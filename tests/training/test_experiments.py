@@ -1,13 +1,15 @@
 import json
+import math
 from pathlib import Path
 
 import pytest
 
 from claimgraph import ClaimgraphError
 from claimgraph.training.experiments import runner
+from claimgraph.training.experiments.edges import edge_histograms
 from claimgraph.training.experiments.folds import duplicate_groups, make_folds
 from claimgraph.training.experiments.plan import load_plan
-from support import sample_graphs
+from support import graph, sample_graphs, untrained
 
 
 @pytest.fixture
@@ -108,3 +110,24 @@ def test_without_folds_the_standard_split_is_used(tiny_recipe, tmp_path, cli):
 def test_a_wrong_plan_is_refused_before_any_run(experiment, overrides, message):
     with pytest.raises(ClaimgraphError, match=message):
         load_plan(experiment, overrides)
+
+
+def test_an_edu_ap_experiment_plots_the_probabilities_of_edges(tiny_recipe, segmenter_folder, tmp_path, cli):
+    (tmp_path / "experiment.yaml").write_text(
+        f"recipe: recipe.yaml\noutput_dir: {tmp_path / 'out'}\nmodel_type: claimgraph-edu-ap\n"
+        f"segmenter: {segmenter_folder}\nsettings:\n  plain: {{beta: 1}}\n  delta:\nprotocol: edu-ap\ndecoding: paper\n"
+    )
+    result = cli("experiment", tmp_path / "experiment.yaml")
+    assert "with paper decoding" in result.out and "](edge-probabilities.png)" in result.out
+    assert (tmp_path / "out" / "edge-probabilities.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_edge_histograms_count_each_ordered_pair_of_components_once(tiny_encoder):
+    model, tokenizer = untrained("claimgraph-edu-ap", tiny_encoder())
+    model.segmenter.start_head.bias.data.fill_(9)  # every word is an EDU, so no two components share one
+    model.edge_scorer.biaffine.linear.weight.data.zero_()
+    model.edge_scorer.biaffine.linear.bias.data.fill_(math.log(0.75 / 0.25))
+    essay = graph("So [C- tea costs a lot], as [P+0 it comes from far] and [P+0 few grow it].")
+    histograms = edge_histograms(model.eval().predictor(tokenizer), [essay | {"prompt": None}])
+    assert {kind: sum(counts) for kind, counts in histograms.items()} == {"related": 2, "reverse": 2, "unrelated": 2}
+    assert all(counts[int(0.75 * len(counts))] == 2 for counts in histograms.values())
