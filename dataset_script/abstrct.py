@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from claimgraph.dataset_script.corpus import Corpus, Essay, checked_graph, folder_with
+from claimgraph.dataset_script.corpus import Corpus, Essay, folder_with, gold_graph
 from claimgraph.formats.annotations import read_annotations
 
 HOMEPAGE = "https://gitlab.com/tomaye/abstrct"
@@ -18,7 +18,7 @@ _SPLITS = {
 def _read(folder: Path) -> dict[str, list[Essay]]:
     folders = {split: folder / "AbstRCT_corpus" / "data" / name for split, name in _SPLITS.items()}
     return {
-        split: [Essay(checked_graph(record, f"{path / record['id']}.ann")) for record in read_annotations(path)]
+        split: [Essay(gold_graph(record, f"{path / record['id']}.ann")) for record in read_annotations(path)]
         for split, path in folders.items()
     }
 

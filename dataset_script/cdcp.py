@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from claimgraph.dataset_script.corpus import Corpus, Essay, checked_graph, folder_with
+from claimgraph.dataset_script.corpus import Corpus, Essay, folder_with, gold_graph
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.text import read_text
 
@@ -37,7 +37,7 @@ def _essay(text_path: Path) -> Essay:
     except (json.JSONDecodeError, KeyError, TypeError):
         raise ClaimgraphError(f"{path} is not in CDCP's format. Get it again from {HOMEPAGE}.") from None
     record = {"id": text_path.stem, "text": text, "components": components, "relations": relations}
-    return Essay(checked_graph(record, str(path)))
+    return Essay(gold_graph(record, str(path)))
 
 
 def _trimmed(text: str, start: int, end: int) -> dict[str, Any]:

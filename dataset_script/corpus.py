@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.formats.records import in_text_order
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.model_code.scheme import Scheme
 
@@ -58,7 +59,7 @@ def running_text(name: str, units: Iterable[tuple[str, str]]) -> Graph:
     return Graph(id=name, text=text, components=tuple(components))
 
 
-def checked_graph(record: dict[str, Any], place: str) -> Graph:
+def gold_graph(record: dict[str, Any], place: str) -> Graph:
     """A gold graph with its components numbered in text order. `place` names it in errors."""
     try:
         graph = Graph.from_dict({**record, "relations": record.get("relations") or ()})
@@ -69,10 +70,8 @@ def checked_graph(record: dict[str, Any], place: str) -> Graph:
         problem = f"it is not shaped like graph JSON ({first_line(error)})"
     if problem:
         raise ClaimgraphError(f"{place}: {problem}. Mend the annotation.")
-    in_order = sorted(graph.components, key=lambda component: (component.start, component.end))
-    ids = {component.id: index for index, component in enumerate(in_order)}
-    relations = dict.fromkeys(replace(r, source=ids[r.source], target=ids[r.target]) for r in graph.relations)
-    return replace(graph, components=tuple(replace(c, id=ids[c.id]) for c in in_order), relations=tuple(relations))
+    relations = dict.fromkeys(graph.relations)  # one that is stated twice counts once
+    return in_text_order(graph.id, graph.text, map(asdict, graph.components), map(asdict, relations))
 
 
 def _problems(graph: Graph) -> Iterator[str]:

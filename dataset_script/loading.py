@@ -42,13 +42,10 @@ def load_corpus(
 
 def load_split(corpus: str, split: str, data_dir: str | os.PathLike | None) -> list[dict[str, Any]]:
     """The `document` rows of one split."""
-    return named_split(corpus, split, data_dir)[1]
+    return rows_of(load_corpus(corpus, data_dir=data_dir), split, corpus)
 
 
-def named_split(corpus: str, split: str | None, data_dir: str | os.PathLike | None) -> tuple[str, list[dict[str, Any]]]:
-    """A split's name and rows. The default is the test split, or the corpus's only one."""
-    splits = load_corpus(corpus, data_dir=data_dir)
-    split = split or (next(iter(splits)) if len(splits) == 1 else "test")
+def rows_of(splits: DatasetDict, split: str, corpus: str) -> list[dict[str, Any]]:
     if split not in splits:
         raise UsageError(f"the corpus {corpus} has no split {split!r}. Its splits are: {', '.join(splits)}.")
-    return split, splits[split].to_list()
+    return splits[split].to_list()

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from claimgraph.dataset_script.corpus import Corpus, Essay, checked_graph
+from claimgraph.dataset_script.corpus import Corpus, Essay, gold_graph
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import visible_files
 from claimgraph.formats.annotations import READERS, read_annotations
@@ -107,4 +107,4 @@ def _data_set_records(path: Path) -> dict[str, list[_Record]]:
 
 def _essay(place: str, record: dict[str, Any], default_id: str) -> Essay:
     name = default_id if record.get("id") in (None, "") else str(record["id"])
-    return Essay(checked_graph({**record, "id": name}, place), record.get("prompt"))
+    return Essay(gold_graph({**record, "id": name}, place), record.get("prompt"))

@@ -37,11 +37,13 @@ def evaluate(
     """Parse a corpus's essays from raw text, and score the graphs."""
     make_scorer(protocol or "eger", alpha, level)  # wrong usage fails before the slow imports
 
-    from claimgraph.dataset_script.loading import named_split
+    from claimgraph.dataset_script.loading import load_corpus, rows_of
     from claimgraph.evaluate_metric.protocols import LINK_MEASURES, usual_protocol
     from claimgraph.inference.parser import load
 
-    split, rows = named_split(corpus, split, data_dir)
+    splits = load_corpus(corpus, data_dir=data_dir)
+    split = split or (next(iter(splits)) if len(splits) == 1 else "test")
+    rows = rows_of(splits, split, corpus)
     parser = load(model, backend=backend, device=device, decoding=decoding)
     scheme = parser._scheme
     gold_spans = gold_spans or protocol == "gold-spans"

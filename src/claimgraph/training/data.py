@@ -13,7 +13,7 @@ from transformers import PreTrainedModel
 
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
-from claimgraph.dataset_script.loading import load_corpus, load_split
+from claimgraph.dataset_script.loading import load_corpus, load_split, rows_of
 from claimgraph.dataset_script.schemes import infer_scheme
 from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import add_shuffled
@@ -58,8 +58,8 @@ def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None) -> TrainingD
 
 
 def train_and_validation(recipe: Recipe) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    train = load_split(recipe.corpus, "train", recipe.data_dir)
     splits = load_corpus(recipe.corpus, data_dir=recipe.data_dir)
+    train = rows_of(splits, "train", recipe.corpus)
     if "validation" in splits:
         return train, splits["validation"].to_list()
     train, validation, _ = single_fold(train, [])
