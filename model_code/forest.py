@@ -16,6 +16,7 @@ from .scheme import Scheme
 
 ROOT = -1
 _MAX_BRANCHES = 128
+_FULLY_SEARCHED_SPANS = 48  # more get fewer branches, since each branch solves for them all
 
 
 class Forest(NamedTuple):
@@ -34,7 +35,7 @@ def best_forest(
 
     `type_scores` is [N, types]. `candidates` [N, K] lists each span's possible heads, padded with -1, and
     `head_scores` [N, 1 + K] scores the root and then those. If the search needs more than `max_branches`
-    steps, the most promising forest is repaired instead: still valid, but perhaps not the best.
+    steps, or fewer for very many spans, the most promising forest is settled instead: valid, but perhaps not the best.
     """
     names = scheme.component_types
     links = np.array([[scheme.may_link(source, target) for target in names] for source in names])
@@ -50,7 +51,7 @@ def best_forest(
             heapq.heappush(queue, (-solution[0], next(tie_breaker), allowed, solution[1]))
 
     consider(np.ones(type_scores.shape, dtype=bool))
-    for _ in range(max_branches):
+    for _ in range(min(max_branches, max_branches * _FULLY_SEARCHED_SPANS**2 // len(candidates) ** 2)):
         _, _, allowed, forest = heapq.heappop(queue)
         offenders = search.offenders(forest)
         if not len(offenders):
@@ -61,7 +62,7 @@ def best_forest(
             branch = allowed.copy()
             branch[head] = types
             consider(branch)
-    return search.repaired(queue[0][3])
+    return search.settled(*queue[0][2:])
 
 
 def _finite(scores: np.ndarray) -> np.ndarray:
@@ -117,7 +118,16 @@ class _Search:
         """The spans whose link the scheme does not allow."""
         return np.flatnonzero((forest.heads != ROOT) & ~self.links[forest.types, forest.types[forest.heads]])
 
-    def repaired(self, forest: Forest) -> Forest:
+    def settled(self, allowed: np.ndarray, forest: Forest) -> Forest:
+        """Hold the heads of all offending spans to their types at once, and solve again, until none is left."""
+        while len(heads := forest.heads[self.offenders(forest)]):
+            allowed[heads] = np.arange(allowed.shape[1]) == forest.types[heads, None]
+            if not (solution := self.relaxed(allowed)):
+                return self._repaired(forest)
+            forest = solution[1]
+        return forest
+
+    def _repaired(self, forest: Forest) -> Forest:
         """Make roots of offending spans until none is left."""
         best_root_type = np.where(self.root_types, self.type_scores, -np.inf).argmax(axis=1)
         while len(offenders := self.offenders(forest)):

@@ -1,4 +1,5 @@
 from itertools import product
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -61,6 +62,20 @@ def test_a_search_that_is_cut_short_still_gives_a_valid_forest(scheme, max_branc
     for seed in range(3):
         types, heads = best_forest(*random_case(np.random.default_rng(seed), 80, 12), scheme, max_branches)
         assert acyclic(heads) and allowed(types, heads, scheme)
+
+
+def test_a_very_long_block_gets_nearly_the_best_forest_from_a_few_solutions(monkeypatch):
+    random = np.random.default_rng(0)
+    parts = [random_case(random, 4, 3) for _ in range(200)]  # no link joins two of them, so the best is known
+    best = sum(total(*best_forest(*part, ESSAY_SCHEME), *part) for part in parts)
+    whole = [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
+    whole[2] += np.repeat(4 * np.arange(200), 4)[:, None]
+    solve = Mock(wraps=best_arborescence)
+    monkeypatch.setattr("claimgraph.model_code.forest.best_arborescence", solve)
+    types, heads = best_forest(*whole, ESSAY_SCHEME)
+    assert acyclic(heads) and allowed(types, heads, ESSAY_SCHEME)
+    assert total(types, heads, *whole) > 0.88 * best  # making roots of the offenders gives 0.85
+    assert solve.call_count < 10
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
