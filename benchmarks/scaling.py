@@ -1,8 +1,8 @@
 """Does memory stay flat with the number of essays, and time linear in a document's length?
 
-python benchmarks/scaling.py FOLDER [COUNT ...]
+CLAIMGRAPH_DATA=... python benchmarks/scaling.py [COUNT ...]
 
-FOLDER holds essays as text files, which are repeated to reach each count.
+AAEC's 322 training essays are repeated to reach each count.
 """
 
 import json
@@ -12,18 +12,17 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
-from speed import measure
+from speed import WRITE_ESSAYS, measure
 
 import claimgraph
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 
 
-def memory(paths: list[Path], count: int) -> None:
+def memory(texts: list[str], count: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         essays, graphs = Path(name, "essays.jsonl"), Path(name, "graphs.jsonl")
         with essays.open("w") as file:
-            for path in islice(cycle(paths), count):
-                file.write(json.dumps({"text": path.read_text(encoding="utf-8")}) + "\n")
+            file.writelines(json.dumps({"text": text}) + "\n" for text in islice(cycle(texts), count))
         _, peak = measure("-m", "claimgraph", "parse", essays, "-o", graphs)
         with graphs.open("rb") as file:
             valid = sum(not ESSAY_SCHEME.problems(claimgraph.Graph.from_dict(json.loads(line))) for line in file)
@@ -47,12 +46,14 @@ def length(texts: list[str]) -> None:
 
 
 def main() -> None:
-    paths = sorted(Path(sys.argv[1]).glob("*.txt"))
+    with tempfile.TemporaryDirectory() as name:
+        measure("-c", WRITE_ESSAYS, name)
+        texts = [path.read_text(encoding="utf-8") for path in sorted(Path(name).iterdir())]
     measure("-c", "import claimgraph; claimgraph.load()")  # unpacking and converting happen only once
-    for count in map(int, sys.argv[2:] or [3000, 30000]):
-        memory(paths, count)
+    for count in map(int, sys.argv[1:] or [3000, 30000]):
+        memory(texts, count)
     for count in (1, 5):
-        length([path.read_text(encoding="utf-8") for path in paths[:count]])
+        length(texts[:count])
 
 
 if __name__ == "__main__":

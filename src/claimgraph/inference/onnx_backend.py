@@ -29,7 +29,7 @@ def onnx_predictor(checkpoint: Path, config: dict[str, Any]) -> ParserPredictor:
     if encoder["model_type"] not in _ENCODERS or not is_plain:
         raise ClaimgraphError(f"only the standard {', '.join(_ENCODERS)} encoders are converted")
     try:
-        words, spans = map(_stage, _converted(checkpoint))
+        words, spans = map(_stage, converted(checkpoint))
         encode = _window_encoder(checkpoint, config["window"])
     except Exception as error:  # ONNX Runtime and tokenizers raise plain ones
         raise ClaimgraphError(first_line(error)) from None
@@ -44,7 +44,7 @@ def onnx_predictor(checkpoint: Path, config: dict[str, Any]) -> ParserPredictor:
     )
 
 
-def _converted(checkpoint: Path) -> list[Path]:
+def converted(checkpoint: Path) -> list[Path]:
     """One conversion is kept for each checkpoint folder, until its files or the converter change."""
     folder = cache_dir() / "onnx" / _digest(bytes(checkpoint.resolve()))
     weights = (checkpoint / "model.safetensors").stat()
@@ -75,14 +75,18 @@ def _digest(*parts: bytes) -> str:
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
-def _stage(path: Path) -> Stage:
+def session_options() -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # so it has no thread pool, and survives a fork
     options.enable_mem_pattern = False  # it would keep a plan for each new shape
     # The graph is already fused. Higher levels would add SkipLayerNormalization, at five times the time of its parts.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    return options
+
+
+def _stage(path: Path) -> Stage:
     try:
-        session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(path, session_options(), providers=["CPUExecutionProvider"])
     except Exception:
         path.unlink()  # it is damaged, and the next load converts again
         raise
