@@ -19,6 +19,7 @@ class Batching(NamedTuple):
 LITTLE_PADDING = Batching(max_tokens=4096, min_fill=0.8)  # a CPU pays for each token
 FEW_CALLS = Batching(max_tokens=16384, min_fill=0)  # a GPU pays for each call
 ONE_BY_ONE = Batching(max_tokens=0, min_fill=0)  # no window can then affect another, not even by rounding
+_MAX_OVERLAP = 48  # subwords, which leaves each word about a sentence on either side
 _REMEMBERED_WORDS = 20_000
 
 
@@ -101,7 +102,7 @@ class WindowEncoder:
         else:
             head, tail = self._single_template
         room = self._window - len(head) - len(tail)
-        starts = [*range(0, len(ids) - room, room - room // 4), max(0, len(ids) - room)]
+        starts = [*range(0, len(ids) - room, room - min(room // 4, _MAX_OVERLAP)), max(0, len(ids) - room)]
         overlap_middles = [(start + room + following) // 2 for start, following in pairwise(starts)]
         bounds = np.searchsorted(first_subwords, [0, *overlap_middles, len(ids)])
         for start, (first, stop) in zip(starts, pairwise(bounds), strict=True):

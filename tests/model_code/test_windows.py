@@ -44,6 +44,12 @@ def test_a_word_is_read_away_from_a_cut(tokenizer):
     assert columns[rows < rows.max()].max() <= 66 - 2 - 8
 
 
+def test_a_long_block_is_not_read_much_more_than_once(tokenizer):
+    once, in_windows = (encoder(tokenizer, window)([Passage(WORDS * 40)]) for window in (10**6, 512))
+    subwords = [sum(batch["attention_mask"].sum() for batch in encoded.batches) for encoded in (once, in_windows)]
+    assert subwords[0] < subwords[1] < 1.2 * subwords[0]
+
+
 @pytest.mark.parametrize("family", ["bert", "roberta"])
 def test_plain_text_gets_the_ids_that_the_tokenizer_itself_gives(tiny_encoder, family):
     tokenizer = AutoTokenizer.from_pretrained(tiny_encoder(family))
