@@ -11,6 +11,7 @@ import tempfile
 import time
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 from speed import WRITE_ESSAYS, measure
 
@@ -32,17 +33,18 @@ def memory(texts: list[str], count: int) -> None:
 def length(texts: list[str]) -> None:
     parser = claimgraph.load(threads=1)
 
-    def seconds(text: str) -> float:
+    def seconds(texts: list[str]) -> float:
         start = time.process_time()
-        parser(text)
+        parser(texts)
         return time.process_time() - start
 
     text = "\n\n".join(texts)
+    parser(text)
     for name, short in {"in paragraphs": text, "as one block": " ".join(text.split())}.items():
-        once, ten_times = (min(seconds(" ".join([short] * copies)) for _ in range(3)) for copies in (1, 10))
-        print(
-            f"{len(short.split())} words {name}: {once:.2f} s; ten times as many: {ten_times / once:.1f} times as long"
-        )
+        # In turns, and for about as long on each side, since a machine's speed drifts.
+        ratios = [10 * seconds([" ".join([short] * 10)]) / seconds([short] * 10) for _ in range(5)]
+        spread = f"{min(ratios):.1f} to {max(ratios):.1f}"
+        print(f"Ten times {len(short.split())} words {name}: {median(ratios):.1f} times as long ({spread})")
 
 
 def main() -> None:
@@ -52,7 +54,7 @@ def main() -> None:
     measure("-c", "import claimgraph; claimgraph.load()")  # unpacking and converting happen only once
     for count in map(int, sys.argv[1:] or [3000, 30000]):
         memory(texts, count)
-    for count in (1, 5):
+    for count in (1, 3):
         length(texts[:count])
 
 
