@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from claimgraph.errors import ClaimgraphError, first_line
-from claimgraph.formats.records import in_text_order
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.model_code.scheme import Scheme
 
@@ -60,7 +59,10 @@ def running_text(name: str, units: Iterable[tuple[str, str]]) -> Graph:
 
 
 def gold_graph(record: dict[str, Any], place: str) -> Graph:
-    """A gold graph with its components numbered in text order. `place` names it in errors."""
+    """A gold graph with its components numbered in text order. `place` names it in errors.
+
+    Relations keep their order, since a forest learns the first from each component.
+    """
     try:
         graph = Graph.from_dict({**record, "relations": record.get("relations") or ()})
         problem = next(_problems(graph), None)
@@ -70,8 +72,10 @@ def gold_graph(record: dict[str, Any], place: str) -> Graph:
         problem = f"it is not shaped like graph JSON ({first_line(error)})"
     if problem:
         raise ClaimgraphError(f"{place}: {problem}. Mend the annotation.")
-    relations = dict.fromkeys(graph.relations)  # one that is stated twice counts once
-    return in_text_order(graph.id, graph.text, map(asdict, graph.components), map(asdict, relations))
+    in_order = sorted(graph.components, key=lambda component: (component.start, component.end))
+    ids = {component.id: index for index, component in enumerate(in_order)}
+    relations = dict.fromkeys(replace(r, source=ids[r.source], target=ids[r.target]) for r in graph.relations)
+    return replace(graph, components=tuple(replace(c, id=ids[c.id]) for c in in_order), relations=tuple(relations))
 
 
 def _problems(graph: Graph) -> Iterator[str]:
