@@ -75,7 +75,8 @@ class SegmenterConfig(ClaimgraphConfig):
 class EduApConfig(ClaimgraphConfig):
     """`context` is what a paragraph attends to: none, prompt, left or all. `decoding` is valid or paper.
 
-    `edge_loss_weight` is the paper's λ. With a `beta` of 1 the loss has no δ term.
+    `edge_loss_weight` is the paper's λ. With a `beta` of 1 the loss has no δ term. `word_loss_weight` multiplies the
+    loss of the words' tags, and is 1 in the paper.
     """
 
     model_type = "claimgraph-edu-ap"
@@ -87,6 +88,7 @@ class EduApConfig(ClaimgraphConfig):
     decoding: str = "valid"
     biaffine_size: int = 600
     edge_loss_weight: float = 0.95
+    word_loss_weight: float = 1.0
     beta: float = 0.85
     label_smoothing: float = 0.1
 

@@ -108,7 +108,8 @@ class ClaimgraphEduAp(ClaimgraphModel):
             mean_loss(scores[name].flatten(0, -2), gold[name].flatten(), config.label_smoothing)
             for name in ("classes", "labels")
         )
-        return config.edge_loss_weight * edges + (1 - config.edge_loss_weight) * (labels + inside + classes)
+        others = labels + config.word_loss_weight * inside + classes
+        return config.edge_loss_weight * edges + (1 - config.edge_loss_weight) * others
 
     def segmenter_predictor(self) -> SegmenterPredictor:
         return self.segmenter.eval().predictor(_unpacked(self.segmenter_tokenizer))

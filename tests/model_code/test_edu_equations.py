@@ -136,3 +136,6 @@ def test_equations_14_to_16_interpolate_the_four_losses(tiny_encoder):
     classes = -(0.95 * log(0.8) + 0.05 * log(0.2))  # smoothed by 0.1
     labels = -(0.95 * log(0.25) + 0.05 * log(0.75))
     assert model.total_loss(scores, gold).item() == pytest.approx(0.95 * edges + 0.05 * (labels - log(0.9) + classes))
+    model.config.word_loss_weight = 8
+    weighted = 0.95 * edges + 0.05 * (labels - 8 * log(0.9) + classes)
+    assert model.total_loss(scores, gold).item() == pytest.approx(weighted)

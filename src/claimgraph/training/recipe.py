@@ -23,7 +23,7 @@ _UNSUPPORTED = {
 _MODEL_FIELDS = {
     "claimgraph-parser": ("read_title", "max_link_distance", "rare_label_weight", "drop_thesis", "extra_corpus"),
     "claimgraph-tagger": ("labels", "level"),
-    "claimgraph-edu-ap": ("segmenter", "context", "edge_loss_weight", "beta"),
+    "claimgraph-edu-ap": ("segmenter", "context", "edge_loss_weight", "word_loss_weight", "beta"),
 }
 
 
@@ -56,6 +56,7 @@ class Recipe(BaseModel):
     segmenter: str = "edu-segmenter"
     context: Literal["none", "prompt", "left", "all"] = "prompt"
     edge_loss_weight: float = Field(0.95, ge=0, le=1)
+    word_loss_weight: float = Field(1, gt=0)
     beta: float = Field(0.85, gt=0.5, le=1)
 
     drop_title: float = Field(0, ge=0, le=1)

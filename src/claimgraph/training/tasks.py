@@ -29,7 +29,8 @@ def _parser_task(recipe: Recipe, scheme: Scheme) -> Task:
 
 
 def _edu_ap_task(recipe: Recipe, scheme: Scheme) -> Task:
-    return _graph_task(recipe.model_dump(include={"context", "edge_loss_weight", "beta"}), edu_ap_batch, scheme)
+    settings = recipe.model_dump(include={"context", "edge_loss_weight", "word_loss_weight", "beta"})
+    return _graph_task(settings, edu_ap_batch, scheme)
 
 
 def _graph_task(settings: dict[str, Any], make_batch: Callable[..., dict[str, Any]], scheme: Scheme) -> Task:
