@@ -56,6 +56,8 @@ class GraphTrainer(Trainer):
             callbacks=[EarlyStoppingCallback(patience)] if patience else None,
         )
         self._encode = model.window_encoder(tokenizer)  # now that the model is on its device
+        if args.use_cpu and args.bf16:  # there the fused kernel's backward pass takes three times as long
+            model.encoder.set_attn_implementation("eager")
         # Trainer seeds every process alike, so all would draw the same extra essays and layouts.
         random.seed(args.seed + args.process_index)
 
