@@ -1,0 +1,20 @@
+# What helps the parser? One change at a time, on the small encoder. Each run keeps its last epoch.
+format_version: 1
+recipe: ../parser-small.yaml
+output_dir: runs/parser-ideas
+
+read_title: false
+drop_title: 0
+one_block: 0
+attention_dropout: 0
+num_train_epochs: 10
+per_device_train_batch_size: 2
+eval_strategy: "no"
+save_strategy: "no"
+
+folds: 3
+only_folds: [0]
+settings:
+  plain: {}
+
+measures: [component_100, relation_100, component_50, relation_50]
