@@ -15,7 +15,7 @@ from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
 from .configuration import ClaimgraphConfig
 from .pipeline import ArgumentMiningPipeline  # noqa: F401 - save_pretrained copies only imported files
 from .stages import Stage
-from .windows import FEW_CALLS, LITTLE_PADDING, WindowEncoder
+from .windows import FEW_CALLS, LITTLE_PADDING, Batching, WindowEncoder
 
 IGNORE = -100  # a label that adds nothing to the loss
 # All but cuDNN's, which compiles a kernel for each input shape, and nearly every batch has a new one.
@@ -58,14 +58,14 @@ class ClaimgraphModel(PreTrainedModel):
         """The modules whose weights have one row for each label, with those labels."""
         return {}
 
-    def window_encoder(self, tokenizer: PreTrainedTokenizerBase) -> WindowEncoder:
+    def window_encoder(self, tokenizer: PreTrainedTokenizerBase, batching: Batching | None = None) -> WindowEncoder:
         pad_id = tokenizer.pad_token_id or 0
         return WindowEncoder(
             tokenizer.backend_tokenizer,
             window=self.config.window,
             pad_id=pad_id,
             unknown_id=pad_id if tokenizer.unk_token_id is None else tokenizer.unk_token_id,
-            batching=LITTLE_PADDING if self.device.type == "cpu" else FEW_CALLS,
+            batching=batching or (LITTLE_PADDING if self.device.type == "cpu" else FEW_CALLS),
         )
 
     def encode_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> Tensor:

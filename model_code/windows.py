@@ -14,10 +14,12 @@ from .words import Word
 class Batching(NamedTuple):
     max_tokens: int
     min_fill: float  # a window joins a batch if it is at least this share of the batch's width
+    width_step: int = 1  # widths are rounded up to a multiple of this
 
 
 LITTLE_PADDING = Batching(max_tokens=4096, min_fill=0.8)  # a CPU pays for each token
 FEW_CALLS = Batching(max_tokens=16384, min_fill=0)  # a GPU pays for each call
+FEW_SHAPES = Batching(max_tokens=4096, min_fill=0.75, width_step=16)  # in bf16 it compiles for each shape too
 ONE_BY_ONE = Batching(max_tokens=0, min_fill=0)  # no window can then affect another, not even by rounding
 _MAX_OVERLAP = 48  # subwords, which leaves each word about a sentence on either side
 _REMEMBERED_WORDS = 20_000
@@ -74,7 +76,7 @@ class WindowEncoder:
             words_before += len(first_subwords)
         windows.sort(key=lambda window: -len(window.ids))
         order = np.argsort(np.concatenate([window.words for window in windows] or [np.zeros(0)]))
-        return EncodedPassages([self._pad(batch) for batch in _batches(windows, *self._batching)], order)
+        return EncodedPassages([self._pad(batch) for batch in _batches(windows, self._batching)], order)
 
     def _subwords(self, words: Sequence[Word]) -> tuple[list[int], np.ndarray]:
         """The subword ids, and the index of each word's first subword."""
@@ -114,7 +116,8 @@ class WindowEncoder:
                 )
 
     def _pad(self, windows: list[_Window]) -> dict[str, np.ndarray]:
-        width = len(windows[0].ids)
+        longest = len(windows[0].ids)
+        width = min(longest + -longest % self._batching.width_step, self._window)
         input_ids = np.full((len(windows), width), self._pad_id, dtype=np.int64)
         attention_mask = np.zeros_like(input_ids)
         for row, window in enumerate(windows):
@@ -136,11 +139,11 @@ def _special_tokens(encoding: Encoding) -> list[list[int]]:
     return gaps
 
 
-def _batches(longest_first: list[_Window], max_tokens: int, min_fill: float) -> Iterator[list[_Window]]:
+def _batches(longest_first: list[_Window], batching: Batching) -> Iterator[list[_Window]]:
     batch: list[_Window] = []
     for window in longest_first:
         width = len((batch[0] if batch else window).ids)
-        if batch and (len(window.ids) < min_fill * width or (len(batch) + 1) * width > max_tokens):
+        if batch and (len(window.ids) < batching.min_fill * width or (len(batch) + 1) * width > batching.max_tokens):
             yield batch
             batch = []
         batch.append(window)

@@ -20,6 +20,7 @@ from transformers import (
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.windows import FEW_SHAPES
 from claimgraph.training.data import Rows, as_examples
 from claimgraph.training.examples import Example
 from claimgraph.training.processes import map_shared
@@ -55,9 +56,11 @@ class GraphTrainer(Trainer):
             processing_class=tokenizer,
             callbacks=[EarlyStoppingCallback(patience)] if patience else None,
         )
-        self._encode = model.window_encoder(tokenizer)  # now that the model is on its device
-        if args.use_cpu and args.bf16:  # there the fused kernel's backward pass takes three times as long
+        bf16_on_cpu = args.use_cpu and args.bf16
+        if bf16_on_cpu:  # there the fused kernel's backward pass takes three times as long
             model.encoder.set_attn_implementation("eager")
+        # Only now is the model on its device.
+        self._encode = model.window_encoder(tokenizer, FEW_SHAPES if bf16_on_cpu else None)
         # Trainer seeds every process alike, so all would draw the same extra essays and layouts.
         random.seed(args.seed + args.process_index)
 
