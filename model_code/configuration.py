@@ -57,6 +57,7 @@ class ParserConfig(ClaimgraphConfig):
     tag_loss_weight: float = 3.0
     head_loss_weight: float = 0.5
     rare_label_weight: float = 1.0
+    structured_loss: bool = False
     calibration: dict | None = None
 
 

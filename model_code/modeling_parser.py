@@ -12,6 +12,7 @@ from .configuration import ParserConfig
 from .modeling_base import IGNORE, ClaimgraphModel, concatenate, mean_loss
 from .parser_decoding import ParserPredictor
 from .parser_inputs import IMPOSSIBLE
+from .structured import chain_loss, forest_loss
 
 _FLAGS = 3
 _DISTANCE_SIZE = 32
@@ -113,16 +114,20 @@ class ClaimgraphParser(ClaimgraphModel):
         """The loss on gold spans. `spans` is what `score_spans` takes, or empty if the batch has none."""
         words = concatenate([self.score_words(**batch) for batch in windows])
         vectors = words["vectors"][word_order]
-        loss = self.config.tag_loss_weight * mean_loss(words["tags"][word_order], word_labels["tags"])
+        tag_loss = chain_loss if self.config.structured_loss else mean_loss
+        loss = self.config.tag_loss_weight * tag_loss(words["tags"][word_order], word_labels["tags"])
+        loss = loss * (3 if self.config.structured_loss else 1)  # a CRF's loss is that much smaller
         loss = loss + mean_loss(self.word_type_head(vectors).log_softmax(-1), word_labels["types"])
         if spans:
-            loss = loss + self._span_loss(self.score_spans(vectors, **spans), span_labels)
+            loss = loss + self._span_loss(self.score_spans(vectors, **spans), span_labels, spans["candidates"])
         return {"loss": loss}
 
-    def _span_loss(self, scores: dict[str, Tensor], labels: dict[str, Tensor]) -> Tensor:
+    def _span_loss(self, scores: dict[str, Tensor], labels: dict[str, Tensor], candidates: Tensor) -> Tensor:
         """Each part is a mean over the components."""
         polarity = sum(self._label_loss(scores[name], labels[name]) for name in ("stances", "relations"))
-        if self.config.get_scheme().structure == "forest":
+        if self.config.structured_loss:
+            heads = forest_loss(scores["heads"], candidates, labels["heads"])
+        elif self.config.get_scheme().structure == "forest":
             heads = mean_loss(scores["heads"], labels["heads"])
         else:
             linked = scores["heads"][:, 1:].float()

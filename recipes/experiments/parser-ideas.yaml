@@ -16,5 +16,7 @@ folds: 3
 only_folds: [0]
 settings:
   plain: {}
+  masked: {mask_words: 0.12}
+  structured: {structured_loss: true}
 
 measures: [component_100, relation_100, component_50, relation_50]

@@ -51,6 +51,7 @@ class Recipe(BaseModel):
     read_title: bool = True
     max_link_distance: int = Field(12, gt=0)
     rare_label_weight: float = Field(1, gt=0)
+    structured_loss: bool = False
     labels: Literal[3, 7] = 7
     level: Literal["sentence", "paragraph", "essay"] = "paragraph"
     segmenter: str = "edu-segmenter"
@@ -63,6 +64,7 @@ class Recipe(BaseModel):
     one_block: float = Field(0, ge=0, le=1)
     drop_thesis: float = Field(0, ge=0, le=1)
     misspell: float = Field(0, ge=0, le=1)
+    mask_words: float = Field(0, ge=0, lt=1)
     shuffling: Literal["none", "closed", "open"] = "none"
     shuffling_percent: float = Field(0, ge=0, allow_inf_nan=False)
 

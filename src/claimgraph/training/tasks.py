@@ -24,7 +24,7 @@ class Task:
 
 def _parser_task(recipe: Recipe, scheme: Scheme) -> Task:
     return _graph_task(
-        recipe.model_dump(include={"read_title", "max_link_distance", "rare_label_weight"}), parser_batch, scheme
+        recipe.model_dump(include={"read_title", "max_link_distance", "rare_label_weight", "structured_loss"}), parser_batch, scheme
     )
 
 
