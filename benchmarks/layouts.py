@@ -1,13 +1,16 @@
-"""Exact `eger` F1 on AAEC's validation essays as they are, without titles, and as one untitled block.
+"""Exact `eger` F1 on AAEC's essays as they are, without titles and as one block; and how often a thesis is found.
 
-CLAIMGRAPH_DATA=... python benchmarks/layouts.py [MODEL]
+CLAIMGRAPH_DATA=... python benchmarks/layouts.py MODEL SPLIT
 """
 
 import sys
 from typing import Any
 
 import claimgraph
+from claimgraph import Graph
 from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.model_code.document import Document
+from claimgraph.training.augmentation import thesis_sentences
 
 
 def untitled(row: dict[str, Any], line_break: str) -> dict[str, Any]:
@@ -16,9 +19,16 @@ def untitled(row: dict[str, Any], line_break: str) -> dict[str, Any]:
     return {**row, "text": " " * start + row["text"][start:].replace("\n", line_break)}
 
 
-def main() -> None:
-    parser = claimgraph.load(*sys.argv[1:])
-    rows = claimgraph.load_corpus("aaec")["validation"].to_list()
+def without_thesis(row: dict[str, Any]) -> str:
+    text, document = row["text"], Document.from_text(row["text"])
+    for start, end in map(document.offsets, reversed(thesis_sentences(document, Graph.from_dict(row)))):
+        text = text[:start] + text[end:].lstrip(" ")
+    return text
+
+
+def main(model: str, split: str) -> None:
+    parser = claimgraph.load(model)
+    rows = claimgraph.load_corpus("aaec")[split].to_list()
     layouts = {
         "as they are": rows,
         "no title": [untitled(row, "\n") for row in rows],
@@ -27,7 +37,10 @@ def main() -> None:
     for name, gold in layouts.items():
         scores = Scorer()(parser([row["text"] for row in gold]), gold)
         print(f"{name}: component {scores['component_100']['f1']:.1%}, relation {scores['relation_100']['f1']:.1%}")
+    for name, texts in {"whole": [row["text"] for row in rows], "thesis cut": map(without_thesis, rows)}.items():
+        count = sum(all(c.type != "MajorClaim" for c in graph.components) for graph in parser(texts))
+        print(f"{name}: no major claim in {count} of {len(rows)}")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

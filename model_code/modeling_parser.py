@@ -148,6 +148,7 @@ class ClaimgraphParser(ClaimgraphModel):
             scheme=self.config.get_scheme(),
             max_link_distance=self.config.max_link_distance,
             read_title=self.config.read_title,
+            min_component_words=self.config.min_component_words,
             calibration=self.config.calibration,
         )
 

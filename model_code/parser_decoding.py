@@ -31,6 +31,7 @@ class ParserPredictor:
     scheme: Scheme
     max_link_distance: int
     read_title: bool
+    min_component_words: int = 1
     calibration: dict[str, list[float]] | None = None
 
     def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
@@ -40,7 +41,7 @@ class ParserPredictor:
             if spans is not None:
                 graphs.append(self._graph(document, spans[index], words))
                 continue
-            found = list(_find_spans(document, words))
+            found = [span for span in _find_spans(document, words) if len(span) >= self.min_component_words]
             graph = self._graph(document, found, words)
             if self.calibration and found:
                 graph = calibrated(graph, _boundary_scores(document, found, words["tags"]), self.calibration)

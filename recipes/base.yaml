@@ -1,19 +1,27 @@
-# A parser on roberta-base, as a low-rank adapter that packs into under 10 MB.
+# The bundled `base` parser: a low-rank adapter on roberta-base. `make base` trains, calibrates and packs it.
 format_version: 1
 model_type: claimgraph-parser
 encoder: FacebookAI/roberta-base
 corpus: aaec
 output_dir: runs/base
 
+read_title: false
+min_component_words: 3
 adapter_rank: 32
+adapter_int8: true
 
-drop_title: 0.25
-one_block: 0.1
-drop_thesis: 0.08
+one_block: 0.08
+drop_thesis: 0.06
 misspell: 0.02
 
-num_train_epochs: 14
-per_device_train_batch_size: 4
-learning_rate: 7.0e-4
+num_train_epochs: 18
+per_device_train_batch_size: 3
+learning_rate: 6.0e-4
 head_learning_rate: 1.0e-3
+warmup_steps: 0.06
+attention_dropout: 0
+eval_strategy: steps
+eval_steps: 192
+save_strategy: steps
+save_steps: 192
 seed: 0

@@ -54,6 +54,18 @@ def test_both_stages_compute_what_torch_does(tiny_encoder, tmp_path, family, str
         np.testing.assert_allclose(ours[name], expected, atol=1e-4, rtol=1e-5)
 
 
+@pytest.mark.parametrize("backend", ["onnx", "torch"])
+def test_spans_below_min_component_words_are_left_out_unless_given(tmp_path, backend):
+    folder = shutil.copytree(TINY, tmp_path / "parser")
+    config = json.loads((folder / "config.json").read_bytes())
+    (folder / "config.json").write_text(json.dumps(config | {"min_component_words": 8}))
+    strict, document = claimgraph.load(folder, backend=backend), Document.from_text(ESSAY)
+    spans = [(c.start, c.end) for c in claimgraph.load(TINY, backend=backend)(ESSAY).components]
+    long = [span for span in spans if len(document.touched(*span)) >= 8]
+    assert [(c.start, c.end) for c in strict(ESSAY).components] == long != spans
+    assert len(strict(ESSAY, spans=spans).components) == len(spans)
+
+
 def test_small_in_int8_finds_nearly_the_graphs_that_it_does_in_fp32():
     fast, exact = (claimgraph.load(backend=name)(TEXTS) for name in ("onnx", "torch"))
     scores = Scorer()(fast, exact)

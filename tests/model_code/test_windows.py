@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
-from claimgraph.model_code.windows import Passage, WindowEncoder
+from claimgraph.model_code.windows import FEW_SHAPES, Passage, WindowEncoder
 from claimgraph.model_code.words import split_words
 from support import ESSAY, FAMILIES
 
@@ -16,9 +16,9 @@ def tokenizer(request, tiny_encoder):
     return AutoTokenizer.from_pretrained(tiny_encoder(request.param))
 
 
-def encoder(tokenizer, window):
+def encoder(tokenizer, window, **settings):
     ids = {"pad_id": tokenizer.pad_token_id, "unknown_id": tokenizer.unk_token_id}
-    return WindowEncoder(tokenizer.backend_tokenizer, window=window, **ids)
+    return WindowEncoder(tokenizer.backend_tokenizer, window=window, **ids, **settings)
 
 
 def first_subwords(encoded):
@@ -34,6 +34,15 @@ def test_every_word_is_read_once_whatever_the_window(tokenizer, window, lengths,
     assert all(batch["input_ids"].shape[1] <= window for batch in encoded.batches)
     assert first_subwords(encoded) == first_subwords(encoder(tokenizer, 10_000)(passages))
     assert len(encoded.word_order) == sum(lengths)
+
+
+@settings(max_examples=10)
+@given(st.lists(st.integers(1, len(WORDS)), min_size=1, max_size=4))
+def test_few_shapes_rounds_widths_up_and_never_past_the_window(tokenizer, lengths):
+    passages = [Passage(WORDS[:length]) for length in lengths]
+    encoded = encoder(tokenizer, 70, batching=FEW_SHAPES)(passages)
+    assert {batch["input_ids"].shape[1] for batch in encoded.batches} <= {16, 32, 48, 64, 70}
+    assert first_subwords(encoded) == first_subwords(encoder(tokenizer, 70)(passages))
 
 
 def test_a_word_is_read_away_from_a_cut(tokenizer):

@@ -43,9 +43,7 @@ def test_misspelling_changes_forms_and_no_span(tiny_recipe):
 
 
 def test_an_ensemble_of_twins_is_their_model_and_one_of_others_is_neither():
-    tiny, small = (
-        structure(claimgraph.load(model, backend="torch")(ESSAY)) for model in (FROZEN / "parser-v1", "small")
-    )
+    tiny, small = (structure(claimgraph.load(model)(ESSAY)) for model in (FROZEN / "parser-v1", "small"))
     assert structure(ensemble([FROZEN / "parser-v1"] * 2)(ESSAY)) == tiny
     assert structure(ensemble([FROZEN / "parser-v1", "small"])([ESSAY, ""])[0]) != tiny != small
     with pytest.raises(ClaimgraphError, match="one scheme"):

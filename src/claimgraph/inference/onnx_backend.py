@@ -40,6 +40,7 @@ def onnx_predictor(checkpoint: Path, config: dict[str, Any]) -> ParserPredictor:
         scheme=Scheme(**config["scheme"]),
         max_link_distance=config["max_link_distance"],
         read_title=config.get("read_title", True),
+        min_component_words=config.get("min_component_words", 1),
         calibration=config.get("calibration"),
     )
 

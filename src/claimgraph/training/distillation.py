@@ -14,13 +14,13 @@ import yaml
 from tqdm import tqdm
 
 from claimgraph.checkpoints.folders import find_checkpoint
-from claimgraph.checkpoints.models import load_predictor
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.loading import load_split
 from claimgraph.dataset_script.own_corpus import ABOUT_FILE
 from claimgraph.errors import UsageError
 from claimgraph.files import replacing, write_text
 from claimgraph.formats.graph_json import write_json_lines
+from claimgraph.inference.backends import open_backend
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.document import Document
 from claimgraph.model_code.parser_decoding import ParserPredictor
@@ -43,7 +43,8 @@ class _Ensemble(ParserPredictor):
 
 
 def ensemble(checkpoints: Sequence[str | Path]) -> Parser:
-    members = [load_predictor(find_checkpoint(checkpoint), None) for checkpoint in checkpoints]
+    backends = [open_backend(find_checkpoint(checkpoint), "auto", None, None, None) for checkpoint in checkpoints]
+    members: list[Any] = [backend.predict for backend in backends]
     if not all(isinstance(member, ParserPredictor) and member.scheme == members[0].scheme for member in members):
         raise UsageError("an ensemble needs claimgraph-parser checkpoints with one scheme. Leave out the others.")
 
@@ -51,7 +52,8 @@ def ensemble(checkpoints: Sequence[str | Path]) -> Parser:
         outputs = [m.span_stage(word_vectors=own, **inputs) for m, own in zip(members, word_vectors, strict=True)]
         return {name: _mean([output[name] for output in outputs]) for name in outputs[0]}
 
-    return Parser(_Ensemble(**vars(members[0]) | {"span_stage": span_stage, "calibration": None}, members=members))
+    predict = _Ensemble(**vars(members[0]) | {"span_stage": span_stage, "calibration": None}, members=members)
+    return Parser(min(backends, key=lambda backend: backend.calls)._replace(predict=predict))
 
 
 def _mean(log_probabilities: list[np.ndarray]) -> np.ndarray:

@@ -20,8 +20,9 @@ _UNSUPPORTED = {
     "label_smoothing_factor": "The models compute their own loss",
     "hub_token": "A recipe is published with its model. Set HF_TOKEN, or run `hf auth login`",
 }
+PARSER_SETTINGS = ("read_title", "max_link_distance", "min_component_words", "rare_label_weight", "structured_loss")
 _MODEL_FIELDS = {
-    "claimgraph-parser": ("read_title", "max_link_distance", "rare_label_weight", "drop_thesis", "extra_corpus"),
+    "claimgraph-parser": (*PARSER_SETTINGS, "drop_thesis", "extra_corpus"),
     "claimgraph-tagger": ("labels", "level"),
     "claimgraph-edu-ap": ("segmenter", "context", "edge_loss_weight", "word_loss_weight", "beta"),
 }
@@ -50,6 +51,7 @@ class Recipe(BaseModel):
     structure: Literal["forest", "graph"] | None = None
     read_title: bool = True
     max_link_distance: int = Field(12, gt=0)
+    min_component_words: int = Field(1, gt=0)
     rare_label_weight: float = Field(1, gt=0)
     structured_loss: bool = False
     labels: Literal[3, 7] = 7
@@ -77,6 +79,7 @@ class Recipe(BaseModel):
     attention_dropout: float | None = Field(None, ge=0, lt=1)
     freeze_word_embeddings: bool = False
     adapter_rank: int | None = Field(None, gt=0)
+    adapter_int8: bool = False
     early_stopping_patience: int | None = Field(None, gt=0)
     seed: int = Field(0, ge=0, lt=2**32)
     bf16: Literal["auto"] | bool = "auto"
@@ -96,6 +99,8 @@ class Recipe(BaseModel):
             changed = [name for name in names if getattr(self, name) != Recipe.model_fields[name].default]
             if changed and model_type != self.model_type:
                 raise ValueError(f"{changed[0]} is among the settings of {model_type}. Remove it, or set model_type")
+        if self.adapter_int8 and not self.adapter_rank:
+            raise ValueError("adapter_int8 needs an adapter. Remove it, or set adapter_rank")
         if self.drop_title + self.one_block > 1:
             raise ValueError("drop_title and one_block are shares of the same essays. Keep their sum at most 1")
         check_shuffling(self.shuffling, self.shuffling_percent, self.level)

@@ -9,7 +9,7 @@ from claimgraph.model_code.scheme import Scheme
 from claimgraph.model_code.segmenting import EDU_SCHEME
 from claimgraph.model_code.tagging import tagger_scheme
 from claimgraph.training.batches import edu_ap_batch, parser_batch, segmenter_batch, tagger_batch
-from claimgraph.training.recipe import Recipe
+from claimgraph.training.recipe import PARSER_SETTINGS, Recipe
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,7 @@ class Task:
 
 
 def _parser_task(recipe: Recipe, scheme: Scheme) -> Task:
-    return _graph_task(
-        recipe.model_dump(include={"read_title", "max_link_distance", "rare_label_weight", "structured_loss"}), parser_batch, scheme
-    )
+    return _graph_task(recipe.model_dump(include=set(PARSER_SETTINGS)), parser_batch, scheme)
 
 
 def _edu_ap_task(recipe: Recipe, scheme: Scheme) -> Task:

@@ -24,6 +24,7 @@ from claimgraph.model_code.windows import FEW_SHAPES
 from claimgraph.training.augmentation import mask_words
 from claimgraph.training.data import Rows, as_examples
 from claimgraph.training.examples import Example
+from claimgraph.training.int8 import use_int8
 from claimgraph.training.processes import map_shared
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
@@ -60,6 +61,9 @@ class GraphTrainer(Trainer):
         bf16_on_cpu = args.use_cpu and args.bf16
         if bf16_on_cpu:  # there the fused kernel's backward pass takes three times as long
             model.encoder.set_attn_implementation("eager")
+        self._in_int8 = recipe.adapter_int8 and args.use_cpu and not args.bf16 and torch.cpu._is_vnni_supported()
+        if self._in_int8:
+            use_int8(model.encoder)
         # Only now is the model on its device.
         self._encode = model.window_encoder(tokenizer, FEW_SHAPES if bf16_on_cpu else None)
         # Trainer seeds every process alike, so all would draw the same extra essays and layouts.
@@ -67,6 +71,8 @@ class GraphTrainer(Trainer):
 
     @property
     def precision(self) -> str:
+        if self._in_int8:
+            return "fp32 with int8"
         return "fp32" if self.accelerator.mixed_precision == "no" else self.accelerator.mixed_precision
 
     def _batch(self, examples: list[Example]) -> dict[str, Any]:

@@ -27,9 +27,12 @@ def _causes(example: Example, config: Any) -> Iterator[str]:
         blocks = edu_labels(document, graph, edu_blocks(document, example.edu_starts), scheme)
         places = {id_: index for index, block in enumerate(blocks) for id_ in block.last_nodes}
         yield from ["components that have no EDU of their own"] * (len(spans) - len(places))
+    is_parser = isinstance(config, ParserConfig)
+    if is_parser:
+        short = [span for span in spans.values() if len(span) < config.min_component_words]
+        yield from ["components shorter than min_component_words"] * len(short)
     if not scheme.links:
         return
-    is_parser = isinstance(config, ParserConfig)
     order, linked = {id_: index for index, id_ in enumerate(places)}, set()
     for relation in graph.relations:
         if relation.source not in places or relation.target not in places:

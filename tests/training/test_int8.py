@@ -1,0 +1,38 @@
+import pytest
+import torch
+
+from claimgraph import ClaimgraphError
+from claimgraph.training.int8 import use_int8
+from claimgraph.training.recipe import load_recipe
+from claimgraph.training.run import train
+
+needs_vnni = pytest.mark.skipif(not torch.cpu._is_vnni_supported(), reason="this CPU has no VNNI")
+
+
+def output_and_gradient(layer, inputs):
+    outputs = layer(inputs)
+    return outputs, *torch.autograd.grad(outputs.sin().sum(), inputs)
+
+
+@needs_vnni
+@pytest.mark.parametrize("bias", [True, False])
+def test_training_is_close_to_fp32_for_tokens_of_any_size_and_validation_is_exact(bias):
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(40, 24, bias=bias).requires_grad_(False)
+    inputs = (torch.randn(2, 3, 40) * torch.tensor([0, 1e-3, 1])[:, None]).requires_grad_()
+    exact = output_and_gradient(layer, inputs)
+    use_int8(layer)
+    for ours, theirs in zip(output_and_gradient(layer, inputs), exact, strict=True):
+        assert ((ours - theirs).norm(dim=-1) <= 0.02 * theirs.norm(dim=-1)).all()
+        assert not torch.equal(ours, theirs)
+    assert torch.equal(layer.eval()(inputs), exact[0])
+
+
+@needs_vnni
+def test_a_run_in_int8_says_so(tiny_recipe):
+    assert train(load_recipe(tiny_recipe, {"adapter_rank": 2, "adapter_int8": True}))["precision"] == "fp32 with int8"
+
+
+def test_int8_needs_an_adapter(tiny_recipe):
+    with pytest.raises(ClaimgraphError, match="set adapter_rank"):
+        load_recipe(tiny_recipe, {"adapter_int8": True})
