@@ -16,6 +16,7 @@ from .structured import chain_loss, forest_loss
 
 _FLAGS = 3
 _DISTANCE_SIZE = 32
+_CHAIN_WEIGHT = 3  # a CRF's loss is about that much smaller than the words' own
 
 
 class ClaimgraphParser(ClaimgraphModel):
@@ -114,20 +115,22 @@ class ClaimgraphParser(ClaimgraphModel):
         """The loss on gold spans. `spans` is what `score_spans` takes, or empty if the batch has none."""
         words = concatenate([self.score_words(**batch) for batch in windows])
         vectors = words["vectors"][word_order]
-        tag_loss = chain_loss if self.config.structured_loss else mean_loss
-        loss = self.config.tag_loss_weight * tag_loss(words["tags"][word_order], word_labels["tags"])
-        loss = loss * (3 if self.config.structured_loss else 1)  # a CRF's loss is that much smaller
+        loss = self.config.tag_loss_weight * self._tag_loss(words["tags"][word_order], word_labels["tags"])
         loss = loss + mean_loss(self.word_type_head(vectors).log_softmax(-1), word_labels["types"])
         if spans:
             loss = loss + self._span_loss(self.score_spans(vectors, **spans), span_labels, spans["candidates"])
         return {"loss": loss}
 
+    def _tag_loss(self, scores: Tensor, tags: Tensor) -> Tensor:
+        return _CHAIN_WEIGHT * chain_loss(scores, tags) if self.config.structured_loss else mean_loss(scores, tags)
+
     def _span_loss(self, scores: dict[str, Tensor], labels: dict[str, Tensor], candidates: Tensor) -> Tensor:
         """Each part is a mean over the components."""
         polarity = sum(self._label_loss(scores[name], labels[name]) for name in ("stances", "relations"))
-        if self.config.structured_loss:
+        is_forest = self.config.get_scheme().structure == "forest"
+        if is_forest and self.config.structured_loss:
             heads = forest_loss(scores["heads"], candidates, labels["heads"])
-        elif self.config.get_scheme().structure == "forest":
+        elif is_forest:
             heads = mean_loss(scores["heads"], labels["heads"])
         else:
             linked = scores["heads"][:, 1:].float()

@@ -7,6 +7,7 @@ output_dir: runs/base
 
 read_title: false
 min_component_words: 3
+structured_loss: true
 adapter_rank: 32
 adapter_int8: true
 
@@ -14,7 +15,7 @@ one_block: 0.08
 drop_thesis: 0.06
 misspell: 0.02
 
-num_train_epochs: 18
+num_train_epochs: 16
 per_device_train_batch_size: 3
 learning_rate: 6.0e-4
 head_learning_rate: 1.0e-3

@@ -4,6 +4,8 @@ recipe: ../parser-small.yaml
 output_dir: runs/parser-ideas
 
 read_title: false
+structured_loss: false
+min_component_words: 1
 drop_title: 0
 one_block: 0
 attention_dropout: 0
@@ -16,7 +18,6 @@ folds: 3
 only_folds: [0]
 settings:
   plain: {}
-  masked: {mask_words: 0.12}
   structured: {structured_loss: true}
 
 measures: [component_100, relation_100, component_50, relation_50]

@@ -9,9 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-from transformers import PreTrainedTokenizerBase
-
 from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.sentences import split_sentences
@@ -78,10 +75,3 @@ def _misspelt(word: Word) -> Word:
     first, second = word.form[at], word.form[at + 1]
     middle = random.choice([second, first + first + second, second + first])
     return word._replace(form=word.form[:at] + middle + word.form[at + 2 :])
-
-
-def mask_words(windows: list[dict[str, np.ndarray]], share: float, tokenizer: PreTrainedTokenizerBase) -> None:
-    """Hide the first subword of that share of the words, in place."""
-    hidden = next(id_ for id_ in (tokenizer.mask_token_id, tokenizer.unk_token_id, 0) if id_ is not None)
-    for batch in windows:
-        batch["input_ids"].flat[[index for index in batch["word_index"] if random.random() < share]] = hidden

@@ -66,7 +66,6 @@ class Recipe(BaseModel):
     one_block: float = Field(0, ge=0, le=1)
     drop_thesis: float = Field(0, ge=0, le=1)
     misspell: float = Field(0, ge=0, le=1)
-    mask_words: float = Field(0, ge=0, lt=1)
     shuffling: Literal["none", "closed", "open"] = "none"
     shuffling_percent: float = Field(0, ge=0, allow_inf_nan=False)
 

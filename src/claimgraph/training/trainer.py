@@ -21,7 +21,6 @@ from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.windows import FEW_SHAPES
-from claimgraph.training.augmentation import mask_words
 from claimgraph.training.data import Rows, as_examples
 from claimgraph.training.examples import Example
 from claimgraph.training.int8 import use_int8
@@ -77,8 +76,6 @@ class GraphTrainer(Trainer):
 
     def _batch(self, examples: list[Example]) -> dict[str, Any]:
         batch = self.task.make_batch(examples, self._encode, self.model.config)
-        if self._recipe.mask_words and self.model.training:
-            mask_words(batch["windows"], self._recipe.mask_words, self.processing_class)
         return recursively_apply(torch.from_numpy, batch, test_type=lambda x: isinstance(x, np.ndarray))
 
     def create_optimizer(self, model: PreTrainedModel | None = None) -> torch.optim.Optimizer:
