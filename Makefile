@@ -11,7 +11,7 @@ PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 EDITABLE := --config-settings editable_mode=strict --editable
 SOURCE_FOLDERS := $(shell find src/claimgraph model_code dataset_script evaluate_metric -type d ! -name __pycache__)
 
-.PHONY: parse install test lint small edu-segmenter
+.PHONY: parse install test lint small base edu-segmenter
 
 parse: install
 	@$(BIN)/claimgraph parse "$(ESSAY)"
@@ -28,8 +28,9 @@ lint: .venv/tools-installed build/linked
 	$(BIN)/lint-imports --no-cache
 
 # Retrain a bundled model. It needs its corpus: see docs/corpora.md.
-small edu-segmenter: install
+small base edu-segmenter: install
 	$(BIN)/python train.py recipes/$@.yaml
+	$(if $(filter base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ aaec)
 	$(BIN)/python -m claimgraph.checkpoints.pack runs/$@ src/claimgraph/checkpoints/weights/$@
 
 $(BIN)/python:

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import log
+from math import log, prod
+
+import numpy as np
 
 from .graph import Graph
 from .stages import as_score, log_sigmoid
@@ -13,6 +15,26 @@ _MARGIN = 5e-5  # half of a score's last digit
 def logit(score: float) -> float:
     score = min(max(score, _MARGIN), 1 - _MARGIN)
     return log(score / (1 - score))
+
+
+def span_probabilities(tags: np.ndarray, spans: Sequence[range]) -> list[float]:
+    """Each span's share of all well-formed sequences, given the log-weights `tags` [n, 3] of O, B and I.
+
+    This is the forward-backward algorithm with two states: outside a span, and inside one.
+    """
+    weights, inside = [], 0.0
+    for outside, begins, continues in np.exp(tags.astype(float).clip(min=-100)).tolist():
+        total = outside + begins + inside * continues
+        weights.append((outside / total, begins / total, continues / total))
+        inside = (begins + inside * continues) / total
+    after_outside, after_inside = [1.0], 1.0  # the weight of all that can follow, from the last word back
+    for outside, begins, continues in reversed(weights):
+        after_outside.append(outside * after_outside[-1] + begins * after_inside)
+        after_inside = after_outside[-1] + continues * after_inside
+    return [
+        weights[span.start][1] * prod(weights[word][2] for word in span[1:]) * after_outside[len(tags) - span.stop]
+        for span in spans
+    ]
 
 
 def calibrated(graph: Graph, boundaries: Sequence[float], calibration: Mapping[str, Sequence[float]]) -> Graph:

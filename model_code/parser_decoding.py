@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from .bio import best_tags, tags_to_spans
-from .calibration import calibrated
+from .calibration import calibrated, span_probabilities
 from .document import Document
 from .forest import ROOT, best_forest
 from .graph import Component, Graph, Relation
-from .parser_inputs import parser_passages, span_inputs
+from .parser_inputs import IMPOSSIBLE, parser_passages, span_inputs
 from .scheme import Scheme
 from .stages import Stage, as_score, run_word_stage
 from .windows import WindowEncoder
@@ -123,7 +123,6 @@ def _find_spans(document: Document, words: _Arrays) -> Iterator[range]:
 
 
 def _boundary_scores(document: Document, spans: Sequence[range], tags: np.ndarray) -> list[float]:
-    """For each span, the probability of its least sure tag: B, then I, and then anything but I."""
-    begins, continues = np.exp(tags[:, 1]), np.append(np.exp(tags[:, 2]), 0)
-    bounds = [(span.start - document.body.start, span.stop - document.body.start) for span in spans]
-    return [float(min(begins[a], continues[a + 1 : b].min(initial=1), 1 - continues[b])) for a, b in bounds]
+    first, tags = document.body.start, tags.copy()
+    tags[[paragraph.start - first for paragraph in document.paragraphs], 2] = IMPOSSIBLE  # no span continues there
+    return span_probabilities(tags, [range(span.start - first, span.stop - first) for span in spans])

@@ -3,14 +3,8 @@ format_version: 1
 recipe: ../parser-small.yaml
 output_dir: runs/parser-ideas
 
-read_title: false
 structured_loss: false
 min_component_words: 1
-drop_title: 0
-one_block: 0
-attention_dropout: 0
-num_train_epochs: 10
-per_device_train_batch_size: 2
 eval_strategy: "no"
 save_strategy: "no"
 

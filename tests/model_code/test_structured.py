@@ -2,11 +2,14 @@
 
 from itertools import pairwise, product
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from claimgraph.model_code.bio import tags_to_spans
+from claimgraph.model_code.calibration import span_probabilities
 from claimgraph.model_code.modeling_base import IGNORE
 from claimgraph.model_code.structured import chain_loss, forest_loss
 
@@ -52,3 +55,13 @@ def test_the_forest_loss_is_the_likelihood_of_the_known_heads(seed, heads, unkno
     agreeing = [forest for forest in FORESTS if all(a in (b, IGNORE) for a, b in zip(known, forest, strict=True))]
     loss = forest_loss(scores, torch.tensor(CANDIDATES), torch.tensor(known))
     assert 4 * loss.item() == pytest.approx(log_total(scores, FORESTS) - log_total(scores, agreeing), abs=1e-3)
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 10**6), st.integers(1, 5))
+def test_a_spans_probability_is_the_share_of_the_sequences_that_have_it(seed, length):
+    scores, sequences = random_scores(seed, length, 3), tag_sequences(length)
+    spans = [range(start, stop) for stop in range(length + 1) for start in range(stop)]
+    having = [[tags for tags in sequences if (span, 0) in tags_to_spans(np.array(tags))] for span in spans]
+    expected = np.exp([log_total(scores, own) - log_total(scores, sequences) for own in having])
+    assert span_probabilities(scores.numpy(), spans) == pytest.approx(expected, abs=1e-4)

@@ -15,9 +15,11 @@ from claimgraph.training.run_folder import RunFolder
 from support import ESSAY, ROOT, SAMPLES, sample_graphs
 
 
-def test_the_parser_learns_and_the_best_epoch_is_the_one_kept(tiny_recipe, tmp_path):
+@pytest.mark.parametrize("structured", [False, True])
+def test_the_parser_learns_and_the_best_epoch_is_the_one_kept(tiny_recipe, tmp_path, structured):
     few = sample_graphs()[:2]
-    recipe = load_recipe(tiny_recipe, {"num_train_epochs": 60, "per_device_train_batch_size": 1, "window": 128})
+    settings = {"num_train_epochs": 60, "per_device_train_batch_size": 1, "window": 128, "structured_loss": structured}
+    recipe = load_recipe(tiny_recipe, settings)
     results = train(
         recipe.model_copy(
             update={"eval_strategy": "steps", "save_strategy": "steps", "eval_steps": 20, "save_steps": 20}

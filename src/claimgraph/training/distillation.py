@@ -28,7 +28,7 @@ from claimgraph.model_code.parser_decoding import ParserPredictor
 
 @dataclass(frozen=True)
 class _Ensemble(ParserPredictor):
-    """Both stages give the mean of the members' probabilities. Each member keeps its own word vectors."""
+    """Both stages give the mean of the members' log-probabilities. Each member keeps its own word vectors."""
 
     members: Sequence[ParserPredictor] = ()
 
@@ -57,7 +57,7 @@ def ensemble(checkpoints: Sequence[str | Path]) -> Parser:
 
 
 def _mean(log_probabilities: list[np.ndarray]) -> np.ndarray:
-    return np.logaddexp.reduce(log_probabilities) - np.log(len(log_probabilities))
+    return np.mean(log_probabilities, axis=0)
 
 
 def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path]) -> None:
