@@ -64,7 +64,7 @@ class GraphTrainer(Trainer):
         if self._in_int8:
             use_int8(model.encoder)
         # Only now is the model on its device.
-        self._encode = model.window_encoder(tokenizer, FEW_SHAPES if bf16_on_cpu else None)
+        self._encode = model.window_encoder(tokenizer, FEW_SHAPES if bf16_on_cpu or self._in_int8 else None)
         # Trainer seeds every process alike, so all would draw the same extra essays and layouts.
         random.seed(args.seed + args.process_index)
 
