@@ -25,4 +25,5 @@ eval_strategy: steps
 eval_steps: 192
 save_strategy: steps
 save_steps: 192
+load_best_model_at_end: false
 seed: 0
