@@ -9,8 +9,8 @@ from .graph import Component, Graph, Relation
 from .layout import is_label
 from .scheme import ESSAY_SCHEME
 
-# The model counts as unsure of a type or a link whose score is below this.
-UNSURE_BELOW = 0.7
+# Below this, a calibrated score says that a statement or a link is more likely wrong than right.
+UNSURE_BELOW = 0.5
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,15 @@ def find_facts(graph: Graph, document: Document) -> Facts:
     has_types = all(component.type in ESSAY_SCHEME.component_types for component in graph.components)
     has_links = has_types and _has_essay_links(graph)
     objections = _objections(graph)
+    unsure = {component.id for component in graph.components if _is_unsure(component)}
     return Facts(
         theses=[component for component in graph.components if component.type == "MajorClaim"] if has_types else None,
         unsupported=_unsupported(graph, document) if has_links else None,
         counter_arguments=list(objections) if has_links else None,
         answered=[component for component, answered in objections.items() if answered] if has_links else None,
-        unsure_types=[component for component in graph.components if _is_unsure(component)],
-        unsure_links=[relation for relation in graph.relations if _is_unsure(relation)],
+        unsure_types=[component for component in graph.components if component.id in unsure],
+        # A doubt about one statement lowers the score of every link to it, and is reported only once.
+        unsure_links=[link for link in graph.relations if _is_unsure(link) and link.target not in unsure],
     )
 
 

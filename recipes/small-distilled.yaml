@@ -1,4 +1,4 @@
-# The small parser, taught by an ensemble as well. docs/training.md shows how to make its extra corpus.
+# The small parser, taught by `base` as well. docs/training.md shows how to make its extra corpus.
 format_version: 1
 model_type: claimgraph-parser
 encoder: sentence-transformers/all-MiniLM-L6-v2
@@ -8,6 +8,9 @@ extra_per_epoch: 1250
 output_dir: runs/small-distilled
 
 read_title: false
+min_component_words: 3
+structured_loss: true
+
 one_block: 0.2
 drop_thesis: 0.12
 misspell: 0.02
@@ -17,5 +20,6 @@ per_device_train_batch_size: 12
 learning_rate: 3.0e-4
 head_learning_rate: 1.0e-3
 warmup_steps: 0.05
+attention_dropout: 0
 freeze_word_embeddings: true
 seed: 0

@@ -45,10 +45,12 @@ def test_claims_with_no_support_and_counter_arguments_are_found(body, expected):
 
 def test_the_surest_statement_is_the_thesis_and_low_scores_are_unsure():
     data = graph("[M a] [M b] [C+ c] [P+2 d] [P+2 e]")
-    for item, score in zip(data["components"] + data["relations"], [0.5, 0.9, 0.9, 0.9, 0.9, 0.3, 0.8], strict=True):
+    for item, score in zip(data["components"] + data["relations"], [0.4, 0.9, 0.9, 0.9, 0.9, 0.3, 0.8], strict=True):
         item["score"] = score
     row = Graph.from_dict(data).summary()
     assert (row["thesis"], row["unsure_components"]) == ("b", 2)
+    data["components"][2]["score"] = 0.4  # the doubt moves from the link to its target
+    assert Graph.from_dict(data).summary()["unsure_components"] == 2
 
 
 def test_a_fact_that_the_graph_cannot_tell_is_none():

@@ -121,7 +121,7 @@ def test_a_models_facts_are_hedged_and_its_doubts_are_named(report):
     scored = tuple(replace(item, score=0.4 if item.id == 1 else 0.9) for item in parsed.components)
     page = report(replace(parsed, components=scored))
     assert facts(page)["Counter-argument"].startswith("The essay seems to raise one")
-    assert facts(page)["The model’s doubts"].startswith("The type of C1. It can also be wrong")
+    assert facts(page)["The model’s doubts"].startswith("The extent or type of C1. It can also be wrong")
     assert page.locator(".node:has(.doubt) .quote").all_text_contents() == ["It is calm"]
 
 

@@ -46,7 +46,7 @@ def argument_map(graph: Graph, rows: Sequence[Sequence[Mark]], facts: Facts) -> 
                 Link(relation.type, nodes[relation.target].mark, opposes(relation.type))
             )
     for component in facts.unsure_types:
-        nodes[component.id].doubts.append("type")
+        nodes[component.id].doubts.append("statement")
     for source in dict.fromkeys(relation.source for relation in facts.unsure_links):
         nodes[source].doubts.append("link")
     return _with_line([_trees([nodes[mark.component.id] for mark in row]) for row in rows])
