@@ -1,6 +1,6 @@
 """Exact `eger` F1 on AAEC's essays as they are, without titles and as one block; and how often a thesis is found.
 
-CLAIMGRAPH_DATA=... python benchmarks/layouts.py MODEL SPLIT
+CLAIMGRAPH_DATA=... python benchmarks/layouts.py [MODEL [SPLIT]]
 """
 
 import sys
@@ -26,7 +26,7 @@ def without_thesis(row: dict[str, Any]) -> str:
     return text
 
 
-def main(model: str, split: str) -> None:
+def main(model: str = "small", split: str = "validation") -> None:
     parser = claimgraph.load(model)
     rows = claimgraph.load_corpus("aaec")[split].to_list()
     layouts = {

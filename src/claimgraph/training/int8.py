@@ -35,7 +35,7 @@ class _Product(torch.autograd.Function):
 
 def _multiplied(inputs: Tensor, weight: _Rounded) -> Tensor:
     """`inputs` [..., m] times the transpose of `weight` [n, m]."""
-    (left, left_scales), (right, right_scales) = _rounded(inputs.flatten(0, -2).float()), weight
+    (left, left_scales), (right, right_scales) = _rounded(inputs.flatten(0, -2)), weight
     product = torch._int_mm(left, right.T).float().mul_(left_scales).mul_(right_scales.T)
     return product.unflatten(0, inputs.shape[:-1])
 
