@@ -27,11 +27,16 @@ lint: .venv/tools-installed build/linked
 	$(BIN)/mypy -p claimgraph
 	$(BIN)/lint-imports --no-cache
 
-# Retrain a bundled model. It needs its corpus: see docs/corpora.md.
+# Retrain a bundled model. It needs its corpora: see docs/corpora.md.
 small base edu-segmenter: install
 	$(BIN)/python train.py recipes/$@.yaml
-	$(if $(filter base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ aaec)
+	$(if $(filter small base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ aaec)
 	$(BIN)/python -m claimgraph.checkpoints.pack runs/$@ src/claimgraph/checkpoints/weights/$@
+
+small: runs/labelled-essays/corpus.yaml
+
+runs/labelled-essays/corpus.yaml: | install
+	$(BIN)/python -m claimgraph.training.distillation persuade-sample $(@D) base
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Try: make PYTHON=python3.11")'

@@ -1,4 +1,4 @@
-# accelerate launch --config_file examples/accelerate.yaml train.py recipes/small.yaml
+# accelerate launch --config_file examples/accelerate.yaml train.py recipes/parser-small.yaml
 compute_environment: LOCAL_MACHINE
 # On CPUs too: with MULTI_CPU or --cpu, accelerate needs MPI to start more than one process.
 distributed_type: MULTI_GPU

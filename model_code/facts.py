@@ -21,7 +21,7 @@ class Facts:
     unsupported: list[Component] | None
     counter_arguments: list[Component] | None
     answered: list[Component] | None
-    unsure_types: list[Component]
+    unsure_statements: list[Component]
     unsure_links: list[Relation]
 
     @property
@@ -40,7 +40,7 @@ def find_facts(graph: Graph, document: Document) -> Facts:
         unsupported=_unsupported(graph, document) if has_links else None,
         counter_arguments=list(objections) if has_links else None,
         answered=[component for component, answered in objections.items() if answered] if has_links else None,
-        unsure_types=[component for component in graph.components if component.id in unsure],
+        unsure_statements=[component for component in graph.components if component.id in unsure],
         # A doubt about one statement lowers the score of every link to it, and is reported only once.
         unsure_links=[link for link in graph.relations if _is_unsure(link) and link.target not in unsure],
     )
@@ -50,7 +50,7 @@ def summarise(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
     """Counter-arguments are not counted: a model tells whether there is one far better than which they are."""
     facts = facts or find_facts(graph, Document.from_text(graph.text))
     types = [component.type for component in graph.components]
-    unsure = {component.id for component in facts.unsure_types} | {link.source for link in facts.unsure_links}
+    unsure = {component.id for component in facts.unsure_statements} | {link.source for link in facts.unsure_links}
     return {
         "id": graph.id,
         "words": len(graph.text.split()),

@@ -1,16 +1,26 @@
-# The bundled `small` parser. `make small` trains it and packs the result.
+# The bundled `small` parser, taught by `base` as well. `make small` labels its extra corpus, trains, calibrates and packs it.
 format_version: 1
 model_type: claimgraph-parser
 encoder: sentence-transformers/all-MiniLM-L6-v2
 corpus: aaec
+extra_corpus: runs/labelled-essays
+extra_per_epoch: 1100
 output_dir: runs/small
 
-drop_title: 0.25
-one_block: 0.2
+read_title: false
+min_component_words: 3
+structured_loss: true
 
-num_train_epochs: 14
-per_device_train_batch_size: 2
-learning_rate: 2.0e-4
+one_block: 0.2
+drop_thesis: 0.12
+misspell: 0.02
+
+num_train_epochs: 12
+per_device_train_batch_size: 8
+learning_rate: 3.0e-4
 head_learning_rate: 1.0e-3
+warmup_steps: 0.05
+attention_dropout: 0
 freeze_word_embeddings: true
+load_best_model_at_end: false
 seed: 0

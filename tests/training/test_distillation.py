@@ -58,6 +58,14 @@ def test_labelled_essays_join_each_epoch_and_pass_on_their_terms(tiny_recipe, tm
     assert extra["credit"].endswith("model-labelled")
 
 
+def test_an_essay_in_which_the_teacher_finds_no_thesis_is_left_out_and_counted(tmp_path):
+    (tmp_path / "texts").mkdir()
+    rows = [Graph(id="essay", text=ESSAY), Graph(id="greeting", text="Hello.")]
+    (tmp_path / "texts" / "train.jsonl").write_text("".join(json.dumps(row.to_dict()) + "\n" for row in rows))
+    assert write_labelled(str(tmp_path / "texts"), tmp_path / "labelled", ["small"]) == 1
+    assert claimgraph.load_corpus(str(tmp_path / "labelled"))["train"]["id"][:] == ["essay"]
+
+
 def test_platt_scaling_finds_the_slope_and_offset_behind_the_outcomes():
     generator = np.random.default_rng(0)
     logits = generator.uniform(-6, 6, 20000)

@@ -45,7 +45,7 @@ def argument_map(graph: Graph, rows: Sequence[Sequence[Mark]], facts: Facts) -> 
             nodes[relation.source].links.append(
                 Link(relation.type, nodes[relation.target].mark, opposes(relation.type))
             )
-    for component in facts.unsure_types:
+    for component in facts.unsure_statements:
         nodes[component.id].doubts.append("statement")
     for source in dict.fromkeys(relation.source for relation in facts.unsure_links):
         nodes[source].doubts.append("link")

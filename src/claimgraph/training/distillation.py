@@ -60,14 +60,22 @@ def _mean(log_probabilities: list[np.ndarray]) -> np.ndarray:
     return np.mean(log_probabilities, axis=0)
 
 
-def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path]) -> None:
-    """Only the training split is labelled."""
-    source, rows = get_corpus(corpus), load_split(corpus, "train", None)
-    graphs = tqdm(ensemble(teachers).stream(row["text"] for row in rows), total=len(rows), unit="essay")
+def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path]) -> int:
+    """Label the training split, and return how many essays are left out because the teachers find no thesis.
+
+    Most of those do have one, so a student would learn to miss it.
+    """
+    source, rows, parser = get_corpus(corpus), load_split(corpus, "train", None), ensemble(teachers)
+    graphs = tqdm(parser.stream(row["text"] for row in rows), total=len(rows), unit="essay")
+    labelled = [replace(graph, id=row["id"]) for row, graph in zip(rows, graphs, strict=True)]
+    if "MajorClaim" in parser._scheme.component_types:
+        labelled = [graph for graph in labelled if any(c.type == "MajorClaim" for c in graph.components)]
     with replacing(out / "train.jsonl") as temporary, temporary.open("w", encoding="utf-8") as stream:
-        write_json_lines((replace(graph, id=row["id"]) for row, graph in zip(rows, graphs, strict=True)), stream)
+        write_json_lines(labelled, stream)
     write_text(out / ABOUT_FILE, yaml.safe_dump({"credit": f"{source.credit}, model-labelled", "terms": source.terms}))
+    return len(rows) - len(labelled)
 
 
 if __name__ == "__main__":
-    write_labelled(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])
+    left_out = write_labelled(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])
+    print(f"Essays left out, as no thesis was found in them: {left_out}.", file=sys.stderr)
