@@ -53,7 +53,7 @@ def compare(predicted: Graph, gold: Graph) -> Iterator[tuple[str, Counts]]:
 
     twin = {a.id: b for a in predicted.components for b in gold.components if overlap(document, a, b)}
     wrong = {a for a in predicted.components if a.id not in twin or twin[a.id].type != a.type}
-    yield "Unsure of a statement, as a sign that its type is wrong", by_flag(set(ours.unsure_types), wrong)
+    yield "Unsure of a statement, as a sign that its type is wrong", by_flag(set(ours.unsure_statements), wrong)
     yield "(any statement, for comparison)", by_flag(set(predicted.components), wrong)
     links = {(link.source, link.target, link.type) for link in gold.relations}
     ids = defaultdict(lambda: None, {number: component.id for number, component in twin.items()})
