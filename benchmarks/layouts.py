@@ -34,11 +34,12 @@ def main(model: str = "small", split: str = "validation") -> None:
         "no title": [untitled(row, "\n") for row in rows],
         "one untitled block": [untitled(row, " ") for row in rows],
     }
-    for name, gold in layouts.items():
-        scores = Scorer()(parser([row["text"] for row in gold]), gold)
+    parsed = {name: parser([row["text"] for row in gold]) for name, gold in layouts.items()}
+    for name, graphs in parsed.items():
+        scores = Scorer()(graphs, layouts[name])
         print(f"{name}: component {scores['component_100']['f1']:.1%}, relation {scores['relation_100']['f1']:.1%}")
-    for name, texts in {"whole": [row["text"] for row in rows], "thesis cut": map(without_thesis, rows)}.items():
-        count = sum(all(c.type != "MajorClaim" for c in graph.components) for graph in parser(texts))
+    for name, graphs in {"whole": parsed["as they are"], "thesis cut": parser(map(without_thesis, rows))}.items():
+        count = sum(all(c.type != "MajorClaim" for c in graph.components) for graph in graphs)
         print(f"{name}: no major claim in {count} of {len(rows)}")
 
 

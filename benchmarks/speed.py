@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-SYSTEMS = ["small:onnx", "small:torch"]
+SYSTEMS = ["small:onnx", "small:torch", "base:onnx", "base:torch"]
 STOCK = """
 import sys, pathlib, transformers
 transformers.logging.set_verbosity_error()
