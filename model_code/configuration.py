@@ -47,6 +47,7 @@ class ParserConfig(ClaimgraphConfig):
     """`max_link_distance` is how many components away a head may be; in AAEC the farthest is 11.
 
     A span of fewer than `min_component_words` words is taken for a slip of the tags, and is no component.
+    A forest with no major claim is decoded again with `thesis_bonus` added to the likeliest one's log-probability.
     `calibration` has a slope and an offset for the logit of a `component`'s score, and of a `relation`'s.
     """
 
@@ -56,6 +57,7 @@ class ParserConfig(ClaimgraphConfig):
     span_size: int = 256
     max_link_distance: int = 12
     min_component_words: int = 1
+    thesis_bonus: float = 0.0
     tag_loss_weight: float = 3.0
     head_loss_weight: float = 0.5
     rare_label_weight: float = 1.0

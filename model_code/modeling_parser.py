@@ -152,6 +152,7 @@ class ClaimgraphParser(ClaimgraphModel):
             max_link_distance=self.config.max_link_distance,
             read_title=self.config.read_title,
             min_component_words=self.config.min_component_words,
+            thesis_bonus=self.config.thesis_bonus,
             calibration=self.config.calibration,
         )
 

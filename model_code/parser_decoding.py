@@ -32,6 +32,7 @@ class ParserPredictor:
     max_link_distance: int
     read_title: bool
     min_component_words: int = 1
+    thesis_bonus: float = 0.0
     calibration: dict[str, list[float]] | None = None
 
     def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
@@ -57,12 +58,25 @@ class ParserPredictor:
             return Graph(text=document.text)
         inputs = span_inputs(document, spans, self.max_link_distance, self.scheme.across_paragraphs)
         scores = self.span_stage(word_vectors=words["vectors"], **inputs)
-        types, links = (self._forest if self.scheme.structure == "forest" else self._any_links)(scores, inputs)
+        decode = self._forest_with_thesis if self.scheme.structure == "forest" else self._any_links
+        types, links = decode(scores, inputs)
         return Graph(
             text=document.text,
             components=tuple(self._components(document, spans, types, scores)),
             relations=tuple(self._relations(links, scores, inputs["candidates"])),
         )
+
+    def _forest_with_thesis(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
+        """Few essays have no thesis, so a near miss is more likely one. Its score stays low."""
+        types, links = self._forest(scores, inputs)
+        if not self.thesis_bonus or "MajorClaim" not in self.scheme.component_types:
+            return types, links
+        thesis = self.scheme.component_types.index("MajorClaim")
+        if thesis in types:
+            return types, links
+        favoured = scores["types"].copy()
+        favoured[favoured[:, thesis].argmax(), thesis] += self.thesis_bonus
+        return self._forest(scores | {"types": favoured}, inputs)
 
     def _forest(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
         """Where links stay inside a paragraph, each paragraph is a search of its own."""

@@ -1,4 +1,4 @@
-# The bundled `small` parser, taught by `base` as well. `make small` labels its extra corpus, trains, calibrates and packs it.
+# The bundled `small` parser, taught by `base` as well. `make small` runs every step.
 format_version: 1
 model_type: claimgraph-parser
 encoder: sentence-transformers/all-MiniLM-L6-v2
@@ -9,6 +9,7 @@ output_dir: runs/small
 
 read_title: false
 min_component_words: 3
+thesis_bonus: 5
 structured_loss: true
 rare_label_weight: 2
 

@@ -66,6 +66,21 @@ def test_spans_below_min_component_words_are_left_out_unless_given(tmp_path, bac
     assert len(strict(ESSAY, spans=spans).components) == len(spans)
 
 
+@pytest.mark.parametrize("backend", ["onnx", "torch"])
+def test_thesis_bonus_changes_only_graphs_with_no_thesis_and_raises_no_score(tmp_path, backend):
+    folder = shutil.copytree(TINY, tmp_path / "parser")
+    config = json.loads((folder / "config.json").read_bytes())
+    (folder / "config.json").write_text(json.dumps(config | {"thesis_bonus": 1000.0}))
+    texts = [*TEXTS, *("\n".join(text.splitlines()[3:5]) for text in TEXTS)]
+    pairs = list(zip(*(claimgraph.load(model, backend=backend)(texts) for model in (TINY, folder)), strict=True))
+    lacking = [pair for pair in pairs if pair[0].components and not pair[0].summary()["thesis"]]
+    assert 0 < len(lacking) < len(pairs)
+    assert lacking == [(plain, eager) for plain, eager in pairs if plain != eager]
+    for _, eager in lacking:
+        assert not ESSAY_SCHEME.problems(eager)
+        assert min(c.score for c in eager.components if c.type == "MajorClaim") < 0.5
+
+
 def test_small_in_int8_finds_nearly_the_graphs_that_it_does_in_fp32():
     fast, exact = (claimgraph.load(backend=name)(TEXTS) for name in ("onnx", "torch"))
     scores = Scorer()(fast, exact)

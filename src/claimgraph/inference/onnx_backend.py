@@ -41,6 +41,7 @@ def onnx_predictor(checkpoint: Path, config: dict[str, Any]) -> ParserPredictor:
         max_link_distance=config["max_link_distance"],
         read_title=config.get("read_title", True),
         min_component_words=config.get("min_component_words", 1),
+        thesis_bonus=config.get("thesis_bonus", 0.0),
         calibration=config.get("calibration"),
     )
 

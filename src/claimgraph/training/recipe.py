@@ -20,7 +20,14 @@ _UNSUPPORTED = {
     "label_smoothing_factor": "The models compute their own loss",
     "hub_token": "A recipe is published with its model. Set HF_TOKEN, or run `hf auth login`",
 }
-PARSER_SETTINGS = ("read_title", "max_link_distance", "min_component_words", "rare_label_weight", "structured_loss")
+PARSER_SETTINGS = (
+    "read_title",
+    "max_link_distance",
+    "min_component_words",
+    "thesis_bonus",
+    "rare_label_weight",
+    "structured_loss",
+)
 _MODEL_FIELDS = {
     "claimgraph-parser": (*PARSER_SETTINGS, "drop_thesis", "extra_corpus"),
     "claimgraph-tagger": ("labels", "level"),
@@ -52,6 +59,7 @@ class Recipe(BaseModel):
     read_title: bool = True
     max_link_distance: int = Field(12, gt=0)
     min_component_words: int = Field(1, gt=0)
+    thesis_bonus: float = Field(0, ge=0, allow_inf_nan=False)
     rare_label_weight: float = Field(1, gt=0)
     structured_loss: bool = False
     labels: Literal[3, 7] = 7
