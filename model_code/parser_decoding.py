@@ -67,7 +67,7 @@ class ParserPredictor:
         )
 
     def _forest_with_thesis(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
-        """Few essays have no thesis, so a near miss is more likely one. Its score stays low."""
+        """Few essays have no thesis, so a near miss is more likely one. The bonus is no part of its score."""
         types, links = self._forest(scores, inputs)
         if not self.thesis_bonus or "MajorClaim" not in self.scheme.component_types:
             return types, links

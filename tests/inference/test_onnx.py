@@ -76,9 +76,8 @@ def test_thesis_bonus_changes_only_graphs_with_no_thesis_and_raises_no_score(tmp
     lacking = [pair for pair in pairs if pair[0].components and not pair[0].summary()["thesis"]]
     assert 0 < len(lacking) < len(pairs)
     assert lacking == [(plain, eager) for plain, eager in pairs if plain != eager]
-    for _, eager in lacking:
-        assert not ESSAY_SCHEME.problems(eager)
-        assert min(c.score for c in eager.components if c.type == "MajorClaim") < 0.5
+    assert all(eager.summary()["thesis"] and not ESSAY_SCHEME.problems(eager) for _, eager in lacking)
+    assert min(c.score for _, eager in lacking for c in eager.components if c.type == "MajorClaim") < 0.1
 
 
 def test_small_in_int8_finds_nearly_the_graphs_that_it_does_in_fp32():
