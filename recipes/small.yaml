@@ -3,7 +3,7 @@ format_version: 1
 model_type: claimgraph-parser
 encoder: sentence-transformers/all-MiniLM-L6-v2
 corpus: aaec
-extra_corpus: runs/labelled-essays
+extra_corpus: ../runs/labelled-essays
 extra_per_epoch: 600
 output_dir: runs/small
 

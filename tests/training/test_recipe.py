@@ -8,7 +8,7 @@ from support import ROOT, SAMPLES
 RECIPES = ROOT / "recipes"
 
 
-def with_flags(flags, name="small.yaml"):
+def with_flags(flags, name="quickstart.yaml"):
     return load_recipe(RECIPES / name, parse_flags(flags.split()))
 
 
