@@ -5,8 +5,6 @@ init_from: small
 corpus: microtexts
 output_dir: runs/fine-tune
 
-read_title: false  # as `small` was trained
-
 num_train_epochs: 15
 per_device_train_batch_size: 2
 learning_rate: 1.0e-4

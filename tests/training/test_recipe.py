@@ -28,6 +28,10 @@ def test_flags_override_fields_and_reach_trainer():
     assert (recipe.adam_epsilon, recipe.bf16) == (1e-6, False)
 
 
+def test_the_fine_tuning_recipe_serves_another_model_type():
+    assert with_flags("--model_type claimgraph-tagger", "fine-tune.yaml").model_type == "claimgraph-tagger"
+
+
 def test_no_is_a_strategy_and_not_a_boolean():
     assert with_flags("--eval_strategy no").eval_strategy == "no"
 
