@@ -10,6 +10,7 @@ import claimgraph
 from claimgraph import Graph
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.model_code.document import Document
+from claimgraph.rendering.figures import score_of
 from claimgraph.training.augmentation import thesis_sentences
 
 
@@ -26,11 +27,6 @@ def without_thesis(row: dict[str, Any]) -> str:
     return text
 
 
-def f1(scores: dict[str, Any]) -> str:
-    low, high = scores["intervals"]["f1"]
-    return f"{100 * scores['f1']:.1f} [{100 * low:.1f}, {100 * high:.1f}]"
-
-
 def main(model: str = "small", split: str = "validation") -> None:
     parser = claimgraph.load(model)
     rows = claimgraph.load_corpus("aaec")[split].to_list()
@@ -42,7 +38,8 @@ def main(model: str = "small", split: str = "validation") -> None:
     parsed = {name: parser([row["text"] for row in gold]) for name, gold in layouts.items()}
     for name, graphs in parsed.items():
         scores = Scorer()(graphs, layouts[name], intervals=True)
-        print(f"{name}: component {f1(scores['component_100'])}, relation {f1(scores['relation_100'])}")
+        component, relation = (score_of(scores[measure], "f1") for measure in ("component_100", "relation_100"))
+        print(f"{name}: component {component}, relation {relation}")
     for name, graphs in {"whole": parsed["as they are"], "thesis cut": parser(map(without_thesis, rows))}.items():
         count = sum(all(c.type != "MajorClaim" for c in graph.components) for graph in graphs)
         print(f"{name}: no major claim in {count} of {len(rows)}")
