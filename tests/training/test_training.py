@@ -74,6 +74,8 @@ def test_a_checkpoint_with_a_cut_file_is_passed_over(tiny_recipe, tmp_path, monk
     cut = tmp_path / "run" / "checkpoint-2" / name
     cut.write_bytes(cut.read_bytes()[:-100])
     assert folder.last_checkpoint(1) == tmp_path / "run" / "checkpoint-1"
+    folder.begin()
+    assert [path.name for path in (tmp_path / "run").glob("checkpoint-*")] == ["checkpoint-1"]
 
 
 def test_a_finished_run_is_neither_repeated_nor_overwritten(tiny_recipe, cli):

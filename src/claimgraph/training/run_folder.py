@@ -44,6 +44,11 @@ class RunFolder:
             )
 
     def begin(self) -> None:
+        """Trainer could take a broken checkpoint for the newest, and delete a whole one to make room."""
+        for checkpoint in reversed(self._checkpoints()):
+            if _is_whole(checkpoint):
+                break
+            shutil.rmtree(checkpoint)
         write_text(self._recipe_file, self._header + self._recipe.to_yaml())
 
     def last_checkpoint(self, processes: int) -> Path | None:
