@@ -10,10 +10,13 @@ from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.gum import GUM
 from claimgraph.dataset_script.microtexts import MICROTEXTS, MICROTEXTS_MULTILAYER
 from claimgraph.dataset_script.own_corpus import hub_corpus, own_corpus
-from claimgraph.dataset_script.persuade import PERSUADE
+from claimgraph.dataset_script.persuade import PERSUADE, PERSUADE_SAMPLE
 from claimgraph.errors import UsageError
 
-CORPORA = {corpus.name: corpus for corpus in [AAEC, ABSTRCT, CDCP, GUM, MICROTEXTS, MICROTEXTS_MULTILAYER, PERSUADE]}
+CORPORA = {
+    corpus.name: corpus
+    for corpus in [AAEC, ABSTRCT, CDCP, GUM, MICROTEXTS, MICROTEXTS_MULTILAYER, PERSUADE, PERSUADE_SAMPLE]
+}
 
 
 def get_corpus(name: str) -> Corpus:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.model_code.graph import Component, Graph
-from claimgraph.model_code.scheme import Scheme
+from claimgraph.model_code.scheme import Scheme, misplaced_elements
 
 
 class Essay(NamedTuple):
@@ -65,6 +65,7 @@ def gold_graph(record: dict[str, Any], place: str) -> Graph:
     """
     try:
         graph = Graph.from_dict({**record, "relations": record.get("relations") or ()})
+        graph = replace(graph, elements=tuple(sorted(graph.elements, key=lambda element: element.start)))
         problem = next(_problems(graph), None)
     except KeyError as error:
         problem = f"it lacks the field {error}"
@@ -98,3 +99,6 @@ def _problems(graph: Graph) -> Iterator[str]:
             yield f"{name} does not join two components"
         if not (relation.type and isinstance(relation.type, str)):
             yield f"{name} has no type"
+    if not all(element.type and isinstance(element.type, str) for element in graph.elements):
+        yield "an element has a type that is no name"
+    yield from misplaced_elements(graph)

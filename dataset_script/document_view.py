@@ -1,6 +1,5 @@
 """The `document` view: one row per essay, shaped like graph JSON."""
 
-from dataclasses import asdict
 from typing import Any
 
 from claimgraph.dataset_script.corpus import Essay
@@ -18,8 +17,9 @@ def document_row(essay: Essay) -> dict[str, Any]:
         "paragraphs": document.paragraph_offsets(),
         "components": [_without_score(component) for component in graph.components],
         "relations": [_without_score(relation) for relation in graph.relations],
+        **({"elements": [_without_score(element) for element in graph.elements]} if graph.elements else {}),
     }
 
 
 def _without_score(item: Any) -> dict[str, Any]:
-    return {name: value for name, value in asdict(item).items() if name != "score"}
+    return {name: value for name, value in vars(item).items() if name != "score"}

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
-from claimgraph.model_code.scheme import ESSAY_SCHEME, Scheme
+from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS, Scheme
 
 
 def infer_scheme(graphs: Sequence[Graph]) -> Scheme:
@@ -23,10 +23,13 @@ def infer_scheme(graphs: Sequence[Graph]) -> Scheme:
         links={name: _ordered((b for a, b in links if a == name), types) for name in types if linked[name]},
         optional_links=[name for name in types if 0 < linked[name] < totals[name]],
         across_paragraphs=any(map(_crosses_paragraphs, graphs)),
+        element_types=_ordered((element.type for graph in graphs for element in graph.elements), SCHOOL_ELEMENTS),
     )
     if any(any(replace(found, optional_links=types).forest_problems(graph)) for graph in graphs):
         return replace(found, structure="graph", optional_links=list(found.links))
-    return replace(ESSAY_SCHEME, across_paragraphs=found.across_paragraphs) if _is_for_essays(found) else found
+    if _is_for_essays(found):
+        return replace(ESSAY_SCHEME, across_paragraphs=found.across_paragraphs, element_types=found.element_types)
+    return found
 
 
 def _is_for_essays(scheme: Scheme) -> bool:

@@ -24,8 +24,10 @@ class DocumentView:
 
     def __init__(self, scheme: Scheme, config: Any) -> None:
         check_shuffling(config.shuffling, config.shuffling_percent, "essay")
+        self._has_elements = bool(scheme.element_types)
 
     def features(self) -> Features:
+        elements = {"elements": [{"type": _STRING, **_OFFSETS, "text": _STRING}]} if self._has_elements else {}
         return Features(
             {
                 "id": _STRING,
@@ -35,11 +37,13 @@ class DocumentView:
                 "paragraphs": [_OFFSETS],
                 "components": [{"id": Value("int32"), "type": _STRING, **_OFFSETS, "text": _STRING, "stance": _STRING}],
                 "relations": [{"source": Value("int32"), "target": Value("int32"), "type": _STRING}],
+                **elements,
             }
         )
 
     def rows(self, essays: Iterable[Essay]) -> Iterator[dict[str, Any]]:
-        return map(document_row, essays)
+        elements: dict[str, Any] = {"elements": []} if self._has_elements else {}
+        return (elements | document_row(essay) for essay in essays)
 
 
 class BioView:

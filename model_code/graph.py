@@ -1,7 +1,7 @@
 """The argument graph and its JSON form."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
@@ -32,21 +32,39 @@ class Relation:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Element:
+    """A part of a school essay as teachers mark it, such as its Position. Offsets count code points."""
+
+    type: str
+    start: int
+    end: int
+    text: str
+    score: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Graph:
-    """A text with its components, in text order, and the relations between them."""
+    """A text with its components, in text order, and the relations between them.
+
+    `elements` are a second reading of the same text, in text order too. They are empty for a model that has none.
+    """
 
     id: str | None = None
     text: str
     components: tuple[Component, ...] = ()
     relations: tuple[Relation, ...] = ()
+    elements: tuple[Element, ...] = ()
+    _sought_elements: bool = field(default=False, repr=False, compare=False)  # though perhaps none was found
 
     def to_dict(self) -> dict[str, Any]:
+        elements = [dict(vars(element)) for element in self.elements]
         return {
             "schema": SCHEMA_VERSION,
             "id": self.id,
             "text": self.text,
             "components": [dict(vars(component)) for component in self.components],
             "relations": [dict(vars(relation)) for relation in self.relations],
+            **({"elements": elements} if elements or self._sought_elements else {}),
         }
 
     def summary(self) -> dict[str, Any]:
@@ -71,19 +89,24 @@ class Graph:
             )
         text = data["text"]
         components = tuple(
-            Component(
-                id=item["id"],
-                type=item["type"],
-                start=item["start"],
-                end=item["end"],
-                text=item.get("text") or text[item["start"] : item["end"]],
-                stance=item.get("stance"),
-                score=item.get("score"),
-            )
-            for item in data["components"]
+            Component(id=item["id"], stance=item.get("stance"), **_span_fields(item, text))
+            for item in (data.get("components") or () if "elements" in data else data["components"])
         )
         relations = tuple(
             Relation(source=item["source"], target=item["target"], type=item["type"], score=item.get("score"))
             for item in data.get("relations", ())
         )
-        return cls(id=data.get("id"), text=text, components=components, relations=relations)
+        return cls(
+            id=data.get("id"),
+            text=text,
+            components=components,
+            relations=relations,
+            elements=tuple(Element(**_span_fields(item, text)) for item in data.get("elements") or ()),
+            _sought_elements=data.get("elements") is not None,
+        )
+
+
+def _span_fields(item: Mapping[str, Any], text: str) -> dict[str, Any]:
+    start, end = item["start"], item["end"]
+    quote = item.get("text") or text[start:end]
+    return {"type": item["type"], "start": start, "end": end, "text": quote, "score": item.get("score")}

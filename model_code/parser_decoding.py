@@ -1,23 +1,27 @@
 """Run the parser's two stages over documents and decode their scores into graphs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from .bio import best_tags, tags_to_spans
 from .calibration import calibrated, span_probabilities
+from .decoding_agreement import Agreement
+from .decoding_elements import find_elements
 from .document import Document
 from .forest import ROOT, best_forest
-from .graph import Component, Graph, Relation
+from .graph import Component, Element, Graph, Relation
 from .parser_inputs import IMPOSSIBLE, parser_passages, span_inputs
-from .scheme import Scheme
+from .processing_elements import element_inputs
+from .scheme import ESSAY_SCHEME, POSITION, Scheme
 from .stages import Stage, as_score, run_word_stage
 from .windows import WindowEncoder
 
 # In a graph, a link is kept from this probability. F1 is highest at about half its own value, not at 0.5.
 _LINK_THRESHOLD = 0.25
+_TWO_SIDES = (ESSAY_SCHEME.stances, ESSAY_SCHEME.relation_types)
 
 _Arrays = dict[str, np.ndarray]
 _Links = list[tuple[int, int]]  # source and target
@@ -34,48 +38,88 @@ class ParserPredictor:
     min_component_words: int = 1
     thesis_bonus: float = 0.0
     calibration: dict[str, list[float]] | None = None
+    element_stage: Stage | None = None
 
     def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
         """One graph per document. Given `spans`, ranges of words for each, those are the components."""
-        graphs = []
-        for index, (document, words) in enumerate(zip(documents, self.read_words(documents), strict=True)):
-            if spans is not None:
-                graphs.append(self._graph(document, spans[index], words))
-                continue
-            found = [span for span in _find_spans(document, words) if len(span) >= self.min_component_words]
-            graph = self._graph(document, found, words)
-            if self.calibration and found:
-                graph = calibrated(graph, _boundary_scores(document, found, words["tags"]), self.calibration)
-            graphs.append(graph)
-        return graphs
+        return [
+            self._parse(document, words, None if spans is None else spans[index])
+            for index, (document, words) in enumerate(zip(documents, self.read_words(documents), strict=True))
+        ]
 
     def read_words(self, documents: Sequence[Document]) -> list[_Arrays]:
         encoded = self.encode([p for document in documents for p in parser_passages(document, self.read_title)])
         return run_word_stage(self.word_stage, encoded, documents)
 
-    def _graph(self, document: Document, spans: Sequence[range], words: _Arrays) -> Graph:
+    def read_elements(self, document: Document, words: _Arrays) -> tuple[Element, ...]:
+        if not (self.element_stage and document.paragraphs):
+            return ()
+        scores = self.element_stage(word_vectors=words["vectors"], **element_inputs(document))
+        return find_elements(document, scores, self.scheme.element_types)
+
+    def _parse(self, document: Document, words: _Arrays, given: Sequence[range] | None) -> Graph:
+        elements = self.read_elements(document, words)
+        graph = Graph(text=document.text, elements=elements, _sought_elements=bool(self.element_stage))
+        can_agree = POSITION in {*self.scheme.element_types, *(element.type for element in elements)}
+        agreement = Agreement.of(document, elements) if can_agree and self._thesis is not None else None
+        if given is not None:
+            return self._with_components(graph, document, given, words, agreement)
+        spans = [span for span in _find_spans(document, words) if len(span) >= self.min_component_words]
+        spans = agreement.with_thesis_spans(spans) if agreement else spans
+        graph = self._with_components(graph, document, spans, words, agreement)
+        if self.calibration and spans:
+            return calibrated(graph, _boundary_scores(document, spans, words["tags"]), self.calibration)
+        return graph
+
+    @property
+    def _thesis(self) -> int | None:
+        """The index of its type, in a forest that has one."""
+        types = self.scheme.component_types
+        return types.index("MajorClaim") if "MajorClaim" in types and self.scheme.structure == "forest" else None
+
+    def _with_components(
+        self, graph: Graph, document: Document, spans: Sequence[range], words: _Arrays, agreement: Agreement | None
+    ) -> Graph:
         if not spans:
-            return Graph(text=document.text)
+            return graph
         inputs = span_inputs(document, spans, self.max_link_distance, self.scheme.across_paragraphs)
         scores = self.span_stage(word_vectors=words["vectors"], **inputs)
-        decode = self._forest_with_thesis if self.scheme.structure == "forest" else self._any_links
-        types, links = decode(scores, inputs)
-        return Graph(
-            text=document.text,
-            components=tuple(self._components(document, spans, types, scores)),
-            relations=tuple(self._relations(links, scores, inputs["candidates"])),
-        )
+        if self.scheme.structure != "forest":
+            types, links = self._any_links(scores, inputs)
+        elif agreement and self._thesis is not None:
+            allowed = agreement.type_scores(spans, scores["types"], self._thesis)
+            types, links = self._forest(scores | {"types": allowed}, inputs)
+        else:
+            types, links = self._forest_with_thesis(scores, inputs)
+        slots = [inputs["candidates"][source].tolist().index(target) for source, target in links]
+        stances = scores["stances"].argmax(axis=1).tolist()
+        labels = [scores["relations"][source, slot].argmax() for (source, _), slot in zip(links, slots, strict=True)]
+        if agreement and (self.scheme.stances, self.scheme.relation_types) == _TWO_SIDES:
+            has_stance = [self.scheme.component_types[index] in self.scheme.stance_types for index in types]
+            guesses = [bool(stance and has) for stance, has in zip(stances, has_stance, strict=True)]
+            for (source, _), label in zip(links, labels, strict=True):
+                guesses[source] = bool(label)
+            stances = [int(opposes) for opposes in agreement.oppositions(spans, dict(links), guesses)]
+            labels = [stances[source] for source, _ in links]
+        relations = [
+            Relation(
+                source=source,
+                target=target,
+                type=self.scheme.relation_types[label],
+                score=as_score(scores["heads"][source, 1 + slot], scores["relations"][source, slot, label]),
+            )
+            for (source, target), slot, label in zip(links, slots, labels, strict=True)
+        ]
+        components = self._components(document, spans, types, stances, scores)
+        return replace(graph, components=tuple(components), relations=tuple(relations))
 
     def _forest_with_thesis(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
         """Few essays have no thesis, so a near miss is more likely one. The bonus is no part of its score."""
         types, links = self._forest(scores, inputs)
-        if not self.thesis_bonus or "MajorClaim" not in self.scheme.component_types:
-            return types, links
-        thesis = self.scheme.component_types.index("MajorClaim")
-        if thesis in types:
+        if not self.thesis_bonus or self._thesis is None or self._thesis in types:
             return types, links
         favoured = scores["types"].copy()
-        favoured[favoured[:, thesis].argmax(), thesis] += self.thesis_bonus
+        favoured[favoured[:, self._thesis].argmax(), self._thesis] += self.thesis_bonus
         return self._forest(scores | {"types": favoured}, inputs)
 
     def _forest(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
@@ -101,7 +145,7 @@ class ParserPredictor:
         ]
 
     def _components(
-        self, document: Document, spans: Sequence[range], types: list[int], scores: _Arrays
+        self, document: Document, spans: Sequence[range], types: list[int], stances: list[int], scores: _Arrays
     ) -> Iterator[Component]:
         for index, (span, type_index) in enumerate(zip(spans, types, strict=True)):
             start, end = document.offsets(span)
@@ -113,19 +157,8 @@ class ParserPredictor:
                 start=start,
                 end=end,
                 text=document.text[start:end],
-                stance=self.scheme.stances[scores["stances"][index].argmax()] if has_stance else None,
+                stance=self.scheme.stances[stances[index]] if has_stance else None,
                 score=as_score(scores["types"][index, type_index]),
-            )
-
-    def _relations(self, links: _Links, scores: _Arrays, candidates: np.ndarray) -> Iterator[Relation]:
-        for source, target in links:
-            slot = candidates[source].tolist().index(target)
-            labels = scores["relations"][source, slot]
-            yield Relation(
-                source=source,
-                target=target,
-                type=self.scheme.relation_types[labels.argmax()],
-                score=as_score(scores["heads"][source, 1 + slot], labels.max()),
             )
 
 

@@ -7,13 +7,16 @@ from graphlib import CycleError, TopologicalSorter
 
 from .graph import Graph
 
+SCHOOL_ELEMENTS = ["Lead", "Position", "Claim", "Counterclaim", "Rebuttal", "Evidence", "Concluding Statement"]
+LEAD, POSITION, CLAIM, COUNTERCLAIM, REBUTTAL, EVIDENCE, CONCLUSION = SCHOOL_ELEMENTS
+
 
 @dataclass(frozen=True)
 class Scheme:
     """`links` maps a source type to the types it may point at.
 
     In a `forest` such a source has exactly one relation, or at most one if its type is among `optional_links`.
-    In a `graph` it has any number, and cycles are allowed.
+    In a `graph` it has any number, and cycles are allowed. `element_types` are the labels of its elements, if any.
     """
 
     component_types: list[str]
@@ -24,6 +27,7 @@ class Scheme:
     optional_links: list[str] = field(default_factory=list)
     structure: str = "forest"
     across_paragraphs: bool = False
+    element_types: list[str] = field(default_factory=list)
 
     def may_link(self, source_type: str, target_type: str) -> bool:
         return target_type in self.links.get(source_type, [])
@@ -33,7 +37,7 @@ class Scheme:
 
     def problems(self, graph: Graph) -> list[str]:
         """Every way in which the graph breaks this scheme; empty if it is valid."""
-        return [*self._component_problems(graph), *self._relation_problems(graph)]
+        return [*self._component_problems(graph), *self._relation_problems(graph), *self._element_problems(graph)]
 
     def _component_problems(self, graph: Graph) -> Iterator[str]:
         previous_end = 0
@@ -50,6 +54,12 @@ class Scheme:
             if component.stance not in (self.stances if component.type in self.stance_types else [None]):
                 yield f"{name}, a {component.type}, has the stance {component.stance}"
             previous_end = component.end
+
+    def _element_problems(self, graph: Graph) -> Iterator[str]:
+        for element in graph.elements:
+            if element.type not in self.element_types:
+                yield f"the element at {element.start} has the unknown type {element.type}"
+        yield from misplaced_elements(graph)
 
     def _relation_problems(self, graph: Graph) -> Iterator[str]:
         types = {component.id: component.type for component in graph.components}
@@ -72,6 +82,16 @@ class Scheme:
             TopologicalSorter({relation.source: [relation.target] for relation in graph.relations}).prepare()
         except CycleError:
             yield "the relations form a cycle"
+
+
+def misplaced_elements(graph: Graph) -> Iterator[str]:
+    previous_end = 0
+    for element in graph.elements:
+        if not previous_end <= element.start < element.end <= len(graph.text):
+            yield f"the element at {element.start} is empty, overlaps the one before or lies outside the text"
+        if graph.text[element.start : element.end] != element.text:
+            yield f"the element at {element.start} does not quote the text at its offsets"
+        previous_end = element.end
 
 
 ESSAY_SCHEME = Scheme(

@@ -8,11 +8,12 @@ if TYPE_CHECKING:
     from claimgraph.dataset_script.shuffling import add_shuffled, shuffle_sentences
     from claimgraph.errors import ClaimgraphError
     from claimgraph.inference.parser import Parser, load, parse
-    from claimgraph.model_code.graph import Component, Graph, Relation
+    from claimgraph.model_code.graph import Component, Element, Graph, Relation
 
 __all__ = [
     "ClaimgraphError",
     "Component",
+    "Element",
     "Graph",
     "Parser",
     "Relation",
@@ -27,6 +28,7 @@ __all__ = [
 _MODULES = {
     "ClaimgraphError": "errors",
     "Component": "model_code.graph",
+    "Element": "model_code.graph",
     "Graph": "model_code.graph",
     "Parser": "inference.parser",
     "Relation": "model_code.graph",

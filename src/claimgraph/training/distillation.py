@@ -1,11 +1,13 @@
-"""Label unlabelled essays with an ensemble of parsers, as an `extra_corpus` for another model to learn from.
+"""Label essays with an ensemble of parsers, as an `extra_corpus` for another model to learn from.
+
+An essay that has elements keeps them, and its graph is decoded to agree with them.
 
 python -m claimgraph.training.distillation CORPUS OUT TEACHER...
 """
 
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +25,20 @@ from claimgraph.formats.graph_json import write_json_lines
 from claimgraph.inference.backends import open_backend
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.document import Document
+from claimgraph.model_code.graph import Element, Graph
 from claimgraph.model_code.parser_decoding import ParserPredictor
+from claimgraph.model_code.stages import Stage
 
 
 @dataclass(frozen=True)
 class _Ensemble(ParserPredictor):
-    """Both stages give the mean of the members' log-probabilities. Each member keeps its own word vectors."""
+    """Each stage gives the mean of the members' log-probabilities. Each member keeps its own word vectors."""
 
     members: Sequence[ParserPredictor] = ()
+    known_elements: Mapping[str, tuple[Element, ...]] = field(default_factory=dict)  # by the essay's text
+
+    def read_elements(self, document: Document, words: dict[str, Any]) -> tuple[Element, ...]:
+        return self.known_elements.get(document.text) or super().read_elements(document, words)
 
     def read_words(self, documents: Sequence[Document]) -> list[dict[str, Any]]:
         by_document = zip(*(member.read_words(documents) for member in self.members), strict=True)
@@ -42,18 +50,29 @@ class _Ensemble(ParserPredictor):
         ]
 
 
-def ensemble(checkpoints: Sequence[str | Path]) -> Parser:
+def ensemble(checkpoints: Sequence[str | Path], gold: Sequence[Graph] = ()) -> Parser:
+    """The elements of `gold` stand in place of the members' own."""
     backends = [open_backend(find_checkpoint(checkpoint), "auto", None, None, None) for checkpoint in checkpoints]
     members: list[Any] = [backend.predict for backend in backends]
     if not all(isinstance(member, ParserPredictor) and member.scheme == members[0].scheme for member in members):
         raise UsageError("an ensemble needs claimgraph-parser checkpoints with one scheme. Leave out the others.")
 
-    def span_stage(word_vectors: list[np.ndarray], **inputs: np.ndarray) -> dict[str, np.ndarray]:
-        outputs = [m.span_stage(word_vectors=own, **inputs) for m, own in zip(members, word_vectors, strict=True)]
+    stages = {
+        name: _mean_stage([getattr(member, name) for member in members])
+        for name in ("span_stage", "element_stage")
+        if getattr(members[0], name)
+    }
+    known = {graph.text: graph.elements for graph in gold}
+    predict = _Ensemble(**vars(members[0]) | stages | {"calibration": None}, members=members, known_elements=known)
+    return Parser(min(backends, key=lambda backend: backend.calls)._replace(predict=predict))
+
+
+def _mean_stage(stages: list[Stage]) -> Stage:
+    def run(word_vectors: list[np.ndarray], **inputs: np.ndarray) -> dict[str, np.ndarray]:
+        outputs = [stage(word_vectors=own, **inputs) for stage, own in zip(stages, word_vectors, strict=True)]
         return {name: _mean([output[name] for output in outputs]) for name in outputs[0]}
 
-    predict = _Ensemble(**vars(members[0]) | {"span_stage": span_stage, "calibration": None}, members=members)
-    return Parser(min(backends, key=lambda backend: backend.calls)._replace(predict=predict))
+    return run
 
 
 def _mean(log_probabilities: list[np.ndarray]) -> np.ndarray:
@@ -63,16 +82,24 @@ def _mean(log_probabilities: list[np.ndarray]) -> np.ndarray:
 def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path]) -> int:
     """Label the training split, and return how many essays are left out because the teachers find no thesis.
 
-    Most of those do have one, so a student would learn to miss it.
+    Most of those do have one, so a student would learn to miss it. An essay with gold elements is never left out.
     """
-    source, rows, parser = get_corpus(corpus), load_split(corpus, "train", None), ensemble(teachers)
+    source, rows = get_corpus(corpus), load_split(corpus, "train", None)
+    parser = ensemble(teachers, [Graph.from_dict(row) for row in rows])
     graphs = tqdm(parser.stream(row["text"] for row in rows), total=len(rows), unit="essay")
     labelled = [replace(graph, id=row["id"]) for row, graph in zip(rows, graphs, strict=True)]
     if "MajorClaim" in parser._scheme.component_types:
-        labelled = [graph for graph in labelled if any(c.type == "MajorClaim" for c in graph.components)]
+        labelled = [
+            graph
+            for row, graph in zip(rows, labelled, strict=True)
+            if row.get("elements") or any(component.type == "MajorClaim" for component in graph.components)
+        ]
     with replacing(out / "train.jsonl") as temporary, temporary.open("w", encoding="utf-8") as stream:
         write_json_lines(labelled, stream)
-    write_text(out / ABOUT_FILE, yaml.safe_dump({"credit": f"{source.credit}, model-labelled", "terms": source.terms}))
+    write_text(
+        out / ABOUT_FILE,
+        yaml.safe_dump({"credit": f"{source.credit}, with model-labelled graphs", "terms": source.terms}),
+    )
     return len(rows) - len(labelled)
 
 
