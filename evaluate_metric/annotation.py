@@ -10,6 +10,7 @@ from .checking import GraphDict, ScoringError
 from .quotes import place_quotes
 
 _WORD = re.compile(r"\w+|[^\w\s]")
+_SPACED_WORD = re.compile(r"\S+")  # as `str.split` gives them
 
 
 class Span(NamedTuple):
@@ -66,7 +67,19 @@ class _Ruler:
         return self._before[start], self._before[end]
 
 
-def aligned(predicted: GraphDict, gold: GraphDict) -> tuple[Annotation, Annotation]:
+def aligned_elements(predicted: GraphDict, gold: GraphDict) -> tuple[Annotation, Annotation]:
+    """The two graphs' elements as units, on the words of `text.split()`."""
+    if gold["elements"] is None:
+        raise ScoringError("the gold has no elements. Give gold that has them, such as persuade, or another protocol")
+    if predicted["elements"] is None:
+        raise ScoringError("the prediction has no elements. Use a model that finds them, or another protocol")
+    ours, theirs = (
+        {**side, "components": side["elements"], "relations": [], "tokens": None} for side in (predicted, gold)
+    )
+    return aligned(ours, theirs, _SPACED_WORD)
+
+
+def aligned(predicted: GraphDict, gold: GraphDict, word: re.Pattern[str] = _WORD) -> tuple[Annotation, Annotation]:
     """Both graphs are results of `checked_graph`."""
     if gold["text"] is None or any("start" not in component for component in gold["components"]):
         raise ScoringError("the gold graph needs its text, and offsets for every component")
@@ -77,7 +90,7 @@ def aligned(predicted: GraphDict, gold: GraphDict) -> tuple[Annotation, Annotati
         _require_same_document(predicted, gold)
         predicted = {**predicted, "text": gold["text"], "tokens": None}
     _require_same_text(predicted["text"], gold["text"])
-    words = _words(predicted if predicted["tokens"] and not gold["tokens"] else gold)
+    words = _words(predicted if predicted["tokens"] and not gold["tokens"] else gold, word)
     breaks = _breaks(gold, words)
     return _annotation(predicted, words, breaks), _annotation(gold, words, breaks)
 
@@ -102,11 +115,11 @@ def _require_same_text(predicted: str, gold: str) -> None:
         )
 
 
-def _words(graph: GraphDict) -> list[tuple[int, int]]:
+def _words(graph: GraphDict, word: re.Pattern[str]) -> list[tuple[int, int]]:
     ruler = _Ruler(graph["text"])
     if graph["tokens"]:
         return [ruler(token["start"], token["end"]) for token in graph["tokens"]]
-    return [ruler(*match.span()) for match in _WORD.finditer(graph["text"])]
+    return [ruler(*match.span()) for match in word.finditer(graph["text"])]
 
 
 def _touched(words: list[tuple[int, int]], start: int, end: int) -> Span:

@@ -16,12 +16,13 @@ def checked_graph(graph: Any) -> dict[str, Any]:
     """A copy that holds only what scoring reads, in plain types."""
     if hasattr(graph, "to_dict"):
         graph = graph.to_dict()
-    if not isinstance(graph, Mapping) or "components" not in graph:
+    if not isinstance(graph, Mapping) or not {"components", "elements"} & set(graph):
         raise ScoringError('expected a graph, a dict with "text", "components" and "relations"')
     if graph.get("schema") not in (None, _SCHEMA_VERSION):
         raise ScoringError(f"it has schema {graph['schema']!r}, not {_SCHEMA_VERSION}. Upgrade claimgraph")
     text = _field(graph, "text", str, required=False)
     components = [_component(item, index, text) for index, item in enumerate(_records(graph, "components"))]
+    elements = [_component(item, index, text) for index, item in enumerate(_records(graph, "elements"))]
     if len({component["id"] for component in components}) < len(components):
         raise ScoringError("two components have the same id. Give each its own")
     return {
@@ -31,6 +32,7 @@ def checked_graph(graph: Any) -> dict[str, Any]:
         "paragraphs": [_offsets(paragraph, text) for paragraph in _records(graph, "paragraphs")] or None,
         "components": components,
         "relations": [_relation(item) for item in _records(graph, "relations")],
+        "elements": None if graph.get("elements") is None else elements,
     }
 
 

@@ -43,6 +43,26 @@ def count_items(predicted: Sequence[Item], gold: Sequence[Item], alpha: Fraction
     return counts
 
 
+def count_by_halves(predicted: Sequence[Item], gold: Sequence[Item]) -> ClassCounts:
+    """Two spans match if they share at least half of each. Each is used once, the greatest overlap first."""
+    counts = {}
+    for label in sorted({item.label for item in [*predicted, *gold]}):
+        ours, theirs = ([item.spans[0] for item in side if item.label == label] for side in (predicted, gold))
+        pairs = [(_overlap(a, b), i, j) for i, a in enumerate(ours) for j, b in enumerate(theirs)]
+        partners: dict[int, int] = {}
+        for (smaller_share, _), i, j in sorted(pairs, key=lambda pair: pair[0][::-1], reverse=True):
+            if smaller_share >= 0.5 and i not in partners and j not in partners.values():
+                partners[i] = j
+        counts[label] = (len(partners), len(ours) - len(partners), len(theirs) - len(partners))
+    return counts
+
+
+def _overlap(a: Span, b: Span) -> list[float]:
+    """The shares of the two spans' words that they have in common, the smaller first."""
+    shared = min(a.stop, b.stop) - max(a.start, b.start)
+    return sorted(shared / (span.stop - span.start) if shared > 0 else 0.0 for span in (a, b))
+
+
 def with_partners(items: Sequence[Item], others: Sequence[Item], alpha: Fraction) -> list[Item]:
     """The items, of one span each, whose span matches one of the others', whatever its label."""
     return [item for item in items if any(spans_match(item.spans[0], other.spans[0], alpha) for other in others)]

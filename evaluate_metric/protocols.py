@@ -11,6 +11,7 @@ from .matching import Item
 MAJOR_CLAIM, CLAIM, PREMISE = "MajorClaim", "Claim", "Premise"
 LINK_MEASURES = ("relation", "unlabelled_relation", "link", "stance")  # how their names begin
 _POLARITY = {"For": "support", "supports": "support", "Against": "attack", "attacks": "attack"}
+_ELEMENTS = ("Lead", "Position", "Claim", "Counterclaim", "Rebuttal", "Evidence", "Concluding Statement")
 _EDU_AP_LINKS = {"Against": "Agn", "supports": "Sup", "attacks": "Att"}
 
 Items = Callable[[Annotation, bool], list[Item]]  # the flag: whether each paragraph stands alone
@@ -21,12 +22,14 @@ Labels = Callable[[Annotation], list[str]]
 class Protocol:
     """Measures by name: `items` are matched at each α and `points` exactly; `labels` are compared place by place.
 
-    The measures in `among_matched` count only the items whose span has a partner on the other side.
+    `elements` are read from a graph's elements, and matched by halves. The measures in `among_matched` count only
+    the items whose span has a partner on the other side.
     """
 
     items: dict[str, Items] = field(default_factory=dict)
     points: dict[str, Items] = field(default_factory=dict)
     labels: dict[str, Labels] = field(default_factory=dict)
+    elements: dict[str, Items] = field(default_factory=dict)
     among_matched: tuple[str, ...] = ()
     needs_gold_spans: bool = False
     always_by_paragraph: bool = False
@@ -179,6 +182,7 @@ PROTOCOLS = {
         among_matched=("class",),
         always_by_paragraph=True,
     ),
+    "feedback-prize": Protocol(elements={"element": _components}),
     "segmentation": Protocol(items={"span": _spans}, points={"boundary": _boundaries}),
     "gold-spans": Protocol(
         labels={
@@ -212,4 +216,4 @@ def unknown_labels(pairs: list[tuple[Annotation, Annotation]]) -> list[str]:
         | {link.type for side in sides for link in side.links}
         for sides in zip(*pairs, strict=True)
     )
-    return sorted(predicted - gold - {"", "Argument", MAJOR_CLAIM, CLAIM, PREMISE, *_POLARITY})
+    return sorted(predicted - gold - {"", "Argument", MAJOR_CLAIM, CLAIM, PREMISE, *_POLARITY, *_ELEMENTS})

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .annotation import Annotation, aligned
+from .annotation import Annotation, aligned, aligned_elements
 from .checking import ScoringError, checked_graph
 from .counts import Tally, as_array, class_rates, classes_of, overall_rates, plain
-from .matching import count_items, count_labels, with_partners
+from .matching import count_by_halves, count_items, count_labels, with_partners
 from .protocols import get_protocol, unknown_labels
 from .uncertainty import RESAMPLES, interval, paired_test, resampled
 
@@ -65,7 +65,7 @@ class Scorer:
     def measures(self) -> list[str]:
         protocol = get_protocol(self.protocol)
         matched = [name + suffix for name in protocol.items for suffix in self._alphas()]
-        return [*matched, *protocol.points, *protocol.labels]
+        return [*matched, *protocol.points, *protocol.labels, *protocol.elements]
 
     def tallies(self, predictions: Iterable[Any], references: Iterable[Any]) -> list[Tally]:
         """The counts of each document. They hold no text, and any score can be had from them."""
@@ -106,6 +106,8 @@ class Scorer:
         return pairs
 
     def _pair(self, predicted: dict[str, Any], gold: dict[str, Any]) -> tuple[Annotation, Annotation]:
+        if get_protocol(self.protocol).elements:
+            return aligned_elements(predicted, gold)
         needs_paragraphs = self.level == "paragraph" or get_protocol(self.protocol).needs_gold_spans
         if needs_paragraphs and gold["tokens"] and not gold["paragraphs"]:
             raise ScoringError(
@@ -135,6 +137,8 @@ class Scorer:
             tally[name] = count_items(items(predicted, by_paragraph), items(gold, by_paragraph), Fraction(1))
         for name, labels in protocol.labels.items():
             tally[name] = count_labels(labels(predicted), labels(gold))
+        for name, items in protocol.elements.items():
+            tally[name] = count_by_halves(items(predicted, by_paragraph), items(gold, by_paragraph))
         return tally
 
 

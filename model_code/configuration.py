@@ -49,6 +49,7 @@ class ParserConfig(ClaimgraphConfig):
     A span of fewer than `min_component_words` words is taken for a slip of the tags, and is no component.
     A forest with no major claim is decoded again with `thesis_bonus` added to the likeliest one's log-probability.
     `calibration` has a slope and an offset for the logit of a `component`'s score, and of a `relation`'s.
+    There is an element head if the scheme has `element_types`.
     """
 
     model_type = "claimgraph-parser"
@@ -62,6 +63,8 @@ class ParserConfig(ClaimgraphConfig):
     head_loss_weight: float = 0.5
     rare_label_weight: float = 1.0
     structured_loss: bool = False
+    element_size: int = 256
+    element_loss_weight: float = 4.0
     calibration: dict | None = None
 
 

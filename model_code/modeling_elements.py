@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from .parser_inputs import IMPOSSIBLE
 from .processing_elements import CLAUSE_FLAGS, WORD_FLAGS
 
 _BEGIN_WEIGHT = 6  # few words begin an element, so that loss is small beside the types'
@@ -47,10 +48,15 @@ class ElementHead(nn.Module):
 
 
 def element_loss(scores: dict[str, Tensor], labels: dict[str, Tensor]) -> Tensor:
-    """The mean over words, each with its `weights`."""
-    types = nn.functional.nll_loss(scores["types"].float(), labels["types"], reduction="none")
-    begins = nn.functional.binary_cross_entropy_with_logits(scores["begins"].float(), labels["begins"])
-    return (types * labels["weights"]).mean() + _BEGIN_WEIGHT * begins
+    """The mean over words. Each may have any of the `types` [n, 1 + T] that are true for it.
+
+    `type_weights` and `begin_weights` [n] say how much each word counts.
+    """
+    types = -scores["types"].float().masked_fill(~labels["types"], IMPOSSIBLE).logsumexp(-1)
+    begins = nn.functional.binary_cross_entropy_with_logits(
+        scores["begins"].float(), labels["begins"], labels["begin_weights"]
+    )
+    return (types * labels["type_weights"]).mean() + _BEGIN_WEIGHT * begins
 
 
 def span_means(words: Tensor, bounds: Tensor) -> Tensor:

@@ -10,6 +10,7 @@ from transformers import PreTrainedTokenizerBase
 
 from .configuration import ParserConfig
 from .modeling_base import IGNORE, ClaimgraphModel, concatenate, mean_loss
+from .modeling_elements import ElementHead, element_loss, span_means
 from .parser_decoding import ParserPredictor
 from .parser_inputs import IMPOSSIBLE
 from .structured import chain_loss, forest_loss
@@ -37,7 +38,15 @@ class ClaimgraphParser(ClaimgraphModel):
         self.pair_projection = nn.Linear(3 * size + _DISTANCE_SIZE, size)
         self.link_head = nn.Linear(size, 1)
         self.relation_head = nn.Linear(size, max(1, len(scheme.relation_types)))
+        self.elements = (
+            ElementHead(hidden, config.element_size, len(scheme.element_types)) if scheme.element_types else None
+        )
         self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if self.elements and module is self.elements.begin_head:
+            self.elements.expect_few_beginnings()
 
     def label_heads(self) -> dict[str, list[str]]:
         scheme = self.config.get_scheme()
@@ -46,6 +55,7 @@ class ClaimgraphParser(ClaimgraphModel):
             "type_head": scheme.component_types,
             "stance_head": scheme.stances,
             "relation_head": scheme.relation_types,
+            "elements.type_head": ["O", *scheme.element_types],
             "distance": [str(i) for i in range(-self.config.max_link_distance, self.config.max_link_distance + 1)],
         }
 
@@ -86,9 +96,7 @@ class ClaimgraphParser(ClaimgraphModel):
 
     def _span_vectors(self, words: Tensor, bounds: Tensor, flags: Tensor, counts: Sequence[int]) -> Tensor:
         """A span is its mean, its first word and the word before it, in the context of the other spans."""
-        start, stop = bounds[:, 0], bounds[:, 1]
-        totals = nn.functional.pad(words.float().cumsum(0), (0, 0, 1, 0))
-        mean = ((totals[stop] - totals[start]) / (stop - start)[:, None]).to(words.dtype)
+        start, mean = bounds[:, 0], span_means(words, bounds)
         before = words[(start - 1).clamp(min=0)] * (1 - flags[:, 2:])
         spans = self.span_projection(torch.cat([mean, words[start], before], dim=-1))
         spans = self.dropout(nn.functional.gelu(spans))
@@ -111,12 +119,25 @@ class ClaimgraphParser(ClaimgraphModel):
         word_labels: dict[str, Tensor],
         spans: dict[str, Any],
         span_labels: dict[str, Tensor],
+        elements: Sequence[dict[str, Any]] = (),
     ) -> dict[str, Tensor]:
-        """The loss on gold spans. `spans` is what `score_spans` takes, or empty if the batch has none."""
+        """The loss on gold spans. `spans` is what `score_spans` takes, or empty if the batch has none.
+
+        `word_labels` are for the words at its `rows`. `elements` has, for each document with labels for the element
+        head, its `rows` of words, its `inputs` and its `labels`.
+        """
         words = concatenate([self.score_words(**batch) for batch in windows])
         vectors = words["vectors"][word_order]
-        loss = self.config.tag_loss_weight * self._tag_loss(words["tags"][word_order], word_labels["tags"])
-        loss = loss + mean_loss(self.word_type_head(vectors).log_softmax(-1), word_labels["types"])
+        loss = vectors.new_zeros(())
+        if word_labels:
+            rows = word_order[word_labels["rows"]]
+            loss = loss + self.config.tag_loss_weight * self._tag_loss(words["tags"][rows], word_labels["tags"])
+            types = self.word_type_head(words["vectors"][rows]).log_softmax(-1)
+            loss = loss + mean_loss(types, word_labels["types"])
+        if elements and self.elements:
+            scores = concatenate([self.elements(vectors[own["rows"]], **own["inputs"]) for own in elements])
+            labels = concatenate([own["labels"] for own in elements])
+            loss = loss + self.config.element_loss_weight * element_loss(scores, labels)
         if spans:
             loss = loss + self._span_loss(self.score_spans(vectors, **spans), span_labels, spans["candidates"])
         return {"loss": loss}
@@ -154,6 +175,7 @@ class ClaimgraphParser(ClaimgraphModel):
             min_component_words=self.config.min_component_words,
             thesis_bonus=self.config.thesis_bonus,
             calibration=self.config.calibration,
+            element_stage=self.elements and self._numpy_stage(self.elements),
         )
 
 

@@ -1,16 +1,20 @@
 """Vary training examples as real essays vary.
 
-Everything draws from the global generator, which Trainer seeds and restores on resuming.
+The variations draw from the global generator, which Trainer seeds and restores on resuming.
 """
 
 import random
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
+import torch
 
 from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.scheme import POSITION
 from claimgraph.model_code.sentences import split_sentences
 from claimgraph.model_code.words import Word
 from claimgraph.training.examples import Example
@@ -19,18 +23,20 @@ from claimgraph.training.recipe import Recipe
 
 @dataclass(frozen=True)
 class TrainingSet(Sequence[Example]):
-    """An epoch: each of `examples`, and the recipe's number of draws from `extra`."""
+    """An epoch: each of `examples`, and the recipe's number of `extra` ones. Those all come once before any again."""
 
     examples: Sequence[Example]
     extra: Sequence[Example]
     recipe: Recipe
+    # Shared, so that a data loader's workers see it change.
+    epoch: torch.Tensor = field(default_factory=lambda: torch.tensor(0).share_memory_())
 
     def __len__(self) -> int:
         return len(self.examples) + (self.recipe.extra_per_epoch if self.extra else 0)
 
     def __getitem__(self, index: Any) -> Any:
         is_extra = len(self.examples) <= index < len(self)
-        example = random.choice(self.extra) if is_extra else self.examples[index]
+        example = self._extra(index - len(self.examples)) if is_extra else self.examples[index]
         document = example.document
         if self.recipe.drop_thesis and random.random() < self.recipe.drop_thesis:
             document = without_thesis(document, example.graph)
@@ -38,6 +44,10 @@ class TrainingSet(Sequence[Example]):
             words = [_misspelt(word) if random.random() < self.recipe.misspell else word for word in document.words]
             document = replace(document, words=words)
         return replace(example, document=_with_random_layout(document, self.recipe))
+
+    def _extra(self, index: int) -> Example:
+        turn, place = divmod(int(self.epoch) * self.recipe.extra_per_epoch + index, len(self.extra))
+        return self.extra[np.random.default_rng([self.recipe.seed, turn]).permutation(len(self.extra))[place]]
 
 
 def _with_random_layout(document: Document, recipe: Recipe) -> Document:
@@ -51,6 +61,7 @@ def _with_random_layout(document: Document, recipe: Recipe) -> Document:
 
 def thesis_sentences(document: Document, graph: Graph) -> list[range]:
     theses = [document.touched(c.start, c.end) for c in graph.components if c.type == "MajorClaim"]
+    theses += [document.touched(e.start, e.end) for e in graph.elements if e.type == POSITION]
     sentences = [
         sentence for paragraph in document.paragraphs for sentence in split_sentences(document.words, paragraph)
     ]

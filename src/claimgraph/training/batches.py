@@ -11,10 +11,12 @@ from claimgraph.model_code.configuration import EduApConfig, ParserConfig, Segme
 from claimgraph.model_code.edu_inputs import edu_blocks, edu_inputs, pad
 from claimgraph.model_code.modeling_base import IGNORE
 from claimgraph.model_code.parser_inputs import parser_passages, span_inputs
+from claimgraph.model_code.processing_elements import element_inputs
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.model_code.segmenting import capitals, segmenter_passages, without_title
 from claimgraph.model_code.tagging import gold_tags, tagger_passages, tagger_units
 from claimgraph.model_code.windows import WindowEncoder
+from claimgraph.training.element_labels import element_labels
 from claimgraph.training.examples import Example
 
 
@@ -75,11 +77,15 @@ def _edge_label_matrix(labels: EduLabels) -> np.ndarray:
 def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> dict[str, Any]:
     scheme = config.get_scheme()
     encoded = encode([p for example in examples for p in parser_passages(example.document, config.read_title)])
-    word_labels, inputs, labels, words_before = [], [], [], 0
+    word_labels, inputs, labels, elements, words_before = [], [], [], [], 0
     counts: list[int] = []
     for example in examples:
         spans = example.gold_spans()
-        word_labels.append(_word_labels(example, spans, scheme))
+        rows = words_before + np.arange(len(example.document.body))
+        if example.graph.components or not example.graph.elements:
+            word_labels.append({"rows": rows, **_word_labels(example, spans, scheme)})
+        if own := element_labels(example, scheme):
+            elements.append({"rows": rows, "inputs": element_inputs(example.document), "labels": own})
         if spans:
             own = span_inputs(
                 example.document, list(spans.values()), config.max_link_distance, scheme.across_paragraphs
@@ -95,6 +101,7 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
         "word_labels": _joined(word_labels, IGNORE),
         "spans": {**_joined(inputs, -1), "counts": counts} if counts else {},
         "span_labels": _joined(labels, IGNORE),
+        "elements": elements,
     }
 
 

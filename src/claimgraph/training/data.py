@@ -11,6 +11,7 @@ from unicodedata import normalize
 
 from transformers import PreTrainedModel
 
+from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.loading import load_corpus, load_split, rows_of
@@ -38,15 +39,15 @@ class TrainingData(NamedTuple):
     scheme: Scheme
     train: Rows
     validation: Rows
+    extra: dict[str, Rows]  # by corpus
 
 
 def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None) -> TrainingData:
     """`splits` are training and validation rows to use in place of the corpus's own."""
     corpus = get_corpus(recipe.corpus)
     train, validation = splits or train_and_validation(recipe)
-    scheme = corpus.scheme or infer_scheme([Graph.from_dict(row) for row in [*train, *validation]])
-    if not scheme.component_types:
-        raise ClaimgraphError(f"{recipe.corpus} has no annotated component to learn from. Check the corpus.")
+    extra = {name: load_split(name, "train", recipe.data_dir) for name in recipe.extra_corpora}
+    scheme = _joint_scheme(recipe, _scheme_of(corpus, [*train, *validation]), extra)
     if recipe.structure:
         scheme = replace(scheme, structure=recipe.structure)
     if not corpus.scheme:
@@ -54,7 +55,36 @@ def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None) -> TrainingD
         _warn_of_twins(scheme)
     if recipe.max_train_documents:
         train = random.Random(recipe.seed).sample(train, min(len(train), recipe.max_train_documents))
-    return TrainingData(corpus, scheme, train, validation)
+    return TrainingData(corpus, scheme, train, validation, extra)
+
+
+def _scheme_of(corpus: Corpus, rows: Rows) -> Scheme:
+    return corpus.scheme or infer_scheme([Graph.from_dict(row) for row in rows])
+
+
+def _joint_scheme(recipe: Recipe, own: Scheme, extra: dict[str, Rows]) -> Scheme:
+    """The graph's labels come from the first corpus that has graphs, or else from the checkpoint.
+
+    The elements are those of all corpora. Only the parser learns them.
+    """
+    if not own.component_types and not own.element_types:
+        raise ClaimgraphError(f"{recipe.corpus} has no annotated component to learn from. Check the corpus.")
+    is_parser = recipe.model_type == "claimgraph-parser"
+    schemes = [own, *(_scheme_of(get_corpus(name), rows) for name, rows in extra.items())]
+    elements = [*dict.fromkeys(name for scheme in schemes for name in scheme.element_types if is_parser)]
+    parent = read_config(find_checkpoint(recipe.init_from)) if recipe.init_from and is_parser else {}
+    if parent.get("model_type") == recipe.model_type:
+        if not any(scheme.component_types for scheme in schemes):
+            logger.warning("No corpus has graphs, so the model's may get worse. Add an extra_corpus that has some.")
+        schemes.append(Scheme(**parent["scheme"]))
+        if schemes[-1].element_types and not elements:
+            logger.warning(f"No corpus has elements, so unlike {recipe.init_from} the new model will give none.")
+    if not (with_graphs := [scheme for scheme in schemes if scheme.component_types]):
+        raise ClaimgraphError(
+            f"{recipe.corpus} has elements and no annotated component. Train a claimgraph-parser, and give it "
+            "init_from: small, or an extra_corpus that has graphs."
+        )
+    return replace(with_graphs[0], element_types=elements)
 
 
 def train_and_validation(recipe: Recipe) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
@@ -68,14 +98,19 @@ def train_and_validation(recipe: Recipe) -> tuple[list[dict[str, Any]], list[dic
 
 
 def _described(scheme: Scheme) -> str:
-    labels = {"types": scheme.component_types, "stances": scheme.stances, "relations": scheme.relation_types}
+    labels = {
+        "types": scheme.component_types,
+        "stances": scheme.stances,
+        "relations": scheme.relation_types,
+        "elements": scheme.element_types,
+    }
     parts = [f"{kind} {', '.join(names)}" for kind, names in labels.items() if names]
     reach = "across" if scheme.across_paragraphs else "within"
     return "; ".join([*parts, f"links form a {scheme.structure}, {reach} paragraphs"] if scheme.links else parts)
 
 
 def _warn_of_twins(scheme: Scheme) -> None:
-    for labels in (scheme.component_types, scheme.stances, scheme.relation_types):
+    for labels in (scheme.component_types, scheme.stances, scheme.relation_types, scheme.element_types):
         for pair in combinations(labels, 2):
             if len({re.sub(r"[\s._]", "", normalize("NFKC", label)).casefold() for label in pair}) == 1:
                 logger.warning(
@@ -83,8 +118,9 @@ def _warn_of_twins(scheme: Scheme) -> None:
                 )
 
 
-def training_examples(rows: Rows, recipe: Recipe, model: PreTrainedModel) -> TrainingSet:
-    """With the recipe's shuffled copies and extra corpus, and a warning of what the model cannot learn."""
+def training_examples(data: TrainingData, recipe: Recipe, model: PreTrainedModel) -> TrainingSet:
+    """With the recipe's shuffled copies and extra corpora, and a warning of what the model cannot learn."""
+    rows = data.train
     examples = as_examples(rows, model)
     if not examples:
         raise ClaimgraphError(f"the training split of {recipe.corpus} holds no text. Check the corpus.")
@@ -96,17 +132,16 @@ def training_examples(rows: Rows, recipe: Recipe, model: PreTrainedModel) -> Tra
     if recipe.shuffling != "none":
         shuffled: Sequence[Any] = add_shuffled(rows, recipe.shuffling_percent, mode=recipe.shuffling, seed=recipe.seed)
         examples += as_examples(shuffled[len(rows) :], model)
-    return TrainingSet(examples, _extra_examples(recipe, model), recipe)
+    extra = [example for name, own in data.extra.items() for example in _extra_examples(name, own, recipe, model)]
+    return TrainingSet(examples, extra, recipe)
 
 
-def _extra_examples(recipe: Recipe, model: PreTrainedModel) -> list[Example]:
-    if not recipe.extra_corpus:
-        return []
-    examples = as_examples(load_split(recipe.extra_corpus, "train", recipe.data_dir), model)
+def _extra_examples(name: str, rows: Rows, recipe: Recipe, model: PreTrainedModel) -> list[Example]:
+    examples = as_examples(rows, model)
     for example in examples:
         if problems := model.config.get_scheme().problems(example.graph):
             raise ClaimgraphError(
-                f"{recipe.extra_corpus}, essay {example.graph.id}: {problems[0]}. "
+                f"{name}, essay {example.graph.id}: {problems[0]}. "
                 f"Give an extra_corpus that follows the scheme of {recipe.corpus}."
             )
     return examples

@@ -27,6 +27,7 @@ PARSER_SETTINGS = (
     "thesis_bonus",
     "rare_label_weight",
     "structured_loss",
+    "element_loss_weight",
 )
 _MODEL_FIELDS = {
     "claimgraph-parser": (*PARSER_SETTINGS, "drop_thesis", "extra_corpus"),
@@ -50,7 +51,7 @@ class Recipe(BaseModel):
     corpus: str = "aaec"
     data_dir: str | None = None
     max_train_documents: int | None = Field(None, gt=0)
-    extra_corpus: str | None = None
+    extra_corpus: str | list[str] | None = None
     extra_per_epoch: int = Field(1000, gt=0)
     output_dir: str
 
@@ -62,6 +63,7 @@ class Recipe(BaseModel):
     thesis_bonus: float = Field(0, ge=0, allow_inf_nan=False)
     rare_label_weight: float = Field(1, gt=0)
     structured_loss: bool = False
+    element_loss_weight: float = Field(4, gt=0, allow_inf_nan=False)
     labels: Literal[3, 7] = 7
     level: Literal["sentence", "paragraph", "essay"] = "paragraph"
     segmenter: str = "edu-segmenter"
@@ -113,6 +115,10 @@ class Recipe(BaseModel):
         check_shuffling(self.shuffling, self.shuffling_percent, self.level)
         return self
 
+    @property
+    def extra_corpora(self) -> list[str]:
+        return [self.extra_corpus] if isinstance(self.extra_corpus, str) else self.extra_corpus or []
+
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(), sort_keys=False)
 
@@ -134,10 +140,16 @@ def read_recipe_file(path: Path) -> dict[str, Any]:
             f"{path} has format_version {values['format_version']!r}, and this release reads {FORMAT_VERSION}. "
             "Upgrade claimgraph."
         )
-    for name in ("corpus", "extra_corpus"):
-        if str(values.get(name)).startswith("."):
-            values[name] = str((path.parent / values[name]).resolve())
-    return {str(name): value for name, value in values.items()}
+    return {
+        str(name): _from_folder(path.parent, value) if name in ("corpus", "extra_corpus") else value
+        for name, value in values.items()
+    }
+
+
+def _from_folder(folder: Path, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_from_folder(folder, item) for item in value]
+    return str((folder / value).resolve()) if isinstance(value, str) and value.startswith(".") else value
 
 
 def make_recipe(values: Mapping[str, Any], path: Path | str) -> Recipe:
@@ -179,7 +191,8 @@ def parse_flags(flags: Iterable[str]) -> dict[str, Any]:
 
 def _flag_value(name: str, text: str) -> Any:
     field = Recipe.model_fields.get(name)
-    if field and field.annotation in (str, str | None) and text != "null":
+    is_one_name = name == "extra_corpus" and not text.startswith("[")
+    if field and (field.annotation in (str, str | None) or is_one_name) and text != "null":
         return text  # a folder may be called 010 or on
     try:
         return yaml.safe_load(text)

@@ -33,7 +33,8 @@ def train(recipe: Recipe, splits: tuple[Rows, Rows] | None = None) -> dict[str, 
     with args.main_process_first():
         data = training_data(recipe, splits)
     rows = [*data.train, *data.validation]
-    folder = RunFolder(recipe, [[row["text"], row["components"], row["relations"]] for row in rows])
+    labels = [[row["text"], row["components"], row["relations"], *(row.get("elements") or [])] for row in rows]
+    folder = RunFolder(recipe, labels)
     from_main(args, folder.check)
     if from_main(args, folder.results):
         logger.info(f"{folder.path} already holds the finished run.")
@@ -53,10 +54,10 @@ def _carry_out(recipe: Recipe, args: TrainingArguments, data: TrainingData, fold
         pusher.push_checkpoint(checkpoint, step)
 
     resumed = from_main(args, lambda: folder.last_checkpoint(args.world_size))
-    task = TASKS[recipe.model_type](recipe, data.scheme)
+    task = TASKS[recipe.model_type](recipe, data.scheme).validated_on(data.validation)
     with args.main_process_first():
         model, tokenizer = starting_model(recipe, task, data.corpus)
-    examples = training_examples(data.train, recipe, model.to(args.device))
+    examples = training_examples(data, recipe, model.to(args.device))
     from_main(args, pusher.connect)
     from_main(args, folder.begin)
     trainer = GraphTrainer(

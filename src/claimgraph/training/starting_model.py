@@ -15,7 +15,7 @@ from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
 
-_SIZES = ("span_size", "biaffine_size")  # of the heads, which no recipe sets
+_SIZES = ("span_size", "element_size", "biaffine_size")  # of the heads, which no recipe sets
 
 
 def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
@@ -42,8 +42,7 @@ def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrain
     if is_same_type:
         _copy_heads(parent, model)
     sources = [part.config for part in (parent, getattr(model, "segmenter", None)) if part is not None]
-    extra = [get_corpus(recipe.extra_corpus)] if recipe.extra_corpus else []
-    model.config.trained_on = _corpora(sources, [corpus, *extra])
+    model.config.trained_on = _corpora(sources, [corpus, *map(get_corpus, recipe.extra_corpora)])
     model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
     if recipe.adapter_rank:
         from claimgraph.training.adapter import add_adapter  # peft is slow to import

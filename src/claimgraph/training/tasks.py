@@ -1,15 +1,19 @@
 """What training needs to know of each model type."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from claimgraph.evaluate_metric.protocols import usual_protocol
+from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.model_code.segmenting import EDU_SCHEME
 from claimgraph.model_code.tagging import tagger_scheme
 from claimgraph.training.batches import edu_ap_batch, parser_batch, segmenter_batch, tagger_batch
 from claimgraph.training.recipe import PARSER_SETTINGS, Recipe
+
+_ELEMENT, _ELEMENT_PROTOCOL = "element", "feedback-prize"
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,32 @@ class Task:
     make_batch: Callable[..., dict[str, Any]]
     protocol: str
     measures: tuple[str, ...]
+
+    def scores(self, graphs: Sequence[Graph], rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+        """Each measure is scored on the essays that have its labels."""
+        scores = {}
+        for protocol in {_ELEMENT_PROTOCOL if measure == _ELEMENT else self.protocol for measure in self.measures}:
+            has_labels = has_elements if protocol == _ELEMENT_PROTOCOL else has_graph
+            pairs = [(graph, row) for graph, row in zip(graphs, rows, strict=True) if has_labels(row)]
+            scores |= Scorer(protocol)(*zip(*pairs, strict=True))
+        return scores
+
+    def validated_on(self, rows: Sequence[dict[str, Any]]) -> "Task":
+        """With the measures that these essays have labels for."""
+        if not (self.settings["scheme"]["element_types"] and any(map(has_elements, rows))):
+            return self
+        if any(map(has_graph, rows)):
+            return replace(self, measures=(*self.measures, _ELEMENT))
+        return replace(self, protocol=_ELEMENT_PROTOCOL, measures=(_ELEMENT,))
+
+
+def has_elements(row: dict[str, Any]) -> bool:
+    return bool(row.get("elements"))
+
+
+def has_graph(row: dict[str, Any]) -> bool:
+    """An essay with elements and no component has no graph, rather than an empty one."""
+    return bool(row["components"]) or not has_elements(row)
 
 
 def _parser_task(recipe: Recipe, scheme: Scheme) -> Task:

@@ -1,7 +1,7 @@
 """transformers' Trainer, with a rate of its own for the heads and validation on whole graphs."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -14,13 +14,15 @@ from transformers import (
     PreTrainedModel,
     PreTrainedTokenizerBase,
     Trainer,
+    TrainerCallback,
+    TrainerState,
     TrainingArguments,
 )
 
-from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.windows import FEW_SHAPES
+from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.data import Rows, as_examples
 from claimgraph.training.examples import Example
 from claimgraph.training.int8 import use_int8
@@ -29,6 +31,14 @@ from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
 
 _COUNTS = ("tp", "fp", "fn", "precision", "recall", "f1")
+
+
+class _CountEpochs(TrainerCallback):
+    def __init__(self, train: TrainingSet) -> None:
+        self._train = train
+
+    def on_epoch_begin(self, args: TrainingArguments, state: TrainerState, *_: Any, **__: Any) -> None:
+        self._train.epoch.fill_(int(state.epoch or 0))
 
 
 class GraphTrainer(Trainer):
@@ -42,7 +52,7 @@ class GraphTrainer(Trainer):
         args: TrainingArguments,
         recipe: Recipe,
         task: Task,
-        train: Sequence[Example],
+        train: TrainingSet,
         validation: Rows,
         after_save: Callable[[Path, int], None],
     ) -> None:
@@ -55,7 +65,7 @@ class GraphTrainer(Trainer):
             train_dataset=train,
             eval_dataset=validation,
             processing_class=tokenizer,
-            callbacks=[EarlyStoppingCallback(patience)] if patience else None,
+            callbacks=[_CountEpochs(train), *([EarlyStoppingCallback(patience)] if patience else [])],
         )
         bf16_on_cpu = args.use_cpu and args.bf16
         if bf16_on_cpu:  # there the fused kernel's backward pass takes three times as long
@@ -97,7 +107,7 @@ class GraphTrainer(Trainer):
         """Parse the validation essays from raw text, as a user would. Each goes to one process."""
         self.model.eval()
         graphs = map_shared(self.args, self._parse, self.eval_dataset)
-        scores = Scorer(self.task.protocol)(graphs, self.eval_dataset)
+        scores = self.task.scores(graphs, self.eval_dataset)
         metrics = {f"eval_{measure}": scores[measure]["f1"] or 0.0 for measure in self.task.measures}
         metrics["eval_score"] = fmean(metrics.values())
         if self.args.metric_for_best_model in ("loss", "eval_loss"):
