@@ -33,8 +33,7 @@ class ElementHead(nn.Module):
         """
         means = span_means(word_vectors, clauses)
         alone = nn.functional.gelu(self.clause_projection(means)) + self.clause_flags(clause_flags)
-        with torch.autocast(alone.device.type, enabled=False):  # CPUs lack a bf16 LSTM or run it slowly
-            context = self.context(alone.to(self.type_head.weight.dtype)[:, None])[0][:, 0]
+        context = self.context(alone[:, None])[0][:, 0]
         context = self.context_projection(torch.cat([alone, context], dim=-1))
         words = nn.functional.gelu(
             self.word_projection(word_vectors) + self.word_flags(word_flags) + context[clause_of]

@@ -100,9 +100,7 @@ class ClaimgraphParser(ClaimgraphModel):
         before = words[(start - 1).clamp(min=0)] * (1 - flags[:, 2:])
         spans = self.span_projection(torch.cat([mean, words[start], before], dim=-1))
         spans = self.dropout(nn.functional.gelu(spans))
-        with torch.autocast(words.device.type, enabled=False):  # CPUs lack a bf16 LSTM or run it slowly
-            context = self._in_context(torch.cat([spans, flags], dim=-1).to(self.dtype), counts)
-        return self.dropout(spans + context)
+        return self.dropout(spans + self._in_context(torch.cat([spans, flags], dim=-1).to(self.dtype), counts))
 
     def _in_context(self, spans: Tensor, counts: Sequence[int]) -> Tensor:
         if len(counts) < 2:
@@ -126,24 +124,24 @@ class ClaimgraphParser(ClaimgraphModel):
         `word_labels` are for the words at its `rows`. `elements` has, for each document with labels for the element
         head, its `rows` of words, its `inputs` and its `labels`.
         """
-        words = concatenate([self.score_words(**batch) for batch in windows])
-        vectors = words["vectors"][word_order]
-        loss = vectors.new_zeros(())
-        if word_labels:
-            rows = word_order[word_labels["rows"]]
-            loss = loss + self.config.tag_loss_weight * self._tag_loss(words["tags"][rows], word_labels["tags"])
-            types = self.word_type_head(words["vectors"][rows]).log_softmax(-1)
-            loss = loss + mean_loss(types, word_labels["types"])
-        if elements and self.elements:
-            scores = concatenate([self.elements(vectors[own["rows"]], **own["inputs"]) for own in elements])
-            labels = concatenate([own["labels"] for own in elements])
-            loss = loss + self.config.element_loss_weight * element_loss(scores, labels)
-        if spans:
-            loss = loss + self._span_loss(self.score_spans(vectors, **spans), span_labels, spans["candidates"])
-        return {"loss": loss}
+        vectors = torch.cat([self.encode_words(**batch) for batch in windows])[word_order].to(self.dtype)
+        # The heads are small and their shapes vary. In bf16, a CPU would compile a kernel for each.
+        with torch.autocast(vectors.device.type, enabled=False):
+            losses = []
+            if word_labels:
+                losses.append(self._word_loss(vectors[word_labels["rows"]], word_labels))
+            if spans:
+                losses.append(self._span_loss(self.score_spans(vectors, **spans), span_labels, spans["candidates"]))
+            if elements and self.elements:
+                scores = concatenate([self.elements(vectors[own["rows"]], **own["inputs"]) for own in elements])
+                labels = concatenate([own["labels"] for own in elements])
+                losses.append(self.config.element_loss_weight * element_loss(scores, labels))
+        return {"loss": torch.stack(losses).sum()}
 
-    def _tag_loss(self, scores: Tensor, tags: Tensor) -> Tensor:
-        return _CHAIN_WEIGHT * chain_loss(scores, tags) if self.config.structured_loss else mean_loss(scores, tags)
+    def _word_loss(self, vectors: Tensor, labels: dict[str, Tensor]) -> Tensor:
+        scores, tags = self.tag_head(vectors).log_softmax(-1), labels["tags"]
+        tag_loss = _CHAIN_WEIGHT * chain_loss(scores, tags) if self.config.structured_loss else mean_loss(scores, tags)
+        return self.config.tag_loss_weight * tag_loss + mean_loss(self.word_type_head(vectors), labels["types"])
 
     def _span_loss(self, scores: dict[str, Tensor], labels: dict[str, Tensor], candidates: Tensor) -> Tensor:
         """Each part is a mean over the components."""

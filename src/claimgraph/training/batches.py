@@ -82,7 +82,7 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
     for example in examples:
         spans = example.gold_spans()
         rows = words_before + np.arange(len(example.document.body))
-        if example.graph.components or not example.graph.elements:
+        if example.graph.components or not (example.graph.elements and scheme.element_types):
             word_labels.append({"rows": rows, **_word_labels(example, spans, scheme)})
         if own := element_labels(example, scheme):
             elements.append({"rows": rows, "inputs": element_inputs(example.document), "labels": own})

@@ -86,6 +86,7 @@ class Recipe(BaseModel):
     warmup_steps: float = Field(0.1, ge=0)
     weight_decay: float = Field(0.01, ge=0)
     attention_dropout: float | None = Field(None, ge=0, lt=1)
+    hidden_dropout: float | None = Field(None, ge=0, lt=1)
     freeze_word_embeddings: bool = False
     adapter_rank: int | None = Field(None, gt=0)
     adapter_int8: bool = False

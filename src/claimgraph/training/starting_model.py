@@ -16,6 +16,10 @@ from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
 
 _SIZES = ("span_size", "element_size", "biaffine_size")  # of the heads, which no recipe sets
+_DROPOUTS = {  # a recipe's field, and its names in encoders' configs
+    "attention_dropout": ("attention_probs_dropout_prob", "attention_dropout"),
+    "hidden_dropout": ("hidden_dropout_prob", "mlp_dropout", "dropout"),
+}
 
 
 def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
@@ -25,8 +29,8 @@ def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrain
         encoder = parent.encoder
     else:
         encoder, tokenizer = _load_encoder(recipe)
-    if recipe.attention_dropout is not None:
-        _set_attention_dropout(encoder.config, recipe.attention_dropout)
+    for field, rate in recipe.model_dump(include=set(_DROPOUTS), exclude_none=True).items():
+        _set_dropout(encoder.config, field, rate)
     set_seed(recipe.seed)
     settings = {
         "encoder_name": parent.config.encoder_name if parent else recipe.encoder,
@@ -64,10 +68,10 @@ def _load_encoder(recipe: Recipe) -> tuple[PreTrainedModel, PreTrainedTokenizerB
         ) from None
 
 
-def _set_attention_dropout(config: PreTrainedConfig, rate: float) -> None:
-    names = [name for name in ("attention_probs_dropout_prob", "attention_dropout") if hasattr(config, name)]
+def _set_dropout(config: PreTrainedConfig, field: str, rate: float) -> None:
+    names = [name for name in _DROPOUTS[field] if hasattr(config, name)]
     if not names:
-        raise ClaimgraphError(f"a {config.model_type} encoder has no attention_dropout. Remove it from the recipe.")
+        raise ClaimgraphError(f"a {config.model_type} encoder has no {field}. Remove it from the recipe.")
     config.update(dict.fromkeys(names, rate))
 
 
