@@ -48,8 +48,8 @@ def compare(predicted: Graph, gold: Graph) -> Iterator[tuple[str, Counts]]:
     yield "Counter-arguments", statements(ours.counter_arguments, theirs.counter_arguments)
     yield "Has a counter-argument (essays)", by_essay(ours.counter_arguments, theirs.counter_arguments)
     yield "Has no counter-argument (essays)", by_essay(not ours.counter_arguments, not theirs.counter_arguments)
-    yield "Answered counter-arguments", statements(ours.answered, theirs.answered)
-    yield "Answers a counter-argument (essays)", by_essay(ours.answered, theirs.answered)
+    yield "Answered counter-arguments", statements(ours.answers, theirs.answers)
+    yield "Answers a counter-argument (essays)", by_essay(ours.answers, theirs.answers)
 
     twin = {a.id: b for a in predicted.components for b in gold.components if overlap(document, a, b)}
     wrong = {a for a in predicted.components if a.id not in twin or twin[a.id].type != a.type}

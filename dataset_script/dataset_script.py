@@ -69,10 +69,10 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
         yield from enumerate(self._view().rows(essays))
 
     def _view(self) -> Any:
-        return make_view(self._scheme, self.config)
+        return make_view(self.scheme, self.config)
 
     @cached_property
-    def _scheme(self) -> Scheme:
+    def scheme(self) -> Scheme:
         if self._corpus.scheme:
             return self._corpus.scheme
         return infer_scheme([essay.graph for essays in self._corpus.read(self._source).values() for essay in essays])

@@ -40,7 +40,8 @@ def shuffle_sentences(document: Row, *, mode: str = "closed", seed: int | str = 
     """A row of the `document` view with its sentences in random order.
 
     `closed` keeps each sentence in its paragraph. `open` moves it anywhere in the body, and paragraphs keep their
-    number of sentences. The title stays. Sentences that share a component move as one.
+    number of sentences. The title stays. Sentences that share a component move as one. Elements are left out, since
+    their types depend on where they stand.
     """
     _check_mode(mode)
     graph = _graph(document)
@@ -49,13 +50,17 @@ def shuffle_sentences(document: Row, *, mode: str = "closed", seed: int | str = 
     pools = paragraphs if mode == "closed" else [[s for paragraph in paragraphs for s in paragraph]]
     shuffled = iter([sentence for pool in pools for sentence in generator.sample(pool, len(pool))])
     moved = _rearranged(graph, paragraphs, [list(islice(shuffled, len(p))) for p in paragraphs])
-    return {**document, **document_row(Essay(moved, document.get("prompt")))}
+    no_elements: Row = {"elements": []} if "elements" in document else {}
+    return {**document, **no_elements, **document_row(Essay(moved, document.get("prompt")))}
 
 
 def _graph(document: Row) -> Graph:
     if not isinstance(document, Mapping) or not {"text", "components"} <= document.keys():
         raise UsageError("only rows of the document view can be shuffled. Pass one split of it, or graph.to_dict().")
-    return Graph.from_dict(document)
+    graph = Graph.from_dict(document)
+    if graph.elements and not graph.components:
+        raise UsageError("an essay with elements alone has no label that shuffling would keep. Leave shuffling out.")
+    return graph
 
 
 def check_shuffling(mode: str, percent: float, level: str) -> None:

@@ -89,8 +89,14 @@ class BioView:
 VIEWS: dict[str, Any] = {"document": DocumentView, "bio": BioView, "edu": EduView}
 
 
+def views_of(scheme: Scheme) -> list[str]:
+    return ["document"] if scheme.element_types and not scheme.component_types else list(VIEWS)
+
+
 def make_view(scheme: Scheme, config: Any) -> Any:
     for name, view in VIEWS.items():
         if name != config.name and (given := [key for key in view.options if getattr(config, key) is not None]):
             raise UsageError(f"{given[0]} is among the options of the {name} view. Choose that view, or remove it.")
+    if config.name not in views_of(scheme):
+        raise UsageError(f"the {config.name} view shows components, and this corpus has only elements. Use document.")
     return VIEWS[config.name](scheme, config)

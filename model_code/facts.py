@@ -1,31 +1,41 @@
 """What a teacher looks for in an essay's graph."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .document import Document
-from .graph import Component, Graph, Relation
+from .graph import Component, Element, Graph, Relation
 from .layout import is_label
-from .scheme import ESSAY_SCHEME
+from .scheme import COUNTERCLAIM, ESSAY_SCHEME, POSITION, REBUTTAL, SCHOOL_ELEMENTS
 
 # Below this, a calibrated score says that a statement or a link is more likely wrong than right.
 UNSURE_BELOW = 0.5
+_ELEMENT_COLUMNS = {name: f"{name.lower().replace(' ', '_')}_elements" for name in SCHOOL_ELEMENTS}
+
+Passage = Component | Element
 
 
 @dataclass(frozen=True)
 class Facts:
-    """A fact is None where the graph cannot tell it: it has other labels than the essay scheme's, or no links."""
+    """A fact is None where the graph cannot tell it: it has other labels than the essay scheme's, or no links.
 
-    theses: list[Component] | None
+    The thesis, the counter-arguments and the answers come from a school essay's elements, if the graph has those.
+    Without them, `answers` are the counter-arguments that are answered.
+    """
+
+    from_elements: bool
+    theses: Sequence[Passage] | None
     unsupported: list[Component] | None
-    counter_arguments: list[Component] | None
-    answered: list[Component] | None
+    counter_arguments: Sequence[Passage] | None
+    answers: Sequence[Passage] | None
     unsure_statements: list[Component]
     unsure_links: list[Relation]
+    unsure_elements: list[Element]
 
     @property
-    def thesis(self) -> Component | None:
+    def thesis(self) -> Passage | None:
         """The statement of it that the model is surest of, or else the first."""
         return max(self.theses or [], key=lambda component: component.score or 0, default=None)
 
@@ -34,15 +44,29 @@ def find_facts(graph: Graph, document: Document) -> Facts:
     has_types = all(component.type in ESSAY_SCHEME.component_types for component in graph.components)
     has_links = has_types and _has_essay_links(graph)
     objections = _objections(graph)
-    unsure = {component.id for component in graph.components if _is_unsure(component)}
-    return Facts(
+    unsure = {component.id for component in graph.components if is_unsure(component)}
+    facts = Facts(
+        from_elements=False,
         theses=[component for component in graph.components if component.type == "MajorClaim"] if has_types else None,
         unsupported=_unsupported(graph, document) if has_links else None,
         counter_arguments=list(objections) if has_links else None,
-        answered=[component for component, answered in objections.items() if answered] if has_links else None,
+        answers=[component for component, answered in objections.items() if answered] if has_links else None,
         unsure_statements=[component for component in graph.components if component.id in unsure],
         # A doubt about one statement lowers the score of every link to it, and is reported only once.
-        unsure_links=[link for link in graph.relations if _is_unsure(link) and link.target not in unsure],
+        unsure_links=[link for link in graph.relations if is_unsure(link) and link.target not in unsure],
+        unsure_elements=[element for element in graph.elements if is_unsure(element)],
+    )
+    if not graph.elements or any(element.type not in SCHOOL_ELEMENTS for element in graph.elements):
+        return facts
+    theses, counter_arguments, answers = (
+        [element for element in graph.elements if element.type == name] for name in (POSITION, COUNTERCLAIM, REBUTTAL)
+    )
+    return replace(
+        facts,
+        from_elements=True,
+        theses=theses or facts.theses,
+        counter_arguments=counter_arguments,
+        answers=answers if counter_arguments else [],
     )
 
 
@@ -50,22 +74,26 @@ def summarise(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
     """Counter-arguments are not counted: a model tells whether there is one far better than which they are."""
     facts = facts or find_facts(graph, Document.from_text(graph.text))
     types = [component.type for component in graph.components]
+    has_types = set(types) <= set(ESSAY_SCHEME.component_types)
+    elements = Counter(element.type for element in graph.elements)
     unsure = {component.id for component in facts.unsure_statements} | {link.source for link in facts.unsure_links}
     return {
         "id": graph.id,
         "words": len(graph.text.split()),
         "thesis": " ".join(facts.thesis.text.split()) if facts.thesis else None,
         "components": len(types),
-        "claims": None if facts.theses is None else types.count("Claim"),
-        "premises": None if facts.theses is None else types.count("Premise"),
+        "claims": types.count("Claim") if has_types else None,
+        "premises": types.count("Premise") if has_types else None,
         "counter_argument_found": None if facts.counter_arguments is None else bool(facts.counter_arguments),
-        "answer_found": None if facts.answered is None else bool(facts.answered),
+        "answer_found": None if facts.answers is None else bool(facts.answers),
         "claims_to_check": None if facts.unsupported is None else len(facts.unsupported),
         "unsure_components": len(unsure) if any(item.score is not None for item in graph.components) else None,
+        **{column: elements[name] if facts.from_elements else None for name, column in _ELEMENT_COLUMNS.items()},
+        "unsure_elements": len(facts.unsure_elements) if any(e.score is not None for e in graph.elements) else None,
     }
 
 
-def _is_unsure(item: Component | Relation) -> bool:
+def is_unsure(item: Passage | Relation) -> bool:
     return item.score is not None and item.score < UNSURE_BELOW
 
 

@@ -8,6 +8,7 @@ import typer
 from claimgraph.cli.options import Backend, DataDir, Device, Model
 from claimgraph.cli.progress import with_progress
 from claimgraph.cli.score import PROTOCOL_HELP, Alpha, AsJson, Intervals, Level, make_scorer, show_scores
+from claimgraph.errors import UsageError
 from claimgraph.model_code.graph import Graph
 
 
@@ -46,6 +47,10 @@ def evaluate(
     rows = rows_of(splits, split, corpus)
     parser = load(model, backend=backend, device=device, decoding=decoding)
     scheme = parser._scheme
+    if not any(row["components"] for row in rows) and any(row.get("elements") for row in rows):
+        protocol = protocol or "feedback-prize"
+    if protocol == "feedback-prize" and not scheme.element_types:
+        raise UsageError(f"the model {model} finds no elements to score. Give --model one that does, such as small.")
     gold_spans = gold_spans or protocol == "gold-spans"
     stream: Iterable[Graph]
     if gold_spans:

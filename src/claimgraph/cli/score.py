@@ -18,7 +18,7 @@ from claimgraph.rendering.score_table import score_table
 if TYPE_CHECKING:
     from claimgraph.evaluate_metric.scoring import Scorer
 
-PROTOCOL_HELP = "eger, morio, shuffling, edu-ap, segmentation or gold-spans."
+PROTOCOL_HELP = "eger, morio, shuffling, edu-ap, segmentation, gold-spans, or feedback-prize for elements."
 Alpha = Annotated[float, typer.Option(help="The approximate level, reported beside exact matching.")]
 Level = Annotated[str, typer.Option(help="essay, or paragraph to score each paragraph on its own.")]
 Intervals = Annotated[bool, typer.Option("--intervals", help="Add 95% bootstrap intervals over the essays.")]
@@ -57,15 +57,19 @@ def score(
     except ScoringError as error:
         raise ClaimgraphError(f"{predicted} cannot be scored against {gold}: {error}.") from None
     if html:
-        _write_page(predictions, references, alpha, html)
+        _write_page(predictions, references, protocol, alpha, html)
 
 
-def _write_page(predictions: list[dict[str, Any]], references: list[dict[str, Any]], alpha: float, path: Path) -> None:
+def _write_page(
+    predictions: list[dict[str, Any]], references: list[dict[str, Any]], protocol: str, alpha: float, path: Path
+) -> None:
     from claimgraph.rendering.differences import write_differences
 
     def pairs() -> Iterator[tuple[Graph, Graph]]:
         for number, (ours, gold) in enumerate(zip(predictions, references, strict=True), 1):
             name = next(str(name) for name in (gold.get("id"), ours.get("id"), number) if name is not None)
+            if protocol == "feedback-prize":
+                ours, gold = ({**side, "components": side["elements"], "relations": []} for side in (ours, gold))
             has_offsets = ours.get("text") and any(item.get("start") is not None for item in ours["components"])
             # Offsets are what is scored, so a wrong quotation beside them is no obstacle.
             components = [item if item.get("start") is None else {**item, "text": None} for item in ours["components"]]

@@ -14,7 +14,7 @@ from claimgraph.inference.parser import Parser
 from claimgraph.rendering.outputs import FORMATS
 from claimgraph.rendering.report import framed_report
 
-_INTRODUCTION = "# claimgraph\nSee the thesis, claims and premises of a persuasive essay, and how they are linked."
+_INTRODUCTION = "# claimgraph\nSee the thesis, the elements and the argument map of a persuasive essay."
 _HOUR = 3600
 
 

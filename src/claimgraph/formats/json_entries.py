@@ -34,7 +34,7 @@ def read_json_lines(path: Path) -> Iterator[dict[str, Any] | ClaimgraphError]:
 def _from_entry(entry: Any, name: str) -> Iterator[dict[str, Any] | ClaimgraphError]:
     keys = entry.keys() if isinstance(entry, dict) else set()
     try:
-        if "components" in keys:
+        if "components" in keys or "elements" in keys:
             yield entry
         elif {"input", "nodes"} <= keys:
             yield from_mrp(entry)

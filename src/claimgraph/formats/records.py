@@ -39,25 +39,35 @@ def as_graph(record: Item, name: str) -> Graph:
         raise ClaimgraphError(f"{name} is no whole graph: {error}.") from None
     if (text := checked["text"]) is None:
         raise ClaimgraphError(f'{name} has no "text". Add the essay that its components lie in.')
-    components = _with_scores(checked["components"], record["components"])
-    for item in components:
+    components, relations, elements = (
+        _with_scores(checked[key] or [], record.get(key) or []) for key in ("components", "relations", "elements")
+    )
+    placed = {item["id"]: item for item in _placed(components, "component", text, name)}
+    linked = [item for item in relations if item["source"] in placed and item["target"] in placed]
+    if lost := len(relations) - len(linked):
+        logger.warning(f"{name}: {lost} relations join no two components, and were left out.")
+    graph = in_text_order(checked["id"], text, placed.values(), linked)
+    if checked["elements"] is None:
+        return graph
+    elements = sorted(_placed(elements, "element", text, name), key=lambda item: item["start"])
+    return Graph.from_dict(graph.to_dict() | {"elements": [item | {"text": None} for item in elements]})
+
+
+def _placed(items: list[dict[str, Any]], kind: str, text: str, name: str) -> list[dict[str, Any]]:
+    for item in items:
         if "start" in item and item["text"] and item["text"].split() != text[item["start"] : item["end"]].split():
             raise ClaimgraphError(
-                f"{name}: component {item['id']} does not quote the text at its offsets. Mend them, or remove them."
+                f"{name}: {kind} {item['id']} does not quote the text at its offsets. Mend them, or remove them."
             )
-    if quoted := [item for item in components if "start" not in item]:
+    if quoted := [item for item in items if "start" not in item]:
         from claimgraph.evaluate_metric.quotes import place_quotes  # NumPy would slow the start of every command
 
         for item, place in zip(quoted, place_quotes([item["text"] for item in quoted], text), strict=True):
             item["start"], item["end"] = place or (0, 0)
-    placed = {item["id"]: item for item in components if text[item["start"] : item["end"]].strip()}
-    relations = _with_scores(checked["relations"], record.get("relations") or [])
-    linked = [item for item in relations if item["source"] in placed and item["target"] in placed]
-    if lost := len(components) - len(placed):
-        logger.warning(f"{name}: {lost} components cover no words of the text, and were left out.")
-    if lost := len(relations) - len(linked):
-        logger.warning(f"{name}: {lost} relations join no two components, and were left out.")
-    return in_text_order(checked["id"], text, placed.values(), linked)
+    placed = [item for item in items if text[item["start"] : item["end"]].strip()]
+    if lost := len(items) - len(placed):
+        logger.warning(f"{name}: {lost} {kind}s cover no words of the text, and were left out.")
+    return placed
 
 
 def _with_scores(checked: list[dict[str, Any]], originals: Iterable[Item]) -> list[dict[str, Any]]:

@@ -14,9 +14,10 @@ from pyarrow import parquet
 
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
+from claimgraph.dataset_script.dataset_script import ArgumentCorpus
 from claimgraph.dataset_script.loading import load_corpus
 from claimgraph.dataset_script.own_corpus import ABOUT_FILE
-from claimgraph.dataset_script.views import VIEWS
+from claimgraph.dataset_script.views import views_of
 from claimgraph.files import new_folder, write_text
 from claimgraph.hub.cards import CARD, render, with_metadata
 from claimgraph.hub.contents import DATASET_FORMAT_VERSION
@@ -25,12 +26,13 @@ logger = logging.getLogger(__name__)
 
 
 def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[str], segmenter: str) -> None:
-    """One config for each of `views`, or for every view. The first is the default."""
+    """One config for each of `views`, or for every view that the corpus has. The first is the default."""
     corpus = get_corpus(name)
     private = "no redistribution" in corpus.terms.lower()
     with new_folder(out) as folder:
         options = {"edu": {"segmenter": segmenter}}
-        loaded = {view: load_corpus(name, view, data_dir=data_dir, **options.get(view, {})) for view in views or VIEWS}
+        views = views or views_of(ArgumentCorpus(corpus=name, data_dir=data_dir).scheme)
+        loaded = {view: load_corpus(name, view, data_dir=data_dir, **options.get(view, {})) for view in views}
         for view, splits in loaded.items():
             (folder / view).mkdir()
             for split, rows in splits.items():

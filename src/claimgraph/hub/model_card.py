@@ -72,7 +72,7 @@ def _eval_results(training: Training) -> list[EvalResult]:
             dataset_name=training.corpus,
             dataset_split="validation",
             metric_type="f1",
-            metric_name=f"{measure} F1 ({training.results['protocol']})",
+            metric_name=f"{measure} F1 ({'feedback-prize' if measure == 'element' else training.results['protocol']})",
             metric_value=round(100 * counts["f1"], 1),
         )
         for measure, counts in (training.results["validation"] or {}).items()
@@ -82,5 +82,7 @@ def _eval_results(training: Training) -> list[EvalResult]:
 
 def _public(value: Any) -> Any:
     """A path is cut to its last part: the rest says nothing to a reader, and may name a person or a client."""
+    if isinstance(value, list):
+        return [_public(item) for item in value]
     is_path = isinstance(value, str) and Path(value).name != value and not is_hub_id(value)
     return Path(value).name if is_path else value

@@ -1,21 +1,39 @@
 """An essay's text, cut into rows and into the pieces that are highlighted."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from claimgraph.formats.labels import opposes, type_name
 from claimgraph.model_code.document import Document
-from claimgraph.model_code.graph import Component
+from claimgraph.model_code.graph import Component, Element
+from claimgraph.model_code.scheme import SCHOOL_ELEMENTS
 
 _STYLES = {"MajorClaim": "thesis", "Claim": "claim", "Premise": "premise"}
 _OTHER_STYLES = ["other-1", "other-2", "other-3", "other-4"]
+# For each of a school essay's elements: its tag's letters, the name that teachers use, and its style.
+_ELEMENTS = dict(
+    zip(
+        SCHOOL_ELEMENTS,
+        [
+            ("Le", "Lead", "other-4"),
+            ("Th", "Thesis", "thesis"),
+            ("Cl", "Claim", "claim"),
+            ("Co", "Counterclaim", "against"),
+            ("Re", "Rebuttal", "other-1"),
+            ("Ev", "Evidence", "premise"),
+            ("En", "Conclusion", "other-2"),
+        ],
+        strict=True,
+    )
+)
 
 
 class Mark(NamedTuple):
-    """A component as it is shown. All that has the same `key` lights up together."""
+    """A component or an element as it is shown. All that has the same `key` lights up together."""
 
-    component: Component
+    component: Any
     key: int
     tag: str
     name: str
@@ -39,6 +57,16 @@ def make_mark(component: Component, key: int, number: int, types: Sequence[str])
     return Mark(
         component, key, f"{initial(component)}{number}", name, "against" if opposes(component.stance) else style
     )
+
+
+def element_marks(elements: Sequence[Element], first_key: int) -> list[Mark]:
+    types, counts, marks = sorted({element.type for element in elements}), Counter[str](), []
+    for key, element in enumerate(elements, first_key):
+        other = element.type[:2], element.type, _OTHER_STYLES[types.index(element.type) % len(_OTHER_STYLES)]
+        letters, name, style = _ELEMENTS.get(element.type, other)
+        counts[letters] += 1
+        marks.append(Mark(element, key, f"{letters}{counts[letters]}", name, style))
+    return marks
 
 
 def initial(component: Component) -> str:
@@ -68,9 +96,13 @@ def row_bounds(document: Document, components: Sequence[Component]) -> list[tupl
 
 
 def pieces(text: str, start: int, end: int, marks: Sequence[Mark]) -> list[Piece]:
-    """`marks` are those that begin between the two offsets, in text order. White space at the end is left out."""
+    """`marks` are those that have text between the two offsets, in text order. White space at the end is left out."""
     end = start + len(text[start:end].rstrip())
-    cuts = {start, end, *(min(at, end) for mark in marks for at in (mark.component.start, mark.component.end))}
+    cuts = {
+        start,
+        end,
+        *(min(max(at, start), end) for mark in marks for at in (mark.component.start, mark.component.end)),
+    }
     result, active, waiting = [], list[Mark](), list(reversed(marks))
     for left, right in pairwise(sorted(cuts)):
         opened = []

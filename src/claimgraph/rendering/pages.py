@@ -13,6 +13,8 @@ from typing import Any, TextIO
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from claimgraph.model_code.facts import is_unsure
+
 _TEMPLATES = Path(__file__).parent / "templates"
 _NOT_FOR_HTML = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 _LINE_BREAK = re.compile("[\v\f\x1c-\x1f\x85]")
@@ -45,7 +47,7 @@ def write_page(
 
 @cache
 def _environment() -> Environment:
-    return Environment(
+    environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
@@ -53,6 +55,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_showable,
     )
+    environment.tests["unsure"] = is_unsure
+    return environment
 
 
 def _showable(value: object) -> object:

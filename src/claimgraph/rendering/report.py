@@ -1,6 +1,7 @@
 """The report: each essay beside its argument map, under the facts that a teacher looks for."""
 
 import io
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -11,7 +12,17 @@ from claimgraph.model_code.document import Document
 from claimgraph.model_code.facts import find_facts, summarise
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.rendering.argument_map import argument_map
-from claimgraph.rendering.marked_text import Mark, by_row, initial, legend, make_mark, pieces, row_bounds
+from claimgraph.rendering.marked_text import (
+    Mark,
+    Piece,
+    by_row,
+    element_marks,
+    initial,
+    legend,
+    make_mark,
+    pieces,
+    row_bounds,
+)
 from claimgraph.rendering.pages import write_page
 
 
@@ -33,12 +44,15 @@ def _view(graph: Graph) -> dict[str, Any]:
     marks = _marks(graph.components)
     bounds = row_bounds(document, graph.components)
     rows = by_row(marks.values(), bounds)
+    elements = element_marks(graph.elements, len(marks))
     return {
         "summary": summarise(graph, facts),
         "is_english": not is_plainly_not_english(graph.text),
-        "is_predicted": any(component.score is not None for component in graph.components),
+        "is_predicted": any(item.score is not None for item in (*graph.components, *graph.elements)),
         "facts": facts,
-        "marks": marks,
+        "marks": {mark.component: mark for mark in [*marks.values(), *elements]},
+        "element_legend": list({mark.name: mark for mark in elements}.values()),
+        "element_rows": [_element_row(graph.text, *span, elements) for span in row_bounds(document, ()) if elements],
         "links": len(graph.relations),
         "legend": legend(marks.values()),
         "rows": [
@@ -46,6 +60,12 @@ def _view(graph: Graph) -> dict[str, Any]:
             for span, row, trees in zip(bounds, rows, argument_map(graph, rows, facts), strict=True)
         ],
     }
+
+
+def _element_row(text: str, start: int, end: int, marks: list[Mark]) -> list[Piece]:
+    """An element that crosses a paragraph break is marked in each of its rows."""
+    first = bisect_right(marks, start, key=lambda mark: mark.component.end)
+    return pieces(text, start, end, marks[first : bisect_left(marks, end, key=lambda mark: mark.component.start)])
 
 
 def _marks(components: Sequence[Component]) -> dict[int, Mark]:

@@ -1,7 +1,7 @@
 """A graph as a coloured tree for the terminal."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from rich.console import Console
@@ -10,7 +10,9 @@ from rich.tree import Tree
 
 from claimgraph.formats.printable import printable
 from claimgraph.model_code.document import Document
+from claimgraph.model_code.facts import Passage, find_facts, is_unsure
 from claimgraph.model_code.graph import Component, Graph, Relation
+from claimgraph.rendering.marked_text import element_marks
 
 _STYLES = {
     "MajorClaim": "bold magenta",
@@ -20,6 +22,7 @@ _STYLES = {
     "attacks": "red",
 }
 _UNWRAPPED_WIDTH = 10_000
+_QUOTED_WORDS = 12
 _MAX_DEPTH = 12  # deeper than this, indentation would leave no room, so a premise quotes its target
 
 
@@ -30,6 +33,28 @@ def write_trees(graphs: Iterable[Graph], stream: TextIO) -> None:
         if number:
             console.print()
         console.print(_tree(graph))
+        if graph.elements:
+            console.print(_elements(graph))
+
+
+def _elements(graph: Graph) -> Tree:
+    """The facts that they give, and then each one's first words."""
+    facts, root = find_facts(graph, Document.from_text(graph.text)), Tree(Text("Elements", "bold"), guide_style="dim")
+    if facts.from_elements:
+        thesis = printable(facts.thesis.text) if facts.thesis else "none found"
+        label = Text.assemble(("Thesis: ", _STYLES["MajorClaim"]), thesis, _doubt(facts.theses))
+        for name, found in (("Counter-argument", facts.counter_arguments), ("Answer to it", facts.answers)):
+            label += Text.assemble((f"\n{name}: ", "bold"), "found" if found else "none found", _doubt(found))
+        root.label = label.append("\nElements", "bold")
+    for mark in element_marks(graph.elements, 0):
+        words = printable(mark.component.text).split()
+        quote = " ".join(words[:_QUOTED_WORDS]) + " …" * (len(words) > _QUOTED_WORDS)
+        root.add(Text.assemble((f"{printable(mark.name)}: ", "cyan"), quote, _doubt([mark.component])))
+    return root
+
+
+def _doubt(passages: Sequence[Passage] | None) -> tuple[str, str]:
+    return " (unsure)" if passages and all(map(is_unsure, passages)) else "", "yellow"
 
 
 def _tree(graph: Graph) -> Tree:

@@ -19,6 +19,8 @@ function jump(element) {
   const others = twins(element).filter((twin) => twin.matches("[tabindex]") && twin.parentNode !== element.parentNode);
   const next = others.find((twin) => element.compareDocumentPosition(twin) & Node.DOCUMENT_POSITION_FOLLOWING);
   const twin = next ?? others[0];
+  const reading = twin?.closest("[data-reading]")?.dataset.reading;
+  all(`.readings [value="${reading}"]`, element.closest(".essay")).forEach((choice) => (choice.checked = true));
   twin?.focus({ preventScroll: true });
   twin?.scrollIntoView({ block: "nearest" });
 }
