@@ -1,0 +1,42 @@
+"""What a program can depend on: public names with their parameters, commands with their flags, and recipe fields."""
+
+import inspect
+
+import typer
+
+import claimgraph
+from claimgraph.cli.app import app
+from claimgraph.training.recipe import Recipe
+
+
+def surface():
+    """One line for each. A later release may only add lines."""
+    for name in claimgraph.__all__:
+        yield from _python(name, getattr(claimgraph, name))
+    yield from _command("claimgraph", typer.main.get_command(app))
+    yield from (f"recipe {name}" for name in Recipe.model_fields)
+    yield from (f"summary {place} {name}" for place, name in enumerate(claimgraph.Graph(text="").summary()))
+
+
+def _python(name, thing):
+    yield name
+    if inspect.isclass(thing) and issubclass(thing, Exception):
+        return
+    for place, parameter in enumerate(inspect.signature(thing).parameters.values()):
+        place = place if parameter.kind == parameter.POSITIONAL_OR_KEYWORD else "keyword"
+        default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
+        yield f"{name} {place} {parameter.name}{default}"
+    for member, method in inspect.getmembers(thing, inspect.isroutine) if inspect.isclass(thing) else []:
+        if member == "__call__" or not member.startswith("_"):
+            yield from _python(f"{name}.{member}", method)
+
+
+def _command(name, command):
+    yield name
+    for place, parameter in enumerate(command.params):
+        if parameter.param_type_name == "argument":
+            yield f"{name} {place} {parameter.name}"
+        else:
+            yield from (f"{name} {flag}" for flag in parameter.opts)
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from _command(f"{name} {word}", inner)
