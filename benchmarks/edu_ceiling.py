@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 import claimgraph
-from claimgraph.dataset_script.ceiling import ceiling_graph
-from claimgraph.dataset_script.gold import gold_spans
 from claimgraph.dataset_script.segmentation import Segmentation
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.model_code.document import Document
-from claimgraph.model_code.edu_inputs import edu_blocks
+from claimgraph.experiments.edu_ap import ceiling_graph
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_edu_ap import edu_blocks
+from claimgraph.model_code.processing_labels import gold_spans
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import claimgraph
 from claimgraph import Graph
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.model_code.document import Document
-from claimgraph.rendering.figures import score_of
-from claimgraph.training.augmentation import thesis_sentences
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_labels import thesis_sentences
+from claimgraph.report.scores import score_of
 
 
 def untitled(row: dict[str, Any], line_break: str) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from functools import partial
 
 import claimgraph
 from claimgraph import Component, Graph
-from claimgraph.model_code.document import Document
-from claimgraph.model_code.facts import find_facts
+from claimgraph.model_code.processing_document import Document
+from claimgraph.report.facts import find_facts
 
 Counts = tuple[int, int, int, int]  # stated and right, stated, in the gold and found, in the gold
 

@@ -1,14 +1,15 @@
-"""What the builder needs to know of a corpus."""
+"""What the builder needs to know of a corpus: where it lies, its gold graphs, their rows and their scheme."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.model_code.graph import Component, Graph
-from claimgraph.model_code.scheme import Scheme, misplaced_elements
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS, Scheme, misplaced_elements
 
 
 class Essay(NamedTuple):
@@ -102,3 +103,68 @@ def _problems(graph: Graph) -> Iterator[str]:
     if not all(element.type and isinstance(element.type, str) for element in graph.elements):
         yield "an element has a type that is no name"
     yield from misplaced_elements(graph)
+
+
+def document_row(essay: Essay) -> dict[str, Any]:
+    graph = essay.graph
+    document = Document.from_text(graph.text)
+    return {
+        "id": graph.id,
+        "text": graph.text,
+        "title": document.title_text,
+        "prompt": essay.prompt,
+        "paragraphs": document.paragraph_offsets(),
+        "components": [_without_score(component) for component in graph.components],
+        "relations": [_without_score(relation) for relation in graph.relations],
+        **({"elements": [_without_score(element) for element in graph.elements]} if graph.elements else {}),
+    }
+
+
+def _without_score(item: Any) -> dict[str, Any]:
+    return {name: value for name, value in vars(item).items() if name != "score"}
+
+
+def infer_scheme(graphs: Sequence[Graph]) -> Scheme:
+    """The labels and links that occur. It is a forest unless a component has two relations, or some form a cycle."""
+    components = [component for graph in graphs for component in graph.components]
+    links = [(g.components[r.source].type, g.components[r.target].type) for g in graphs for r in g.relations]
+    types = _ordered((component.type for component in components), ESSAY_SCHEME.component_types)
+    totals, linked = Counter(component.type for component in components), Counter(source for source, _ in links)
+    found = Scheme(
+        component_types=types,
+        stances=_ordered((c.stance for c in components if c.stance), ESSAY_SCHEME.stances),
+        stance_types=_ordered((c.type for c in components if c.stance), types),
+        relation_types=_ordered((r.type for graph in graphs for r in graph.relations), ESSAY_SCHEME.relation_types),
+        links={name: _ordered((b for a, b in links if a == name), types) for name in types if linked[name]},
+        optional_links=[name for name in types if 0 < linked[name] < totals[name]],
+        across_paragraphs=any(map(_crosses_paragraphs, graphs)),
+        element_types=_ordered((element.type for graph in graphs for element in graph.elements), SCHOOL_ELEMENTS),
+    )
+    if any(any(replace(found, optional_links=types).forest_problems(graph)) for graph in graphs):
+        return replace(found, structure="graph", optional_links=list(found.links))
+    if _is_for_essays(found):
+        return replace(ESSAY_SCHEME, across_paragraphs=found.across_paragraphs, element_types=found.element_types)
+    return found
+
+
+def _is_for_essays(scheme: Scheme) -> bool:
+    """A few essays may lack a rare label or link, and still follow the essay scheme."""
+    return (
+        (scheme.component_types, scheme.stance_types) == (ESSAY_SCHEME.component_types, ESSAY_SCHEME.stance_types)
+        and (list(scheme.links), scheme.optional_links) == (list(ESSAY_SCHEME.links), [])
+        and all(ESSAY_SCHEME.may_link(source, name) for source, names in scheme.links.items() for name in names)
+        and {*scheme.stances, *scheme.relation_types} <= {*ESSAY_SCHEME.stances, *ESSAY_SCHEME.relation_types}
+    )
+
+
+def _ordered(labels: Iterable[str], first: list[str]) -> list[str]:
+    found = set(labels)
+    return [label for label in first if label in found] + sorted(found - set(first))
+
+
+def _crosses_paragraphs(graph: Graph) -> bool:
+    if not graph.relations:
+        return False
+    document = Document.from_text(graph.text)
+    places = [document.paragraph_of(document.touched(c.start, c.end).start) for c in graph.components]
+    return any(0 <= places[r.source] != places[r.target] >= 0 for r in graph.relations)

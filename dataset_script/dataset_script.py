@@ -10,11 +10,8 @@ from typing import Any
 import datasets
 
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.corpus import Essay
-from claimgraph.dataset_script.document_view import document_row
-from claimgraph.dataset_script.fingerprint import fingerprint
-from claimgraph.dataset_script.schemes import infer_scheme
-from claimgraph.dataset_script.segmentation import Segmentation
+from claimgraph.dataset_script.corpus import Essay, document_row, infer_scheme
+from claimgraph.dataset_script.segmentation import Segmentation, fingerprint
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.dataset_script.views import VIEWS, make_view
 from claimgraph.model_code.graph import Graph

@@ -1,10 +1,11 @@
-"""Find the EDUs of a corpus's essays: with a segmenter checkpoint, with the user's function, or as given."""
+"""Find the EDUs of a corpus's essays, and hash everything that a built data set depends on."""
 
 import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from importlib import resources
 from numbers import Integral
 from pathlib import Path
 
@@ -12,16 +13,21 @@ from datasets.fingerprint import Hasher
 from tqdm import tqdm
 
 from claimgraph.checkpoints.folders import find_checkpoint, read_config
-from claimgraph.dataset_script.fingerprint import fingerprint
 from claimgraph.errors import ClaimgraphError, UsageError
-from claimgraph.files import cache_dir, write_text
-from claimgraph.model_code.document import Document
-from claimgraph.model_code.segmenting import SegmenterPredictor
+from claimgraph.files import cache_dir, visible_files, write_text
+from claimgraph.model_code.decoding_tagger import SegmenterPredictor
+from claimgraph.model_code.processing_document import Document
 
 # A checkpoint; a function from a text to the offsets at which its EDUs begin; or those offsets by essay id.
 Segmenter = str | os.PathLike | Callable[[str], Iterable[int]] | Mapping[str, Iterable[int]]
 
 _DOCUMENTS_AT_ONCE = 16
+_PACKAGES = [
+    "claimgraph.dataset_script",
+    "claimgraph.dataset_script.corpora",
+    "claimgraph.formats",
+    "claimgraph.model_code",
+]
 
 
 def segment(documents: Sequence[Document], predictor: SegmenterPredictor) -> list[list[int]]:
@@ -87,3 +93,15 @@ def _as_words(name: str, document: Document, offsets: Iterable[int]) -> list[int
             f"{wrong[0]!r} is no offset into the essay {name}. Give the character offset at which each EDU begins."
         )
     return [document.touched(offset, len(document.text)).start for offset in offsets]
+
+
+def fingerprint(source: Path) -> str:
+    """Of the corpus's files and the code that reads them."""
+    digest = hashlib.sha256()
+    for path in visible_files(source) if source.is_dir() else [source]:
+        digest.update(bytes(path.relative_to(source)) + hashlib.sha256(path.read_bytes()).digest())
+    for package in _PACKAGES:
+        for module in sorted(resources.files(package).iterdir(), key=lambda module: module.name):
+            if module.name.endswith(".py"):
+                digest.update(module.read_bytes())
+    return digest.hexdigest()[:16]

@@ -7,12 +7,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from claimgraph.dataset_script.corpus import Essay
-from claimgraph.dataset_script.document_view import document_row
+from claimgraph.dataset_script.corpus import Essay, document_row
 from claimgraph.errors import UsageError
-from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
-from claimgraph.model_code.sentences import split_sentences
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_words import split_sentences
 
 Row = Mapping[str, Any]
 _Offsets = tuple[int, int]

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .document import Document
 from .graph import Element
-from .parser_inputs import IMPOSSIBLE
+from .processing_document import Document
+from .processing_parser import IMPOSSIBLE
+from .processing_words import split_sentences
 from .scheme import CLAIM, CONCLUSION, COUNTERCLAIM, POSITION, REBUTTAL
-from .sentences import split_sentences
 
 _OPPOSES = {COUNTERCLAIM: True, POSITION: False, CLAIM: False, REBUTTAL: False}
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from .document import Document
+from .decoding_scores import as_score
 from .graph import Element
-from .stages import as_score
+from .processing_document import Document
 
 
 def find_elements(document: Document, scores: dict[str, np.ndarray], types: Sequence[str]) -> tuple[Element, ...]:

@@ -47,6 +47,7 @@ class Graph:
     """A text with its components, in text order, and the relations between them.
 
     `elements` are a second reading of the same text, in text order too. They are empty for a model that has none.
+    `roles` says what the labels mean, where their names do not; `Roles` lists its keys.
     """
 
     id: str | None = None
@@ -54,6 +55,7 @@ class Graph:
     components: tuple[Component, ...] = ()
     relations: tuple[Relation, ...] = ()
     elements: tuple[Element, ...] = ()
+    roles: Mapping[str, Any] | None = field(default=None, hash=False)
     _sought_elements: bool = field(default=False, repr=False, compare=False)  # though perhaps none was found
 
     def to_dict(self) -> dict[str, Any]:
@@ -65,19 +67,18 @@ class Graph:
             "components": [dict(vars(component)) for component in self.components],
             "relations": [dict(vars(relation)) for relation in self.relations],
             **({"elements": elements} if elements or self._sought_elements else {}),
+            **({"roles": dict(self.roles)} if self.roles else {}),
         }
 
     def summary(self) -> dict[str, Any]:
         """The thesis and the counts that a report states: one row of `--format summary`."""
-        from .facts import summarise  # which needs this module
-
-        return summarise(self)
+        return import_module("claimgraph.report.facts").summarise(self)
 
     def _repr_html_(self) -> str | None:
         """The report, for a notebook. A checkpoint's copy of this file has no renderer beside it."""
         if __package__ != "claimgraph.model_code":
             return None
-        return import_module("claimgraph.rendering.report").framed_report([self])
+        return import_module("claimgraph.report.html").framed_report([self])
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Graph":
@@ -102,6 +103,7 @@ class Graph:
             components=components,
             relations=relations,
             elements=tuple(Element(**_span_fields(item, text)) for item in data.get("elements") or ()),
+            roles=data.get("roles") or None,
             _sought_elements=data.get("elements") is not None,
         )
 

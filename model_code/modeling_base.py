@@ -13,9 +13,9 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
 
 from .configuration import ClaimgraphConfig
+from .decoding_scores import Stage
 from .pipeline import ArgumentMiningPipeline  # noqa: F401 - save_pretrained copies only imported files
-from .stages import Stage
-from .windows import FEW_CALLS, LITTLE_PADDING, Batching, WindowEncoder
+from .processing_windows import FEW_CALLS, LITTLE_PADDING, Batching, WindowEncoder
 
 IGNORE = -100  # a label that adds nothing to the loss
 # All but cuDNN's, which compiles a kernel for each input shape, and nearly every batch has a new one.

@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .parser_inputs import IMPOSSIBLE
-from .processing_elements import CLAUSE_FLAGS, WORD_FLAGS
+from .processing_parser import CLAUSE_FLAGS, IMPOSSIBLE, WORD_FLAGS
 
 _BEGIN_WEIGHT = 6  # few words begin an element, so that loss is small beside the types'
 

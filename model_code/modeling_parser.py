@@ -9,11 +9,11 @@ from torch.nn.utils.rnn import pack_sequence
 from transformers import PreTrainedTokenizerBase
 
 from .configuration import ParserConfig
+from .decoding_parser import ParserPredictor
 from .modeling_base import IGNORE, ClaimgraphModel, concatenate, mean_loss
 from .modeling_elements import ElementHead, element_loss, span_means
-from .parser_decoding import ParserPredictor
-from .parser_inputs import IMPOSSIBLE
-from .structured import chain_loss, forest_loss
+from .modeling_losses import chain_loss, forest_loss
+from .processing_parser import IMPOSSIBLE
 
 _FLAGS = 3
 _DISTANCE_SIZE = 32

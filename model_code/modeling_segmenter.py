@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from transformers import PreTrainedTokenizerBase
 
 from .configuration import SegmenterConfig
+from .decoding_tagger import SegmenterPredictor
 from .modeling_base import ClaimgraphModel, concatenate
-from .segmenting import SegmenterPredictor
 
 
 class ClaimgraphSegmenter(ClaimgraphModel):

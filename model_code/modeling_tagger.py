@@ -3,10 +3,10 @@
 from torch import Tensor, nn
 from transformers import PreTrainedTokenizerBase
 
-from .bio import tag_names
 from .configuration import TaggerConfig
+from .decoding_tagger import TaggerPredictor
 from .modeling_base import ClaimgraphModel, concatenate, mean_loss
-from .tagging import TaggerPredictor
+from .processing_tagger import tag_names
 
 
 class ClaimgraphTagger(ClaimgraphModel):

@@ -4,9 +4,8 @@ from typing import Any
 
 from transformers import Pipeline
 
-from .document import Document
-from .given_spans import Spans, spans_as_words
 from .graph import Graph
+from .processing_document import Document, Spans, spans_as_words
 
 
 class ArgumentMiningPipeline(Pipeline):

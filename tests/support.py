@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from claimgraph.formats.annotations import read_annotations
+from claimgraph.formats.reading import read_annotations
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "examples" / "essays"

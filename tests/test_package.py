@@ -25,7 +25,7 @@ print("heavy:", [name for name in heavy if name in sys.modules])
         f"from claimgraph.cli.app import main; main(['convert', {str(SAMPLES)!r}, '-f', 'html'])",
         f"from claimgraph.cli.app import main; main(['parse', {str(ESSAY_FILE)!r}])",
         "from claimgraph import Graph, load, shuffle_sentences",
-        "import claimgraph.model_code.parser_decoding, claimgraph.model_code.tagging",
+        "import claimgraph.model_code.decoding_parser, claimgraph.model_code.decoding_tagger",
     ],
 )
 def test_what_should_start_at_once_imports_nothing_heavy(statement):

@@ -1,7 +1,19 @@
-"""Errors that the user can mend. The command line prints them without a traceback."""
+"""Errors that the user can mend. The command line prints them without a traceback, and a batch goes on past them."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TypeVar
+
+_EXTRAS = {
+    "docx": ("python-docx", "office"),
+    "gradio": ("gradio", "demo"),
+    "openpyxl": ("openpyxl", "office"),
+    "pypdfium2": ("pypdfium2", "office"),
+}
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
 
 class ClaimgraphError(ValueError):
@@ -32,3 +44,22 @@ def reading(path: object, kind: str) -> Iterator[None]:
             f"{path} cannot be read as {kind} ({first_line(error)}). It may be damaged, have a password, or be "
             "another kind of file. Open it and save it again, with no password."
         ) from None
+
+
+def require(module: str, needed_by: object) -> None:
+    if not find_spec(module):
+        package, extra = _EXTRAS[module]
+        raise ClaimgraphError(
+            f"{needed_by} needs {package}, which is not installed. Run `pip install {package}`, "
+            f"or `pip install '.[{extra}]'` in a clone of claimgraph."
+        )
+
+
+def without_failures(items: Iterable[T | ClaimgraphError], failures: list[str]) -> Iterator[T]:
+    """Each error is logged, and its message is added to `failures`."""
+    for item in items:
+        if isinstance(item, ClaimgraphError):
+            logger.error(item)
+            failures.append(str(item))
+        else:
+            yield item

@@ -1,18 +1,26 @@
-"""Find files, and write them so that nobody ever reads half of one."""
+"""Find files, name them, and write them so that nobody ever reads half of one."""
 
 import hashlib
 import json
+import logging
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
 from claimgraph.errors import ClaimgraphError
+from claimgraph.model_code.graph import Graph
+
+_UNSAFE = re.compile(r"[^\w .()-]|^[. ]|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", re.IGNORECASE)  # also on Windows
+_MAX_CHARACTERS = 55  # at four bytes each, these fit every file system
+logger = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -84,3 +92,32 @@ def digest_of(paths: Iterable[Path]) -> str:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class DistinctIds:
+    """Gives an id back as it is, or with a number after it if it was given before."""
+
+    def __init__(self) -> None:
+        self._uses: dict[str, int] = {}
+
+    def __call__(self, identifier: str) -> str:
+        renamed = identifier
+        while renamed in self._uses:
+            self._uses[identifier] += 1
+            renamed = f"{identifier} ({self._uses[identifier]})"
+        if renamed != identifier:
+            logger.warning(f'Two essays have the id "{identifier}", so the later one is "{renamed}".')
+        self._uses[renamed] = 1
+        return renamed
+
+
+def named(graphs: Iterable[Graph]) -> Iterator[tuple[str, Graph]]:
+    """Each graph with a stem made of its id, distinct even where a file system ignores case."""
+    taken = set()
+    for graph in graphs:
+        stem = name = _UNSAFE.sub("_", graph.id or "essay")[:_MAX_CHARACTERS]
+        numbers = count(2)
+        while name.casefold() in taken:
+            name = f"{stem} ({next(numbers)})"
+        taken.add(name.casefold())
+        yield name, graph

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from claimgraph import Graph
-from claimgraph.rendering.outputs import FORMATS, Output
+from claimgraph.report.outputs import FORMATS, Output
 from support import SAMPLES, graph
 
 GOLD = SAMPLES / "validation"

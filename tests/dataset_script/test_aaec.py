@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from claimgraph import ClaimgraphError, Graph, load_corpus
-from claimgraph.dataset_script import aaec as layout
+from claimgraph.dataset_script.corpora import aaec as layout
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from support import ROOT, SAMPLES, run_python, tiny_segmenter
 

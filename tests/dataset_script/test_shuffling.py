@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimgraph import ClaimgraphError, Graph, add_shuffled, load_corpus, shuffle_sentences
-from claimgraph.model_code.document import Document
+from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from support import SAMPLES, graph, sample_graphs
 

@@ -18,7 +18,7 @@ import claimgraph
 from any_graphs import MARKUP
 from claimgraph.cli.app import main
 from claimgraph.demo.work import Batch, save_download
-from claimgraph.rendering.outputs import FORMATS
+from claimgraph.report.outputs import FORMATS
 from support import ESSAY, ROOT, graph, structure
 
 expect.set_options(timeout=60_000)
@@ -141,7 +141,7 @@ def test_the_space_is_pushed_whole(space, hub, cli):
     needed = {
         "app.py",
         "claimgraph/checkpoints/weights/small/compact.safetensors",
-        "claimgraph/rendering/templates/page.js",
+        "claimgraph/report/templates/page.js",
     }
     assert pushed.sdk == "gradio" and needed < set(pushed.files)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.formats.annotations import read_annotations
+from claimgraph.formats.reading import read_annotations
 from support import counts
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from claimgraph import ClaimgraphError, Graph
-from claimgraph.formats.annotations import read_annotations
 from claimgraph.formats.brat import parse_brat
+from claimgraph.formats.reading import read_annotations
 from support import graph
 
 TEXT = "Tea\n\nIt is calm, since it is warm."

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from any_graphs import graphs, marked_up
 from claimgraph import Graph
 from claimgraph.formats.labels import links_with_stances, opposes
-from claimgraph.rendering.outputs import FORMATS, Output
+from claimgraph.report.outputs import FORMATS, Output
 from support import ROOT, graph
 
 

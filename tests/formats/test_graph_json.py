@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimgraph import ClaimgraphError, Graph
-from claimgraph.formats.annotations import read_annotations
 from claimgraph.formats.graph_json import write_json_graphs, write_json_lines
+from claimgraph.formats.reading import read_annotations
 
 
 @pytest.mark.parametrize("write", [write_json_lines, partial(write_json_graphs, as_list=True)])

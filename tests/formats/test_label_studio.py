@@ -3,7 +3,7 @@ import json
 import pytest
 
 from claimgraph import ClaimgraphError, Graph
-from claimgraph.formats.annotations import read_annotations
+from claimgraph.formats.reading import read_annotations
 from support import graph
 
 TEXT = "😀\r\nTea calms, as it\nis warm."

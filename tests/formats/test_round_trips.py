@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from any_graphs import batches
 from claimgraph import Graph
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.formats.annotations import read_annotations, read_graphs
-from claimgraph.rendering.outputs import FORMATS, Output
+from claimgraph.formats.reading import read_annotations, read_graphs
+from claimgraph.report.outputs import FORMATS, Output
 from support import graph
 
 

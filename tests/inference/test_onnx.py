@@ -19,8 +19,8 @@ from claimgraph.inference import onnx_backend
 from claimgraph.inference.hardware import usable_cores
 from claimgraph.inference.onnx_graph import OnnxGraph
 from claimgraph.inference.onnx_words import unsaturating_rows
-from claimgraph.model_code.document import Document
-from claimgraph.model_code.parser_inputs import span_inputs
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_parser import span_inputs
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from support import ESSAY, ROOT, sample_graphs, untrained
 

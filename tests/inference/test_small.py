@@ -4,7 +4,7 @@ import pytest
 
 import claimgraph
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.model_code.words import split_words
+from claimgraph.model_code.processing_words import split_words
 from support import ESSAY, sample_graphs
 
 

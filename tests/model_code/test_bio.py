@@ -3,7 +3,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from claimgraph.model_code.bio import best_tags, spans_to_tags, tag_names, tags_to_spans
+from claimgraph.model_code.processing_tagger import best_tags, spans_to_tags, tag_names, tags_to_spans
 
 
 def well_formed(tags, names):

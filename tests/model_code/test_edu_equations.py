@@ -5,10 +5,10 @@ from math import exp, log
 import pytest
 import torch
 
-from claimgraph.model_code.document import Document
-from claimgraph.model_code.edu_inputs import edu_blocks, edu_inputs
-from claimgraph.model_code.edu_layers import Biaffine, ContextAttention, PairScorer, edge_losses
 from claimgraph.model_code.modeling_base import IGNORE
+from claimgraph.model_code.modeling_edu_ap import Biaffine, ContextAttention, PairScorer, edge_losses
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_edu_ap import edu_blocks, edu_inputs
 from support import FAMILIES, untrained
 
 ESSAY = Document.from_text("Car bans\n\nBan cars, as they stink.\nThey are loud.\nSo walk.")

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimgraph import Graph, Parser
-from claimgraph.dataset_script.ceiling import ceiling_graph, certain_scores
-from claimgraph.dataset_script.gold import edu_labels
-from claimgraph.model_code.document import Document
-from claimgraph.model_code.edu_graph import BlockScores, edu_graph, smoothed
-from claimgraph.model_code.edu_inputs import edu_blocks
+from claimgraph.experiments.edu_ap import ceiling_graph, certain_scores
+from claimgraph.model_code.decoding_edu_ap import BlockScores, edu_graph, smoothed
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_edu_ap import edu_blocks
+from claimgraph.model_code.processing_labels import edu_labels
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from support import ESSAY, graph, sample_graphs, structure, untrained
 

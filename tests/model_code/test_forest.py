@@ -4,8 +4,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from claimgraph.model_code.arborescence import best_arborescence
-from claimgraph.model_code.forest import ROOT, best_forest
+from claimgraph.model_code.decoding_forest import ROOT, best_arborescence, best_forest
 from claimgraph.model_code.scheme import ESSAY_SCHEME, Scheme
 
 LAYERED = Scheme(component_types=["Top", "Middle", "Leaf"], links={"Middle": ["Top"], "Leaf": ["Middle", "Leaf"]})
@@ -71,7 +70,7 @@ def test_a_very_long_block_gets_nearly_the_best_forest_from_a_few_solutions(monk
     whole = [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
     whole[2] += np.repeat(4 * np.arange(200), 4)[:, None]
     solve = Mock(wraps=best_arborescence)
-    monkeypatch.setattr("claimgraph.model_code.forest.best_arborescence", solve)
+    monkeypatch.setattr("claimgraph.model_code.decoding_forest.best_arborescence", solve)
     types, heads = best_forest(*whole, ESSAY_SCHEME)
     assert acyclic(heads) and allowed(types, heads, ESSAY_SCHEME)
     assert total(types, heads, *whole) > 0.88 * best  # making roots of the offenders gives 0.85

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claimgraph.model_code.document import Document
-from claimgraph.model_code.parser_inputs import parser_passages
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_parser import parser_passages
 from support import ESSAY, sample_graphs
 
 

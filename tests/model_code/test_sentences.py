@@ -1,7 +1,7 @@
 import pytest
 
-from claimgraph.model_code.document import Document
-from claimgraph.model_code.sentences import split_sentences
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_words import split_sentences
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
-from claimgraph.model_code.windows import FEW_SHAPES, Passage, WindowEncoder
-from claimgraph.model_code.words import split_words
+from claimgraph.model_code.processing_windows import FEW_SHAPES, Passage, WindowEncoder
+from claimgraph.model_code.processing_words import split_words
 from support import ESSAY, FAMILIES
 
 WORDS = split_words(ESSAY)

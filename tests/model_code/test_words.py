@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claimgraph.model_code.words import split_words
+from claimgraph.model_code.processing_words import split_words
 
 
 def forms(text):

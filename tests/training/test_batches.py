@@ -6,10 +6,10 @@ import torch
 from accelerate.utils import recursively_apply
 
 from claimgraph import Graph
-from claimgraph.model_code.document import Document
+from claimgraph.model_code.processing_batches import parser_batch, tagger_batch
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_labels import Example
 from claimgraph.training.augmentation import TrainingSet
-from claimgraph.training.batches import parser_batch, tagger_batch
-from claimgraph.training.examples import Example
 from claimgraph.training.recipe import load_recipe
 from support import graph, untrained
 

@@ -7,7 +7,7 @@ from huggingface_hub import ModelCard
 
 import claimgraph
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.hub.model_card import model_card
+from claimgraph.hub.cards import model_card
 from claimgraph.training.recipe import load_recipe
 from stranger import code_blocks
 from support import ROOT, SAMPLES, sample_graphs, structure

@@ -9,11 +9,11 @@ import pytest
 
 import claimgraph
 from claimgraph import ClaimgraphError, Graph
-from claimgraph.model_code.document import Document
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_labels import Example
 from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.calibration import calibrate, calibration_error, outcomes, platt_scaling
 from claimgraph.training.distillation import ensemble, write_labelled
-from claimgraph.training.examples import Example
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
 from support import ESSAY, ROOT, SAMPLES, graph, sample_graphs, structure

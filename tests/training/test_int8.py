@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from claimgraph import ClaimgraphError
-from claimgraph.training.int8 import use_int8
+from claimgraph.training.adapter import use_int8
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
 

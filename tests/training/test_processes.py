@@ -10,9 +10,9 @@ import pytest
 
 import claimgraph
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.training.arguments import training_arguments
 from claimgraph.training.processes import settle_processes
 from claimgraph.training.recipe import load_recipe
+from claimgraph.training.trainer import training_arguments
 from stand_in_hub import TOKEN
 from support import ROOT, SAMPLES
 

@@ -1,7 +1,7 @@
 import pytest
 
 from claimgraph import ClaimgraphError
-from claimgraph.training.experiments.plan import load_plan
+from claimgraph.experiments.plan import load_plan
 from claimgraph.training.recipe import load_recipe, parse_flags
 from support import ROOT, SAMPLES
 

@@ -6,9 +6,9 @@ import sys
 
 import typer
 
-from claimgraph.cli import convert, demo, evaluate, parse, publish, score, train
+from claimgraph.cli import convert, demo, parse, publish, score, train
 from claimgraph.errors import ClaimgraphError, UsageError
-from claimgraph.formats.printable import without_controls
+from claimgraph.text import without_controls
 
 _TAKES_ANY_FLAG = {"allow_extra_args": True, "ignore_unknown_options": True}
 
@@ -24,7 +24,7 @@ app.command()(parse.parse)
 app.command()(convert.convert)
 app.command()(demo.demo)
 app.command()(score.score)
-app.command()(evaluate.evaluate)
+app.command()(score.evaluate)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.train)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.experiment)
 app.add_typer(publish.app)

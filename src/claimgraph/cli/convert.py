@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from claimgraph.cli.writing import FormatName, OutputPath, write_batch
-from claimgraph.formats.annotations import files_of, read_graphs
-from claimgraph.formats.batches import without_failures
-from claimgraph.rendering.outputs import Output
+from claimgraph.cli.common import FormatName, OutputPath, write_batch
+from claimgraph.errors import without_failures
+from claimgraph.formats.reading import files_of, read_graphs
+from claimgraph.report.outputs import Output
 
 
 def convert(

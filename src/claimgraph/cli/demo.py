@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from claimgraph.cli.options import Device, Model
-from claimgraph.extras import require
+from claimgraph.cli.common import Device, Model
+from claimgraph.errors import require
 
 
 def demo(

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from itertools import count
 
 from claimgraph.checkpoints.folders import checkpoint_files, find_checkpoint
-from claimgraph.cli.progress import with_progress
-from claimgraph.cli.writing import end_batch
+from claimgraph.cli.common import end_batch, with_progress
 from claimgraph.files import digest_of
-from claimgraph.formats.essays import Essay
-from claimgraph.formats.options import ReadOptions
-from claimgraph.formats.sources import Source
 from claimgraph.inference.journal import Journal
+from claimgraph.inputs.essays import Essay
+from claimgraph.inputs.sources import ReadOptions, Source
 from claimgraph.model_code.graph import Graph
-from claimgraph.rendering.outputs import Output
+from claimgraph.report.outputs import Output
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +48,7 @@ class Job:
         assert self.output.path
         journal = Journal.of_this_process(self.output.path, self.fingerprints)
         # Every process reads all input, and one is enough to say what is wrong with it.
-        logging.getLogger("claimgraph.formats").setLevel(logging.CRITICAL if journal.rank else logging.NOTSET)
+        logging.getLogger("claimgraph.inputs").setLevel(logging.CRITICAL if journal.rank else logging.NOTSET)
         read = count()
         own = journal.share(essay for essay, _ in zip(essays, read, strict=False))
         with journal.held(resume=resume):

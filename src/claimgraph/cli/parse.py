@@ -11,16 +11,12 @@ from typing import Annotated
 
 import typer
 
-from claimgraph.cli.options import Backend, Device, Model, Threads
-from claimgraph.cli.progress import with_progress
-from claimgraph.cli.writing import FormatName, OutputPath, write_batch
-from claimgraph.errors import UsageError
-from claimgraph.formats.batches import without_failures
-from claimgraph.formats.essays import SUFFIXES, TABLES, Essay, count_essays, is_batch, read_essays
-from claimgraph.formats.options import ReadOptions
-from claimgraph.formats.sources import STDIN, find_sources
+from claimgraph.cli.common import Backend, Device, FormatName, Model, OutputPath, Threads, with_progress, write_batch
+from claimgraph.errors import UsageError, without_failures
+from claimgraph.inputs.essays import SUFFIXES, TABLES, Essay, count_essays, is_batch, read_essays
+from claimgraph.inputs.sources import STDIN, ReadOptions, find_sources
 from claimgraph.model_code.graph import Graph
-from claimgraph.rendering.outputs import Output
+from claimgraph.report.outputs import Output
 
 _INPUTS_HELP = (
     "txt, md, docx, PDF, CSV, TSV, xlsx, JSON Lines or Parquet files, folders of them, or - for standard input."

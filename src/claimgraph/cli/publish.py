@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from claimgraph.cli.options import DataDir
+from claimgraph.cli.common import DataDir
 
 Out = Annotated[Path, typer.Argument(help="A new or empty folder.", show_default=False)]
 

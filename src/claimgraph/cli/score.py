@@ -1,22 +1,19 @@
-"""`claimgraph score`."""
+"""`claimgraph score` and `claimgraph evaluate`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from claimgraph.cli.options import DataDir
+from claimgraph.cli.common import Backend, DataDir, Device, Model, with_progress
 from claimgraph.errors import ClaimgraphError, UsageError
-from claimgraph.formats.annotations import files_of, read_annotations, read_matching
+from claimgraph.formats.reading import files_of, read_annotations, read_matching
 from claimgraph.formats.records import as_graph
 from claimgraph.model_code.graph import Graph
-from claimgraph.rendering.outputs import check_output_file, opened
-from claimgraph.rendering.score_table import score_table
-
-if TYPE_CHECKING:
-    from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.report.outputs import check_output_file, opened
+from claimgraph.report.scores import score_table
 
 PROTOCOL_HELP = "eger, morio, shuffling, edu-ap, segmentation, gold-spans, or feedback-prize for elements."
 Alpha = Annotated[float, typer.Option(help="The approximate level, reported beside exact matching.")]
@@ -24,6 +21,9 @@ Level = Annotated[str, typer.Option(help="essay, or paragraph to score each para
 Intervals = Annotated[bool, typer.Option("--intervals", help="Add 95% bootstrap intervals over the essays.")]
 Split = Annotated[str, typer.Option(help="The corpus's split: train, validation or test.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the table.")]
+
+if TYPE_CHECKING:
+    from claimgraph.evaluate_metric.scoring import Scorer
 
 
 def score(
@@ -63,7 +63,7 @@ def score(
 def _write_page(
     predictions: list[dict[str, Any]], references: list[dict[str, Any]], protocol: str, alpha: float, path: Path
 ) -> None:
-    from claimgraph.rendering.differences import write_differences
+    from claimgraph.report.differences import write_differences
 
     def pairs() -> Iterator[tuple[Graph, Graph]]:
         for number, (ours, gold) in enumerate(zip(predictions, references, strict=True), 1):
@@ -83,7 +83,7 @@ def _write_page(
 def _references(gold: Path, split: str, data_dir: Path | None) -> list[dict[str, Any]]:
     """With the paragraphs that a model sees, since to the scorer alone each line would be one."""
     from claimgraph.dataset_script.corpora import CORPORA
-    from claimgraph.model_code.document import Document
+    from claimgraph.model_code.processing_document import Document
 
     if str(gold) in CORPORA:
         from claimgraph.dataset_script.loading import load_split
@@ -108,3 +108,69 @@ def make_scorer(protocol: str, alpha: float, level: str) -> "Scorer":
 
 def show_scores(scores: dict[str, Any], as_json: bool) -> None:
     print(json.dumps(scores, indent=2) if as_json else score_table(scores))
+
+
+def evaluate(
+    model: Model = "small",
+    corpus: Annotated[
+        str, typer.Option(help="A corpus's name, a file or folder of annotations, or a Hub id.")
+    ] = "aaec",
+    data_dir: DataDir = None,
+    split: Annotated[str | None, typer.Option(help="The default is test, or the corpus's only split.")] = None,
+    protocol: Annotated[
+        str | None, typer.Option(help=f"{PROTOCOL_HELP} The default suits the model: eger for an essay parser.")
+    ] = None,
+    alpha: Alpha = 0.5,
+    level: Level = "essay",
+    gold_spans: Annotated[
+        bool, typer.Option("--gold-spans", help="Give the model the gold spans; score type, link and stance.")
+    ] = False,
+    decoding: Annotated[
+        str | None, typer.Option(help="For EDU-AP: valid, or paper for the paper's own post-processing.")
+    ] = None,
+    backend: Backend = "auto",
+    device: Device = None,
+    intervals: Intervals = False,
+    as_json: AsJson = False,
+) -> None:
+    """Parse a corpus's essays from raw text, and score the graphs."""
+    make_scorer(protocol or "eger", alpha, level)  # wrong usage fails before the slow imports
+
+    from claimgraph.dataset_script.loading import load_corpus, rows_of
+    from claimgraph.evaluate_metric.protocols import LINK_MEASURES, usual_protocol
+    from claimgraph.inference.parser import load
+
+    splits = load_corpus(corpus, data_dir=data_dir)
+    split = split or (next(iter(splits)) if len(splits) == 1 else "test")
+    rows = rows_of(splits, split, corpus)
+    parser = load(model, backend=backend, device=device, decoding=decoding)
+    scheme = parser._scheme
+    if not any(row["components"] for row in rows) and any(row.get("elements") for row in rows):
+        protocol = protocol or "feedback-prize"
+    if protocol == "feedback-prize" and not scheme.element_types:
+        raise UsageError(f"the model {model} finds no elements to score. Give --model one that does, such as small.")
+    gold_spans = gold_spans or protocol == "gold-spans"
+    stream: Iterable[Graph]
+    if gold_spans:
+        stream = (parser(row["text"], spans=row["components"], prompt=row["prompt"]) for row in rows)
+    else:
+        stream = parser.stream([row["text"] for row in rows], prompt=[row["prompt"] for row in rows])
+    graphs = list(with_progress(stream, len(rows)))
+    protocol = protocol or ("gold-spans" if gold_spans else usual_protocol(scheme.component_types, scheme.links))
+    valid = sum(not scheme.problems(graph) for graph in graphs)
+    scores = make_scorer(protocol, alpha, level)(graphs, rows, intervals=intervals)
+    if not scheme.links:
+        scores = {name: value for name, value in scores.items() if not name.startswith(LINK_MEASURES)}
+    about = {
+        "model": model,
+        "backend": parser._backend.name,
+        "corpus": corpus,
+        "split": split,
+        "gold_spans": gold_spans,
+        "valid_graphs": valid,
+    }
+    if not as_json:
+        source = "given the gold spans" if gold_spans else "from raw text"
+        print(f"Model {model} ({about['backend']}) on {corpus}, {split} split, {source}; ", end="")
+        print(f"{valid} of {len(rows)} graphs are valid")
+    show_scores(about | scores, as_json)

@@ -34,13 +34,13 @@ def experiment(context: typer.Context, recipe: RecipePath) -> None:
 
     Override any field of the experiment or its training recipe with a flag, such as --output_dir or --encoder.
     """
-    from claimgraph.training.experiments.plan import load_plan
+    from claimgraph.experiments.plan import load_plan
     from claimgraph.training.recipe import parse_flags
 
     plan = load_plan(recipe, parse_flags(context.args))
     if any(getattr(setting, "push_to_hub", False) for setting in plan.recipes.values()):
         raise UsageError("an experiment pushes nothing. Set keep_models, and publish one with `claimgraph push`.")
 
-    from claimgraph.training.experiments.runner import run_experiment
+    from claimgraph.experiments.runner import run_experiment
 
     print(run_experiment(plan), end="")

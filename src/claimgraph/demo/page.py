@@ -9,10 +9,10 @@ from typing import Any
 import gradio as gr
 
 from claimgraph.demo.work import Batch, parse_files, parse_text, save_download
-from claimgraph.formats.options import ReadOptions
 from claimgraph.inference.parser import Parser
-from claimgraph.rendering.outputs import FORMATS
-from claimgraph.rendering.report import framed_report
+from claimgraph.inputs.sources import ReadOptions
+from claimgraph.report.html import framed_report
+from claimgraph.report.outputs import FORMATS
 
 _INTRODUCTION = "# claimgraph\nSee the thesis, the elements and the argument map of a persuasive essay."
 _HOUR = 3600

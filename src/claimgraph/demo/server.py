@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from claimgraph.errors import ClaimgraphError, first_line
-from claimgraph.formats.limits import MAX_DOCUMENT_BYTES
 from claimgraph.inference.parser import load
+from claimgraph.text import MAX_DOCUMENT_BYTES
 
 
 def serve(model: str, *, device: str | None = None, port: int | None = None, host: str | None = "127.0.0.1") -> None:

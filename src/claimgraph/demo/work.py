@@ -9,15 +9,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from claimgraph.errors import ClaimgraphError
-from claimgraph.formats.batches import without_failures
-from claimgraph.formats.essays import Essay, read_essays
-from claimgraph.formats.limits import MAX_CHARACTERS, too_long
-from claimgraph.formats.options import ReadOptions
-from claimgraph.formats.sources import Source
+from claimgraph.errors import ClaimgraphError, without_failures
 from claimgraph.inference.parser import Parser
+from claimgraph.inputs.essays import Essay, read_essays
+from claimgraph.inputs.sources import ReadOptions, Source
 from claimgraph.model_code.graph import Graph
-from claimgraph.rendering.outputs import FORMATS, Output
+from claimgraph.report.outputs import FORMATS, Output
+from claimgraph.text import MAX_CHARACTERS, too_long
 
 MAX_ESSAYS = 500  # the page holds the whole report
 

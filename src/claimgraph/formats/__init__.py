@@ -1,1 +1,1 @@
-"""Each file format, read and written in one place."""
+"""Graphs in and out: one file for each format."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from claimgraph.files import named
 from claimgraph.formats.graph_json import to_json
 from claimgraph.formats.labels import links_with_stances, opposes
-from claimgraph.formats.names import named
 from claimgraph.model_code.graph import Graph
 
 

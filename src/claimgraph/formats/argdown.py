@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from claimgraph.formats.labels import as_word, links_with_stances, opposes
-from claimgraph.formats.printable import printable
 from claimgraph.model_code.graph import Graph
+from claimgraph.text import printable
 
 # Marks, and the characters that begin a code for an emoji (:smile:) or a logical sign (.A.).
 _SYNTAX = re.compile(r"[\\\[\]<>{}#_*/@]|:(?=\S+:)|\.(?=\S{1,3}\.)")

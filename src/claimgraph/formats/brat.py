@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from claimgraph.errors import ClaimgraphError
+from claimgraph.files import named
 from claimgraph.formats.labels import Labels, as_word
-from claimgraph.formats.names import named
-from claimgraph.formats.offsets import readings
-from claimgraph.formats.records import in_text_order
-from claimgraph.formats.text import read_text
+from claimgraph.formats.records import in_text_order, readings
 from claimgraph.model_code.graph import Graph
+from claimgraph.text import read_text
 
 _SPAN = re.compile(r"(T\S*)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)[\t ](.*)")
 _ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) (\S+)(?: (\S+))?\s*")

@@ -13,8 +13,8 @@ import regex
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.labels import as_word
-from claimgraph.formats.text import read_text
 from claimgraph.model_code.graph import Graph
+from claimgraph.text import read_text
 
 _LABEL = re.compile(r"O|([BI])-([^:]+)(?::(-?\d+))?(?::([^:]+))?")
 _RELATION_TYPES = {"Support": "supports", "Attack": "attacks"}

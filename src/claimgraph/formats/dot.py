@@ -5,8 +5,8 @@ from textwrap import wrap
 from typing import TextIO
 
 from claimgraph.formats.labels import links_with_stances, opposes, type_name
-from claimgraph.formats.printable import printable
 from claimgraph.model_code.graph import Graph
+from claimgraph.text import printable
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})  # Graphviz reads entities in every label
 _LINE_CHARACTERS = 40

@@ -8,8 +8,7 @@ from xml.etree import ElementTree
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.graph_json import write_json_list
 from claimgraph.formats.labels import Labels, joined, parted
-from claimgraph.formats.offsets import as_offset, readings
-from claimgraph.formats.records import in_text_order
+from claimgraph.formats.records import as_offset, in_text_order, readings
 from claimgraph.model_code.graph import Graph
 
 logger = logging.getLogger(__name__)

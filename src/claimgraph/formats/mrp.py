@@ -6,8 +6,7 @@ from typing import Any, TextIO
 
 from claimgraph.formats.graph_json import to_json
 from claimgraph.formats.labels import joined, parted
-from claimgraph.formats.offsets import as_offset
-from claimgraph.formats.records import in_text_order
+from claimgraph.formats.records import as_offset, in_text_order
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 

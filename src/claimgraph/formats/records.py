@@ -1,7 +1,9 @@
-"""Graphs as readers give them: dicts, which may be invalid."""
+"""Graphs as readers give them: dicts, which may be invalid and may count characters in another way."""
 
 import logging
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from claimgraph.errors import ClaimgraphError
@@ -11,6 +13,7 @@ from claimgraph.model_code.graph import Component, Graph, Relation
 Item = Mapping[str, Any]
 
 logger = logging.getLogger(__name__)
+_ASTRAL = "[\U00010000-\U0010ffff]"
 
 
 def in_text_order(name: str | None, text: str, components: Iterable[Item], relations: Iterable[Item]) -> Graph:
@@ -76,3 +79,25 @@ def _with_scores(checked: list[dict[str, Any]], originals: Iterable[Item]) -> li
         {**item, "score": score if isinstance(score, int | float) else None}
         for item, score in zip(checked, scores, strict=True)
     ]
+
+
+def readings(text: str) -> Iterator[Callable[[int], int]]:
+    """Functions from a tool's offset to ours. Tools count code points or UTF-16 units, and CRLF as two or as one."""
+    yield lambda offset: offset
+    for pattern in ("\r\n", _ASTRAL, f"\r\n|{_ASTRAL}"):
+        yield partial(_recounted, list(re.finditer(pattern, text)))
+    yield lambda offset: max(0, offset - 1)  # a byte order mark was counted
+
+
+def as_offset(value: object) -> int:
+    """Some tools write whole numbers with a point."""
+    if not isinstance(value, int | float) or not float(value).is_integer():
+        raise ValueError(f"the offset {value!r} is no whole number")
+    return int(value)
+
+
+def _recounted(places: list[re.Match[str]], offset: int) -> int:
+    for place in places:
+        if place.start() < offset:
+            offset += 1 if place[0] == "\r\n" else -1
+    return offset

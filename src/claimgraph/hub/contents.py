@@ -11,12 +11,11 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 
 from claimgraph.checkpoints.folders import checkpoint_files, read_config
-from claimgraph.dataset_script.own_corpus import ABOUT_FILE
+from claimgraph.dataset_script.corpora.own import ABOUT_FILE
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import visible_files
-from claimgraph.formats.text import read_text
-from claimgraph.hub.cards import CARD, loading_from, read_card, render, with_metadata
-from claimgraph.hub.model_card import card_of
+from claimgraph.hub.cards import CARD, card_of, loading_from, read_card, render, with_metadata
+from claimgraph.text import read_text
 
 DATASET_FORMAT_VERSION = 1
 _METRIC_SCRIPT = "evaluate_metric.py"

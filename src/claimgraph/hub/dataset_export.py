@@ -13,10 +13,10 @@ from huggingface_hub import DatasetCardData
 from pyarrow import parquet
 
 from claimgraph.dataset_script.corpora import get_corpus
+from claimgraph.dataset_script.corpora.own import ABOUT_FILE
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.dataset_script import ArgumentCorpus
 from claimgraph.dataset_script.loading import load_corpus
-from claimgraph.dataset_script.own_corpus import ABOUT_FILE
 from claimgraph.dataset_script.views import views_of
 from claimgraph.files import new_folder, write_text
 from claimgraph.hub.cards import CARD, render, with_metadata

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.files import new_folder, write_text
-from claimgraph.hub.cards import CARD, loading_from
-from claimgraph.hub.model_card import card_of
+from claimgraph.hub.cards import CARD, card_of, loading_from
 
 
 def export_model(model: str, out: Path) -> None:

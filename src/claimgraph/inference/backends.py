@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.inference.hardware import may_have_gpu, usable_cores
-from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import Scheme
 
 BACKENDS = ("auto", "onnx", "torch")

@@ -17,8 +17,8 @@ from filelock import FileLock, Timeout
 
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import write_json
-from claimgraph.formats.essays import Essay
 from claimgraph.formats.graph_json import write_json_lines
+from claimgraph.inputs.essays import Essay
 from claimgraph.model_code.graph import Graph
 
 FORMAT_VERSION = 1

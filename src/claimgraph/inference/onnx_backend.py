@@ -14,10 +14,10 @@ from tokenizers import Tokenizer
 
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import cache_dir
-from claimgraph.model_code.parser_decoding import ParserPredictor
+from claimgraph.model_code.decoding_parser import ParserPredictor
+from claimgraph.model_code.decoding_scores import Stage
+from claimgraph.model_code.processing_windows import ONE_BY_ONE, WindowEncoder
 from claimgraph.model_code.scheme import Scheme
-from claimgraph.model_code.stages import Stage
-from claimgraph.model_code.windows import ONE_BY_ONE, WindowEncoder
 
 _ENCODERS = ("bert", "roberta", "xlm-roberta")
 

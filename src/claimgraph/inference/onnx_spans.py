@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from claimgraph.inference.onnx_graph import OnnxGraph, Value
-from claimgraph.model_code.parser_inputs import IMPOSSIBLE
+from claimgraph.model_code.processing_parser import IMPOSSIBLE
 
 
 def span_stage(weight: Callable[[str], np.ndarray], config: dict[str, Any]) -> bytes:

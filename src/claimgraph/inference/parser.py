@@ -13,9 +13,8 @@ from typing import Any, overload
 from claimgraph.checkpoints.folders import checkpoint_files, find_checkpoint
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.backends import Backend, Predictor, open_backend
-from claimgraph.model_code.document import Document
-from claimgraph.model_code.given_spans import Spans, spans_as_words
 from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.processing_document import Document, Spans, spans_as_words
 from claimgraph.model_code.scheme import Scheme
 
 Prompts = str | Iterable[str | None] | None

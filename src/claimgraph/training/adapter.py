@@ -1,11 +1,17 @@
-"""Train a low-rank adapter in place of the whole encoder, and still save ordinary checkpoints."""
+"""Train a low-rank adapter in place of the whole encoder, and still save ordinary checkpoints.
 
+The frozen weights can be multiplied in 8 bits, which a CPU with VNNI does three times as fast as in fp32.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
-from torch import nn
+from torch import Tensor, nn
+
+_Rounded = tuple[Tensor, Tensor]  # int8 [n, m], and each row's scale [n, 1]
 
 
 def add_adapter(encoder: nn.Module, rank: int) -> None:
@@ -32,3 +38,39 @@ def _unmerge(layer: Any, state: dict[str, torch.Tensor], prefix: str, *_: Any) -
     for name, frozen in layer.base_layer.state_dict().items():
         del state[prefix + name]
         state[f"{prefix}base_layer.{name}"] = frozen
+
+
+def use_int8(model: nn.Module) -> None:
+    """In training, for each frozen linear layer. The weights stay as they are, to validate with and to save."""
+    for layer in model.modules():
+        if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
+            layer.forward = _forward_of(layer)  # type: ignore[method-assign, assignment]
+
+
+def _forward_of(layer: nn.Linear) -> Callable[[Tensor], Tensor]:
+    exact, rows, columns = layer.forward, _rounded(layer.weight), _rounded(layer.weight.T.contiguous())
+    return lambda inputs: _Product.apply(inputs, rows, columns, layer.bias) if layer.training else exact(inputs)
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, rows: _Rounded, columns: _Rounded, bias: Tensor | None) -> Tensor:
+        context.columns = columns
+        product = _multiplied(inputs, rows)
+        return product if bias is None else product.add_(bias)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        return _multiplied(gradients[0], context.columns), None, None, None
+
+
+def _multiplied(inputs: Tensor, weight: _Rounded) -> Tensor:
+    """`inputs` [..., m] times the transpose of `weight` [n, m]."""
+    (left, left_scales), (right, right_scales) = _rounded(inputs.flatten(0, -2)), weight
+    product = torch._int_mm(left, right.T).float().mul_(left_scales).mul_(right_scales.T)
+    return product.unflatten(0, inputs.shape[:-1])
+
+
+def _rounded(matrix: Tensor) -> _Rounded:
+    scales = torch.maximum(matrix.amax(1, keepdim=True), -matrix.amin(1, keepdim=True)).clamp_(min=1e-30) / 127
+    return (matrix / scales).round_().to(torch.int8), scales

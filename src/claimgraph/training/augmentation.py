@@ -12,12 +12,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
-from claimgraph.model_code.scheme import POSITION
-from claimgraph.model_code.sentences import split_sentences
-from claimgraph.model_code.words import Word
-from claimgraph.training.examples import Example
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_labels import Example, thesis_sentences
+from claimgraph.model_code.processing_words import Word
 from claimgraph.training.recipe import Recipe
 
 
@@ -57,15 +55,6 @@ def _with_random_layout(document: Document, recipe: Recipe) -> Document:
         return document
     paragraphs = [document.body] if draw < recipe.one_block else document.paragraphs
     return replace(document, title=range(0), paragraphs=paragraphs)
-
-
-def thesis_sentences(document: Document, graph: Graph) -> list[range]:
-    theses = [document.touched(c.start, c.end) for c in graph.components if c.type == "MajorClaim"]
-    theses += [document.touched(e.start, e.end) for e in graph.elements if e.type == POSITION]
-    sentences = [
-        sentence for paragraph in document.paragraphs for sentence in split_sentences(document.words, paragraph)
-    ]
-    return [s for s in sentences if any(thesis.start < s.stop and s.start < thesis.stop for thesis in theses)]
 
 
 def without_thesis(document: Document, graph: Graph) -> Document:

@@ -15,9 +15,9 @@ from claimgraph.checkpoints.models import load_predictor
 from claimgraph.dataset_script.loading import load_split
 from claimgraph.files import write_json
 from claimgraph.inference.parser import Parser
-from claimgraph.model_code.calibration import logit
-from claimgraph.model_code.document import Document
+from claimgraph.model_code.decoding_scores import logit
 from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.processing_document import Document
 
 Outcomes = list[tuple[float, bool]]  # a score, and whether its item is exactly right
 

@@ -13,19 +13,18 @@ from transformers import PreTrainedModel
 
 from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.corpus import Corpus
+from claimgraph.dataset_script.corpus import Corpus, infer_scheme
+from claimgraph.dataset_script.folds import single_fold
 from claimgraph.dataset_script.loading import load_corpus, load_split, rows_of
-from claimgraph.dataset_script.schemes import infer_scheme
 from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.errors import ClaimgraphError
-from claimgraph.model_code.document import Document
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_labels import Example
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.training.augmentation import TrainingSet
-from claimgraph.training.examples import Example
-from claimgraph.training.experiments.folds import single_fold
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.unlearnable import unlearnable
 

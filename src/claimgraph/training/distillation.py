@@ -17,17 +17,17 @@ from tqdm import tqdm
 
 from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.dataset_script.corpora import get_corpus
+from claimgraph.dataset_script.corpora.own import ABOUT_FILE
 from claimgraph.dataset_script.loading import load_split
-from claimgraph.dataset_script.own_corpus import ABOUT_FILE
 from claimgraph.errors import UsageError
 from claimgraph.files import replacing, write_text
 from claimgraph.formats.graph_json import write_json_lines
 from claimgraph.inference.backends import open_backend
 from claimgraph.inference.parser import Parser
-from claimgraph.model_code.document import Document
+from claimgraph.model_code.decoding_parser import ParserPredictor
+from claimgraph.model_code.decoding_scores import Stage
 from claimgraph.model_code.graph import Element, Graph
-from claimgraph.model_code.parser_decoding import ParserPredictor
-from claimgraph.model_code.stages import Stage
+from claimgraph.model_code.processing_document import Document
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from transformers import TrainingArguments
 
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.hub.contents import model_contents
-from claimgraph.hub.pushing import upload
-from claimgraph.hub.repository import Repository
+from claimgraph.hub.pushing import Repository, upload
 from claimgraph.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 
 from claimgraph.dataset_script.shuffling import check_shuffling
 from claimgraph.errors import ClaimgraphError, UsageError
-from claimgraph.formats.text import read_text
+from claimgraph.text import read_text
 
 FORMAT_VERSION = 1
 # Trainer would accept these, and then ignore them or fail without a word.

@@ -1,4 +1,4 @@
-"""One training run, from a recipe to a checkpoint folder."""
+"""One training run, from a recipe to a checkpoint folder with its card."""
 
 import logging
 import sys
@@ -8,17 +8,17 @@ from typing import Any
 
 from transformers import TrainingArguments
 
-from claimgraph.training.arguments import training_arguments
-from claimgraph.training.cards import write_card
+from claimgraph.checkpoints.folders import read_config
+from claimgraph.files import write_text
+from claimgraph.hub.cards import CARD, Training, model_card
 from claimgraph.training.data import Rows, TrainingData, training_data, training_examples
 from claimgraph.training.processes import from_main
 from claimgraph.training.pushing import Pusher
 from claimgraph.training.recipe import Recipe
-from claimgraph.training.results import final_results, results_at
-from claimgraph.training.run_folder import RunFolder
+from claimgraph.training.run_folder import PLACE_FIELDS, RunFolder
 from claimgraph.training.starting_model import starting_model
 from claimgraph.training.tasks import TASKS
-from claimgraph.training.trainer import GraphTrainer
+from claimgraph.training.trainer import GraphTrainer, final_results, results_at, training_arguments
 
 logger = logging.getLogger(__name__)
 
@@ -82,3 +82,10 @@ def _carry_out(recipe: Recipe, args: TrainingArguments, data: TrainingData, fold
         tokenizer.save_pretrained(folder.path)
         write_card(folder.path, recipe, data.corpus.name, results)
         folder.finish(results)
+
+
+def write_card(folder: Path, recipe: Recipe, corpus: str, results: dict[str, Any], step: int | None = None) -> None:
+    name = Path(str(getattr(recipe, "hub_model_id", None) or Path(recipe.output_dir).resolve())).name
+    unset = {field for field in Recipe.model_fields if getattr(recipe, field) is None}
+    training = Training(corpus, recipe.model_dump(exclude=PLACE_FIELDS | unset), results, step)
+    write_text(folder / CARD, model_card(name, read_config(folder), training))

@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.files import visible_files, write_json, write_text
-from claimgraph.formats.text import read_text
+from claimgraph.text import read_text
 from claimgraph.training.recipe import Recipe, load_recipe
 
 # Where a run happens, and where it goes. These may change between an interruption and the resumption.

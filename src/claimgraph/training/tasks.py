@@ -7,10 +7,9 @@ from typing import Any
 from claimgraph.evaluate_metric.protocols import usual_protocol
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.processing_batches import edu_ap_batch, parser_batch, segmenter_batch, tagger_batch
+from claimgraph.model_code.processing_tagger import EDU_SCHEME, tagger_scheme
 from claimgraph.model_code.scheme import Scheme
-from claimgraph.model_code.segmenting import EDU_SCHEME
-from claimgraph.model_code.tagging import tagger_scheme
-from claimgraph.training.batches import edu_ap_batch, parser_batch, segmenter_batch, tagger_batch
 from claimgraph.training.recipe import PARSER_SETTINGS, Recipe
 
 _ELEMENT, _ELEMENT_PROTOCOL = "element", "feedback-prize"

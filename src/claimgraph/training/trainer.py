@@ -1,5 +1,6 @@
-"""transformers' Trainer, with a rate of its own for the heads and validation on whole graphs."""
+"""transformers' Trainer for a recipe, with a rate of its own for the heads and validation on whole graphs."""
 
+import os
 import random
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from accelerate.utils import recursively_apply
+from accelerate.utils import parse_flag_from_env, recursively_apply
 from transformers import (
     EarlyStoppingCallback,
     PreTrainedModel,
@@ -19,18 +20,64 @@ from transformers import (
     TrainingArguments,
 )
 
+from claimgraph.errors import UsageError
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.graph import Graph
-from claimgraph.model_code.windows import FEW_SHAPES
+from claimgraph.model_code.processing_labels import Example
+from claimgraph.model_code.processing_windows import FEW_SHAPES
 from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.data import Rows, as_examples
-from claimgraph.training.examples import Example
-from claimgraph.training.int8 import use_int8
-from claimgraph.training.processes import map_shared
+from claimgraph.training.processes import check_launcher, map_shared, settle_processes
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
 
 _COUNTS = ("tp", "fp", "fn", "precision", "recall", "f1")
+FORMAT_VERSION = 1
+
+
+def training_arguments(recipe: Recipe) -> TrainingArguments:
+    check_launcher(sharded=any(getattr(recipe, name, None) for name in ("fsdp", "deepspeed")))
+    use_cpu = recipe.use_cpu or parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.accelerator.is_available()
+    validates = getattr(recipe, "eval_strategy", None) != "no"
+    values = {
+        "eval_strategy": "epoch",
+        "save_strategy": "epoch",
+        "logging_strategy": "epoch",
+        "save_total_limit": 2,
+        "load_best_model_at_end": validates,
+        "metric_for_best_model": "score" if validates else None,
+        "restore_callback_states_from_checkpoint": True,
+        "remove_unused_columns": False,
+        "dataloader_pin_memory": not use_cpu,
+        "ddp_find_unused_parameters": True,  # a batch with no component leaves the span heads out
+        "disable_tqdm": False,
+        "report_to": "none",
+        **recipe.model_dump(include=set(TrainingArguments.__dataclass_fields__)),
+        "use_cpu": use_cpu,
+        "bf16": _uses_bf16(recipe, use_cpu),
+        "push_to_hub": False,  # Pusher does that
+    }
+    try:
+        args = TrainingArguments(**values)
+    except (ValueError, TypeError) as error:
+        raise UsageError(f"Trainer refuses the recipe: {error}") from None
+    settle_processes(args)
+    return args
+
+
+def _uses_bf16(recipe: Recipe, use_cpu: bool) -> bool:
+    """`auto` gives way to a precision that the recipe or the launcher names."""
+    if recipe.bf16 != "auto":
+        return recipe.bf16
+    is_named = getattr(recipe, "fp16", False) or os.environ.get("ACCELERATE_MIXED_PRECISION", "no") != "no"
+    return not is_named and _has_fast_bf16(use_cpu)
+
+
+def _has_fast_bf16(use_cpu: bool) -> bool:
+    """Without instructions for it, bf16 is slower than fp32."""
+    if use_cpu:
+        return torch.cpu._is_avx512_bf16_supported()
+    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 class _CountEpochs(TrainerCallback):
@@ -72,6 +119,8 @@ class GraphTrainer(Trainer):
             model.encoder.set_attn_implementation("eager")
         self._in_int8 = recipe.adapter_int8 and args.use_cpu and not args.bf16 and torch.cpu._is_vnni_supported()
         if self._in_int8:
+            from claimgraph.training.adapter import use_int8  # peft is slow to import
+
             use_int8(model.encoder)
         # Only now is the model on its device.
         self._encode = model.window_encoder(tokenizer, FEW_SHAPES if bf16_on_cpu or self._in_int8 else None)
@@ -140,3 +189,29 @@ class GraphTrainer(Trainer):
         if self.args.process_index == 0:
             step = self.state.global_step
             self._after_save(Path(self.args.output_dir) / f"checkpoint-{step}", step)
+
+
+def results_at(trainer: GraphTrainer, step: int) -> dict[str, Any]:
+    """`kept` and `validation` describe the weights of that step, and are None if those were not scored."""
+    history = {entry["step"]: entry for entry in trainer.state.log_history if "validation" in entry}
+    epochs = {
+        scored: {"epoch": entry["epoch"], **{measure: entry[f"eval_{measure}"] for measure in trainer.task.measures}}
+        for scored, entry in history.items()
+    }
+    return {
+        "format_version": FORMAT_VERSION,
+        "protocol": trainer.task.protocol,
+        "training_documents": len(trainer.train_dataset),
+        "validation_documents": len(trainer.eval_dataset),
+        "precision": trainer.precision,
+        "processes": trainer.args.world_size,
+        "kept": epochs.get(step),
+        "validation": history[step]["validation"] if step in history else None,
+        "validation_f1": list(epochs.values()),
+    }
+
+
+def final_results(trainer: GraphTrainer) -> dict[str, Any]:
+    state = trainer.state
+    went_back = trainer.args.load_best_model_at_end and state.best_model_checkpoint
+    return results_at(trainer, state.best_global_step if went_back else state.global_step)

@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from claimgraph.dataset_script.gold import edu_labels
 from claimgraph.model_code.configuration import EduApConfig, ParserConfig, SegmenterConfig
-from claimgraph.model_code.document import Document
-from claimgraph.model_code.edu_inputs import edu_blocks
 from claimgraph.model_code.graph import Component
-from claimgraph.training.examples import Example
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_edu_ap import edu_blocks
+from claimgraph.model_code.processing_labels import Example, edu_labels
 
 
 def unlearnable(examples: Iterable[Example], config: Any) -> Counter[str]:

@@ -1,0 +1,33 @@
+"""AbstRCT: abstracts of clinical trials (Mayer, Cabrio and Villata, 2020)."""
+
+from pathlib import Path
+
+from claimgraph.dataset_script.corpus import Corpus, Essay, folder_with, gold_graph
+from claimgraph.formats.reading import read_annotations
+
+HOMEPAGE = "https://gitlab.com/tomaye/abstrct"
+_SPLITS = {
+    "train": "train/neoplasm_train",
+    "validation": "dev/neoplasm_dev",
+    "test": "test/neoplasm_test",
+    "glaucoma_test": "test/glaucoma_test",
+    "mixed_test": "test/mixed_test",
+}
+
+
+def _read(folder: Path) -> dict[str, list[Essay]]:
+    folders = {split: folder / "AbstRCT_corpus" / "data" / name for split, name in _SPLITS.items()}
+    return {
+        split: [Essay(gold_graph(record, f"{path / record['id']}.ann")) for record in read_annotations(path)]
+        for split, path in folders.items()
+    }
+
+
+ABSTRCT = Corpus(
+    name="abstrct",
+    locate=folder_with("AbstRCT_corpus", "abstrct", HOMEPAGE),
+    read=_read,
+    credit="AbstRCT, by Tobias Mayer, Elena Cabrio and Serena Villata (2020)",
+    terms="CC BY-NC-SA 4.0",
+    homepage=HOMEPAGE,
+)

@@ -1,0 +1,148 @@
+"""Collate training examples into the arguments of each model's `forward`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .configuration import EduApConfig, ParserConfig, SegmenterConfig, TaggerConfig
+from .modeling_base import IGNORE
+from .processing_edu_ap import edu_blocks, edu_inputs, pad
+from .processing_labels import EduLabels, Example, edu_labels, element_labels
+from .processing_parser import element_inputs, parser_passages, span_inputs
+from .processing_tagger import (
+    capitals,
+    gold_tags,
+    segmenter_passages,
+    spans_to_tags,
+    tagger_passages,
+    tagger_units,
+    without_title,
+)
+from .processing_windows import WindowEncoder
+from .scheme import Scheme
+
+
+def tagger_batch(examples: Sequence[Example], encode: WindowEncoder, config: TaggerConfig) -> dict[str, Any]:
+    types = config.get_scheme().component_types
+    encoded = encode([p for example in examples for p in tagger_passages(example.document, config.level)])
+    tags = [
+        gold_tags(example.document, example.graph, unit, types)
+        for example in examples
+        for unit in tagger_units(example.document, config.level)
+    ]
+    return {"windows": encoded.batches, "word_order": encoded.word_order, "tags": np.concatenate(tags)}
+
+
+def segmenter_batch(examples: Sequence[Example], encode: WindowEncoder, config: SegmenterConfig) -> dict[str, Any]:
+    documents = [without_title(example.document) for example in examples]
+    encoded = encode([passage for document in documents for passage in segmenter_passages(document)])
+    starts = [
+        np.isin(document.body, [document.touched(edu.start, edu.end).start for edu in example.graph.components])
+        for document, example in zip(documents, examples, strict=True)
+    ]
+    return {
+        "windows": encoded.batches,
+        "word_order": encoded.word_order,
+        "capitals": np.concatenate([capitals(document) for document in documents]),
+        "starts": np.concatenate(starts),
+    }
+
+
+def edu_ap_batch(examples: Sequence[Example], encode: WindowEncoder, config: EduApConfig) -> dict[str, Any]:
+    documents = [(example.document, edu_blocks(example.document, example.edu_starts)) for example in examples]
+    labels = [
+        own
+        for example, (document, blocks) in zip(examples, documents, strict=True)
+        for own in edu_labels(document, example.graph, blocks, config.get_scheme())
+    ]
+    inputs = edu_inputs(documents, config.context)
+    encoded = encode(inputs.passages)
+    inside = np.full(len(encoded.word_order), IGNORE)
+    inside[np.concatenate(inputs.words)] = np.concatenate([own.inside for own in labels])
+    edge_labels = [_edge_label_matrix(own) for own in labels]
+    gold = {
+        "inside": inside,
+        "classes": pad([np.array([IGNORE, *own.classes]) for own in labels], IGNORE),
+        "edges": pad([np.where(np.eye(len(matrix)), IGNORE, matrix != IGNORE) for matrix in edge_labels], IGNORE),
+        "labels": pad(edge_labels, IGNORE),
+    }
+    return {"windows": encoded.batches, "word_order": encoded.word_order, "blocks": inputs.padded(), "gold": gold}
+
+
+def _edge_label_matrix(labels: EduLabels) -> np.ndarray:
+    matrix = np.full((1 + len(labels.classes),) * 2, IGNORE)
+    for parent, child, label in labels.edges:
+        matrix[parent, child] = label
+    return matrix
+
+
+def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> dict[str, Any]:
+    scheme = config.get_scheme()
+    encoded = encode([p for example in examples for p in parser_passages(example.document, config.read_title)])
+    word_labels, inputs, labels, elements, words_before = [], [], [], [], 0
+    counts: list[int] = []
+    for example in examples:
+        spans = example.gold_spans()
+        rows = words_before + np.arange(len(example.document.body))
+        if example.graph.components or not (example.graph.elements and scheme.element_types):
+            word_labels.append({"rows": rows, **_word_labels(example, spans, scheme)})
+        if own := element_labels(example, scheme):
+            elements.append({"rows": rows, "inputs": element_inputs(example.document), "labels": own})
+        if spans:
+            own = span_inputs(
+                example.document, list(spans.values()), config.max_link_distance, scheme.across_paragraphs
+            )
+            labels.append(_span_labels(example, list(spans), own["candidates"], scheme))
+            candidates = np.where(own["candidates"] < 0, -1, own["candidates"] + sum(counts))
+            inputs.append(own | {"bounds": own["bounds"] + words_before, "candidates": candidates})
+            counts.append(len(spans))
+        words_before += len(example.document.body)
+    return {
+        "windows": encoded.batches,
+        "word_order": encoded.word_order,
+        "word_labels": _joined(word_labels, IGNORE),
+        "spans": {**_joined(inputs, -1), "counts": counts} if counts else {},
+        "span_labels": _joined(labels, IGNORE),
+        "elements": elements,
+    }
+
+
+def _joined(parts: list[dict[str, np.ndarray]], filler: int) -> dict[str, np.ndarray]:
+    """The documents' rows one after another, padded to the widest."""
+    joined = {}
+    for name in parts[0] if parts else []:
+        arrays = [part[name] for part in parts]
+        if arrays[0].ndim == 2:
+            width = max(array.shape[1] for array in arrays)
+            arrays = [np.pad(array, ((0, 0), (0, width - array.shape[1])), constant_values=filler) for array in arrays]
+        joined[name] = np.concatenate(arrays)
+    return joined
+
+
+def _word_labels(example: Example, spans: dict[int, range], scheme: Scheme) -> dict[str, np.ndarray]:
+    body = example.document.body
+    in_body = {id_: range(span.start - body.start, span.stop - body.start) for id_, span in spans.items()}
+    types = np.zeros(len(body), dtype=np.int64)
+    for id_, span in in_body.items():
+        types[span.start : span.stop] = 1 + scheme.component_types.index(example.graph.components[id_].type)
+    return {"tags": spans_to_tags(len(body), [(span, 0) for span in in_body.values()]), "types": types}
+
+
+def _span_labels(example: Example, ids: list[int], candidates: np.ndarray, scheme: Scheme) -> dict[str, np.ndarray]:
+    components = [example.graph.components[id_] for id_ in ids]
+    rows = {id_: row for row, id_ in enumerate(ids)}
+    heads, relations = np.zeros(len(ids), dtype=np.int64), np.full(candidates.shape, IGNORE)
+    for relation in example.graph.relations:
+        if (row := rows.get(relation.source)) is None or (scheme.structure == "forest" and heads[row] > 0):
+            continue
+        heads[row] = IGNORE  # stays so if the target is out of reach
+        if relation.target in rows and rows[relation.target] in candidates[row]:
+            slot = candidates[row].tolist().index(rows[relation.target])
+            heads[row], relations[row, slot] = 1 + slot, scheme.relation_types.index(relation.type)
+    return {
+        "types": np.array([scheme.component_types.index(component.type) for component in components]),
+        "stances": np.array([scheme.stances.index(c.stance) if c.stance else IGNORE for c in components]),
+        "heads": heads,
+        "relations": relations,
+    }

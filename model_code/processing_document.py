@@ -1,0 +1,94 @@
+"""A text as a model reads it: words, grouped into a title and paragraphs, and any spans that the caller fixes."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+from .graph import Component
+from .processing_layout import find_layout
+from .processing_words import Word, split_words
+
+Spans = Iterable[Sequence[int] | Mapping[str, Any] | Component]  # (start, end) pairs, or components
+
+
+@dataclass(frozen=True)
+class Document:
+    """`title` and each of `paragraphs` are ranges of indices into `words`. No title is an empty range.
+
+    `prompt` is the task that the writer was set, if it is known.
+    """
+
+    text: str
+    words: Sequence[Word]
+    title: range
+    paragraphs: Sequence[range]
+    prompt: str | None = None
+
+    @classmethod
+    def from_text(cls, text: str, prompt: str | None = None) -> "Document":
+        if not isinstance(text, str):
+            raise TypeError(f"expected a text as a str, but got {type(text).__name__}. Read or decode it first.")
+        if not isinstance(prompt, str | None):
+            raise TypeError(f"expected a prompt as a str, but got {type(prompt).__name__}. Pass its text.")
+        words = split_words(text)
+        return cls(text, words, *find_layout(text, words), prompt)
+
+    @property
+    def body(self) -> range:
+        """The words of all paragraphs."""
+        return range(self.paragraphs[0].start, self.paragraphs[-1].stop) if self.paragraphs else range(0)
+
+    @property
+    def title_text(self) -> str | None:
+        return self.text[slice(*self.offsets(self.title))] if self.title else None
+
+    def paragraph_offsets(self) -> list[dict[str, int]]:
+        return [{"start": start, "end": end} for start, end in map(self.offsets, self.paragraphs)]
+
+    def offsets(self, span: range) -> tuple[int, int]:
+        """The character offsets of a non-empty range of words."""
+        return self.words[span[0]].start, self.words[span[-1]].end
+
+    def touched(self, start: int, end: int) -> range:
+        """The words that have a character between the two offsets."""
+        return range(
+            bisect_right(self.words, start, key=lambda word: word.end),
+            bisect_left(self.words, end, key=lambda word: word.start),
+        )
+
+    def paragraph_of(self, word: int) -> int:
+        """The index of a word's paragraph; -1 before the first."""
+        return bisect_right(self.paragraphs, word, key=lambda paragraph: paragraph.start) - 1
+
+    def in_one_paragraph(self, span: range) -> bool:
+        return 0 <= self.paragraph_of(span[0]) == self.paragraph_of(span[-1])
+
+
+def spans_as_words(document: Document, spans: Spans) -> tuple[Document, list[range]]:
+    """The words that each span touches, in text order, and a layout in which each lies in one paragraph."""
+    ranges: list[range] = []
+    for start, end in sorted(map(_offsets, spans)):
+        words = document.touched(start, end)
+        if not 0 <= start < end <= len(document.text) or not words:
+            raise ValueError(f"the span {start} to {end} holds no word or leaves the text. Check its offsets.")
+        if ranges and words.start < ranges[-1].stop:
+            raise ValueError(f"the span {start} to {end} shares a word with the one before. Keep spans apart.")
+        ranges.append(words)
+    if ranges and ranges[0].start < document.title.stop:
+        document = replace(document, title=range(0), paragraphs=[range(document.title.stop), *document.paragraphs])
+    paragraphs: list[range] = []
+    for paragraph in document.paragraphs:
+        joined = any(words.start < paragraph.start < words.stop for words in ranges)
+        paragraphs.append(range(paragraphs.pop().start, paragraph.stop) if joined else paragraph)
+    return replace(document, paragraphs=paragraphs), ranges
+
+
+def _offsets(span: Any) -> tuple[int, int]:
+    span = vars(span) if isinstance(span, Component) else span
+    pair: Any = (span.get("start"), span.get("end")) if isinstance(span, Mapping) else span
+    if not isinstance(pair, Iterable) or [isinstance(offset, Integral) for offset in pair] != [True, True]:
+        raise ValueError(f"{span!r} is no span. Give a pair of character offsets, (start, end).")
+    start, end = map(int, pair)
+    return start, end

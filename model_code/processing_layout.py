@@ -1,0 +1,139 @@
+"""Find a text's title and paragraphs, as ranges of its words."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+import regex
+
+from .processing_words import Word, split_sentences
+
+_LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
+_LINE_ENDINGS = {".", "!", "?", "…", ":", '"', "'", ")"}
+_MAX_TITLE_WORDS = 24
+_MAX_TITLE_WORDS_WITH_FULL_STOP = 16  # such a line is more often a short paragraph
+_FIRST_PERSON = {"i", "my"}
+_MAX_LABEL_WORDS = 8
+_MAX_LINES_ABOVE_TITLE = 6
+# Labels that are no title, matched against their words in lower case, with a space between each two.
+_OPENS_BODY = regex.compile(r"dear(?: .*)?|introduction(?: :)?")
+_BYLINE_OR_DATE = regex.compile(
+    r"(?:by|(?:name|date|class|course|teacher|student|period|word count) :)(?: .*)?"
+    r"|(?:.* )?(?:\d+ [-/.] \d+ [-/.] \d+|(?:\d+\w* (?:of )?\p{L}+|\p{L}+ (?:\. )?\d+\w*)(?: ,)? \d{4})"
+)
+# A text is hard-wrapped if this share of its lines stop in the middle of a sentence, and none is wider than this.
+_WRAPPED_SHARE = 0.25
+_MAX_WRAPPED_WIDTH = 200
+_SHORT_LINE = 0.75  # of a full line
+# A text has one sentence per line if it has this many lines, this share of them are one sentence, and most are short.
+_MIN_SENTENCE_LINES = 8
+_ONE_SENTENCE_SHARE = 0.9
+_MAX_USUAL_SENTENCE_WORDS = 40
+
+
+class _Line(NamedTuple):
+    words: range
+    width: int
+    after_blank: bool  # more line breaks come before it than before the closest lines
+    indented: bool
+
+
+def find_layout(text: str, words: Sequence[Word]) -> tuple[range, list[range]]:
+    """Each line is a paragraph unless the text is hard-wrapped or has one sentence per line.
+
+    A short first line is the title. Labels above the title, such as a name and a date, belong to neither.
+    """
+    lines = _lines(text, words)
+    starts = _unwrapped(lines, words) if _is_wrapped(lines, words) else [line.words.start for line in lines]
+    blocks = _ranges(starts, len(words))
+    title = _title(blocks, words)
+    paragraphs = [block for block in blocks if block.start >= title.stop]
+    if _are_sentences(paragraphs, words):
+        marked = [line.words.start for line in lines if line.after_blank or line.indented]
+        paragraphs = _ranges([title.stop, *(start for start in marked if start > title.stop)], len(words))
+    return title, paragraphs
+
+
+def is_label(line: Sequence[Word]) -> bool:
+    """A few words that are no sentence: a name, a date, a greeting or a signature."""
+    ends_in_initial = len(line) == 3 and line[-1].form == "." and len(line[1].form) == 1 and line[1].form.isupper()
+    return len(line) <= _MAX_LABEL_WORDS and (line[-1].form not in {".", "!", "?"} or ends_in_initial)
+
+
+def _ranges(starts: list[int], stop: int) -> list[range]:
+    return [range(*pair) for pair in pairwise([*starts, stop])]
+
+
+def _lines(text: str, words: Sequence[Word]) -> list[_Line]:
+    breaks = {bisect_left(words, match.start(), key=lambda word: word.start) for match in _LINE_BREAK.finditer(text)}
+    spans = _ranges(sorted({0, *breaks} - {len(words)}), len(words))
+    gaps = [_LINE_BREAK.split(text[words[s.start - 1].end if s.start else 0 : words[s.start].start]) for s in spans]
+    indents = [sum(map(str.isspace, gap[-1].expandtabs())) for gap in gaps]
+    closest, margin = min(map(len, gaps[1:]), default=0), min(indents[1:], default=0)
+    return [
+        _Line(span, sum(len(words[i].form) + words[i].spaced for i in span), len(gap) > closest, indent > margin + 1)
+        for span, gap, indent in zip(spans, gaps, indents, strict=True)
+    ]
+
+
+def _is_wrapped(lines: list[_Line], words: Sequence[Word]) -> bool:
+    mid_sentence = sum(
+        not line.after_blank
+        and words[line.words.start - 1].form not in _LINE_ENDINGS
+        and words[line.words.start].form[0].islower()
+        for line in lines[1:]
+    )
+    return mid_sentence >= max(1, _WRAPPED_SHARE * len(lines)) and all(
+        line.width <= _MAX_WRAPPED_WIDTH for line in lines
+    )
+
+
+def _unwrapped(lines: list[_Line], words: Sequence[Word]) -> list[int]:
+    """The words that start a paragraph: after a blank line or an indent, or without those, after a short line.
+
+    At the top, each short line stands alone, as a name, a date and a title do.
+    """
+    short = _SHORT_LINE * sorted(line.width for line in lines)[len(lines) * 3 // 4]
+    marked = [line.after_blank or line.indented for line in lines]
+    first_full = next(number for number, line in enumerate(lines) if line.width >= short)
+    has_marks = any(marked[first_full + 3 :])  # earlier ones may only set off a title
+    starts = [0]
+    for number, (before, line) in enumerate(pairwise(lines), 1):
+        ends_sentence = words[before.words[-1]].form in _LINE_ENDINGS
+        is_heading = number < first_full or (number == first_full and not words[line.words.start].form[0].islower())
+        if marked[number] or is_heading or (before.width < short and ends_sentence and not has_marks):
+            starts.append(line.words.start)
+    return starts
+
+
+def _title(blocks: list[range], words: Sequence[Word]) -> range:
+    """It ends where the paragraphs begin. It is empty if the lines at the top are all labels, such as a date."""
+    title = range(0)
+    for block in blocks[:-1][: 1 + _MAX_LINES_ABOVE_TITLE]:
+        line = words[block.start : block.stop]
+        if not is_label(line):
+            return block if _is_title(line) and not (title.stop and line[-1].form == ".") else title
+        label = " ".join(word.form.lower() for word in line)
+        if _OPENS_BODY.fullmatch(label):
+            return title
+        if not _BYLINE_OR_DATE.fullmatch(label):
+            title = block
+        elif not title:
+            title = range(block.stop, block.stop)
+    return title
+
+
+def _is_title(line: Sequence[Word]) -> bool:
+    if line[-1].form not in {".", "!"}:
+        return len(line) <= _MAX_TITLE_WORDS
+    speaks = any(word.form.lower() in _FIRST_PERSON for word in line)
+    one_sentence = len(split_sentences(line, range(len(line)))) == 1
+    return len(line) <= _MAX_TITLE_WORDS_WITH_FULL_STOP and one_sentence and not speaks
+
+
+def _are_sentences(blocks: list[range], words: Sequence[Word]) -> bool:
+    if len(blocks) < _MIN_SENTENCE_LINES or median(map(len, blocks)) > _MAX_USUAL_SENTENCE_WORDS:
+        return False
+    return sum(len(split_sentences(words, block)) == 1 for block in blocks) >= _ONE_SENTENCE_SHARE * len(blocks)

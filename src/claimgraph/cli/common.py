@@ -1,0 +1,61 @@
+"""What several commands share: options, the progress bar, and how a batch with failures ends."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, count
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from claimgraph.model_code.graph import Graph
+from claimgraph.report.outputs import FORMATS, Output
+
+Model = Annotated[str, typer.Option("--model", "-m", help="A bundled name, a checkpoint folder or a Hub id.")]
+Device = Annotated[str | None, typer.Option(help="cpu, cuda, cuda:1 and so on. The default is a GPU if there is one.")]
+DataDir = Annotated[
+    Path | None,
+    typer.Option("--data-dir", "--data_dir", help="The corpus's zip or folder. The default is CLAIMGRAPH_DATA."),
+]
+Backend = Annotated[str, typer.Option(help="onnx, torch, or auto: onnx for a parser on a CPU, and otherwise torch.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="Use at most this many cores. The default is all.")]
+
+
+T = TypeVar("T")
+FormatName = Annotated[
+    str | None,
+    typer.Option("--format", "-f", help=f"{', '.join(FORMATS)}. The default follows the suffix of -o, else is tree."),
+]
+OutputPath = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", help="Write to this file; for brat, or a batch as aif, to this new folder."),
+]
+logger = logging.getLogger(__name__)
+
+
+def with_progress(
+    items: Iterable[T], total: int | Callable[[], int], *, done: int = 0, wanted: bool = True
+) -> Iterable[T]:
+    """Shown only in a terminal, and only for more than one item. A function is asked for the total only then."""
+    if not wanted or not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    total = total() if callable(total) else total
+    return tqdm(items, total=total, initial=done, unit="essay", disable=total < 2, leave=False)
+
+
+def write_batch(graphs: Iterator[Graph], output: Output, failures: list[str]) -> None:
+    """If nothing could be read, an earlier output stays as it is."""
+    written = count()
+    if (first := next(graphs, None)) is not None:
+        output.save((graph for graph, _ in zip(chain([first], graphs), written, strict=False)), failures)
+    end_batch(next(written), failures)
+
+
+def end_batch(written: int, failures: list[str]) -> None:
+    if failures:
+        if (total := written + len(failures)) > 1:
+            logger.error(f"{len(failures)} of {total} inputs could not be read.")
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""Compare recipes over folds and seeds."""

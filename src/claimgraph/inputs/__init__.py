@@ -1,0 +1,1 @@
+"""Essays in: text, Word, PDF and tables."""

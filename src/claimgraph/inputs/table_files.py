@@ -1,0 +1,147 @@
+"""Read tables from CSV, TSV, JSON Lines, Parquet and Excel files."""
+
+import csv
+import json
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any
+
+from claimgraph.errors import ClaimgraphError, reading, require
+from claimgraph.inputs.sources import ReadOptions
+from claimgraph.inputs.tables import ESSAY_WORDS, SAMPLE_ROWS, GridRow, Row, Table, grid_table
+from claimgraph.text import MAX_LINE_CHARACTERS, MAX_WORKBOOK_BYTES, check_unpacked_size, decode_rest, read_lines
+
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_SAMPLE_LINES = 1000
+_KIND = "an Excel workbook"
+
+
+def read_delimited(path: Path, options: ReadOptions) -> Iterator[Table]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    lines = read_lines(path, options.encoding)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    hint = _EXCEL_HINT.fullmatch(sample[0]) if sample else None
+    sample = sample[1:] if hint else sample
+    separator = options.separator or (hint[1] if hint else _separator(sample, path))
+    yield grid_table(_grid(sample, lines, separator, path), str(path), is_delimited=True)
+
+
+def _separator(sample: list[str], path: Path) -> str:
+    """The one that cuts the rows most evenly. `csv.Sniffer` is misled by the commas and quotes of prose."""
+
+    def evenness(separator: str) -> tuple[float, int]:
+        records = islice(_grid(sample, [], separator, path), SAMPLE_ROWS)
+        rows = [[] if isinstance(row, Exception) else row[1] for row in records if isinstance(row, Exception) or row[1]]
+        widths = Counter(map(len, rows))
+        width = max(widths.keys() - {0, 1}, key=lambda width: (widths[width], -width), default=1)
+        if width == 1:  # one column wins only if no separator cuts evenly
+            return 0.3 * widths[1] / max(len(rows), 1), 1
+        top = next(index for index, cells in enumerate(rows) if len(cells) == width)
+        is_prose = all(cell.startswith(" ") for cell in rows[top][1:]) and len(" ".join(rows[top]).split()) > 2 * width
+        return 0 if is_prose else widths[width] / (len(rows) - top) - top / 1000, width
+
+    return max("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|", key=evenness)
+
+
+def _grid(sample: list[str], rest: Iterable[str], separator: str, path: Path) -> Iterator[GridRow]:
+    used: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in chain(sample, rest):
+            used.append(line)
+            yield line
+
+    first = sample[0] if sample else ""
+    is_spaced = 0 < first.count(separator) == first.count(f"{separator} ") and len(first.split()) < ESSAY_WORDS
+    reader = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=is_spaced)
+    for number in count(1):
+        used.clear()
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            if separator != "\t" or len(used) > 1:
+                yield ClaimgraphError(
+                    f"{path}, row {number} (lines {reader.line_num - len(used) + 1} to {reader.line_num}) has a quote "
+                    "that is not closed, or not doubled. Mend it, or save the table again from a spreadsheet."
+                )
+                continue
+            cells = used[0].rstrip("\r\n").split("\t")  # many programs write TSV with no quoting
+        try:
+            yield number, [decode_rest(cell, f"{path}, row {number}") for cell in cells]
+        except ClaimgraphError as error:
+            yield error
+
+
+def read_json_table(path: Path, options: ReadOptions) -> Iterator[Table]:
+    rows = read_objects(path, options.encoding)
+    sample = list(islice(rows, SAMPLE_ROWS))
+    columns = dict.fromkeys(name for row in sample if isinstance(row, Row) for name in row.cells)
+    yield Table(list(columns), chain(sample, rows))
+
+
+def read_objects(path: Path, encoding: str | None = None) -> Iterator[Row | ClaimgraphError]:
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if line := line.lstrip("\ufeff").strip():  # files that were joined keep their byte order marks
+            yield _row(line, number, f"{path}, line {number}")
+
+
+def _row(line: str, number: int, name: str) -> Row | ClaimgraphError:
+    try:
+        value = json.loads(decode_rest(line, name), strict=False)
+    except ClaimgraphError as error:
+        return error
+    except (ValueError, RecursionError) as error:
+        cause = error.msg if isinstance(error, json.JSONDecodeError) else "it is too large or too deep"
+        return ClaimgraphError(f"{name} is not valid JSON ({cause}). Write one whole object on each line.")
+    if not isinstance(value, dict):
+        return ClaimgraphError(f'{name} is no JSON object. Write each line like {{"text": "…"}}.')
+    return Row(number, value)
+
+
+def read_parquet(path: Path, options: ReadOptions) -> Iterator[Table]:
+    from pyarrow.parquet import ParquetFile
+
+    with reading(path, "Parquet"), path.open("rb") as stream:
+        file = ParquetFile(stream)
+        yield Table(file.schema_arrow.names, _rows(file, path))
+
+
+def _rows(file: Any, path: Path) -> Iterator[Row]:
+    with reading(path, "Parquet"):
+        records = (record for batch in file.iter_batches(SAMPLE_ROWS) for record in batch.to_pylist())
+        yield from (Row(number, record) for number, record in enumerate(records, 1))
+
+
+def read_workbook(path: Path, options: ReadOptions) -> Iterator[Table]:
+    """Each visible sheet is a table. A formula counts as the value that was saved with it."""
+    require("openpyxl", path)
+    import openpyxl
+
+    with reading(path, _KIND), warnings.catch_warnings(action="ignore"):  # of styles and charts that it cannot keep
+        check_unpacked_size(path, MAX_WORKBOOK_BYTES, "Save it as CSV, which has no such limit.")
+        workbook = openpyxl.load_workbook(path, read_only=True, data_only=True)
+    with closing(workbook):
+        sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets:
+            title = sheet.title if len(sheets) > 1 else None
+            yield grid_table(_sheet_grid(sheet, path), str(path), is_delimited=False, sheet=title)
+
+
+def _sheet_grid(sheet: Any, path: Path) -> Iterator[GridRow]:
+    with reading(path, _KIND):
+        sheet.reset_dimensions()  # some programs declare too few rows
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            yield number, [_text(value) for value in values]
+
+
+def _text(value: object) -> str:
+    from openpyxl.utils.escape import unescape
+
+    return "" if value is None else unescape(str(value))  # Excel stores a carriage return as _x000D_

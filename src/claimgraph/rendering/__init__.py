@@ -1,1 +1,0 @@
-"""Graphs and scores as people read them."""

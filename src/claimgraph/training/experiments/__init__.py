@@ -1,1 +1,0 @@
-"""Folds x seeds x settings, with tables, tests and plots."""

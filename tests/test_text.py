@@ -1,0 +1,22 @@
+import pytest
+
+from claimgraph import ClaimgraphError
+from claimgraph.text import decode
+
+TEXT = "Cafés aren’t “cheap”.\r\nNo.\r"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_text_is_decoded_with_its_line_ends(encoding):
+    assert decode(TEXT.encode(encoding), "essay.txt") == TEXT
+
+
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0", b"%PDF-1.7 abc", b"{\\rtf1 a}", "é\0".encode(), b"\xff\xfea"])
+def test_other_files_are_refused_by_name(data):
+    with pytest.raises(ClaimgraphError, match=r"essay\.txt is not plain text"):
+        decode(data, "essay.txt")
+
+
+def test_one_stray_byte_does_not_garble_a_utf_8_file():
+    with pytest.raises(ClaimgraphError, match="mixes UTF-8"):
+        decode("It’s a café".encode() + b"\xe9", "essay.txt")
