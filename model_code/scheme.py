@@ -1,14 +1,71 @@
-"""An annotation scheme: its labels, the links it allows, and what makes a graph valid under it."""
+"""An annotation scheme: its labels and what they mean, the links it allows, and what makes a graph valid."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 from .graph import Graph
 
 SCHOOL_ELEMENTS = ["Lead", "Position", "Claim", "Counterclaim", "Rebuttal", "Evidence", "Concluding Statement"]
 LEAD, POSITION, CLAIM, COUNTERCLAIM, REBUTTAL, EVIDENCE, CONCLUSION = SCHOOL_ELEMENTS
+# How a label is known to have a role, where none is declared.
+_TYPE_ROLES = {"thesis": "major.?claim|thesis|position", "claim": "claim", "premise": "premise"}
+_LINK_ROLES = {
+    "opposes": ".*(attack|against|rebut|refut|undercut|contradict|conflict|oppos).*|con|opp|reb|und",
+    "supports": "(partial.)?support(s|ing)?|for|pro|sup|exa|example|add|reasons?|evidences?",
+}
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What labels mean: which component type is the thesis, a claim and a premise, and which links take which side.
+
+    `supports` and `opposes` hold relation types and stances. `unplaced` are those that are in neither.
+    """
+
+    thesis: str | None
+    claim: str | None
+    premise: str | None
+    supports: tuple[str, ...]
+    opposes: tuple[str, ...]
+    unplaced: tuple[str, ...]
+
+    @classmethod
+    def find(cls, types: Iterable[str], links: Iterable[str], declared: Mapping[str, Any] | None = None) -> "Roles":
+        """What is not `declared` is told from the labels' names. Raises ValueError for a wrong declaration."""
+        declared, types, links = check_roles(declared or {}), set(types), set(links)
+        if types <= set(ESSAY_SCHEME.component_types):  # one essay may lack a type
+            types = set(ESSAY_SCHEME.component_types)
+        free = {name for name in types if name not in declared.values()}
+        named = {role: next(iter(_matching(pattern, free)), None) for role, pattern in _TYPE_ROLES.items()}
+        free = links - {label for role in _LINK_ROLES for label in declared.get(role, ())}
+        sides = {role: (*declared.get(role, ()), *_matching(pattern, free)) for role, pattern in _LINK_ROLES.items()}
+        unplaced = tuple(sorted(links.difference(*sides.values())))
+        return cls(**{**named, **declared, **sides}, unplaced=unplaced)
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Roles":
+        stances = [component.stance for component in graph.components if component.stance]
+        links = [*stances, *(relation.type for relation in graph.relations)]
+        return cls.find((component.type for component in graph.components), links, graph.roles)
+
+
+def check_roles(roles: Any) -> Mapping[str, Any]:
+    """The declaration itself. Raises ValueError if it has another shape than `{"thesis": "X", "opposes": ["y"]}`."""
+    for role, value in roles.items() if isinstance(roles, Mapping) else [(None, None)]:
+        is_list = isinstance(value, list) and all(isinstance(label, str) for label in value)
+        if not (is_list if role in _LINK_ROLES else role in _TYPE_ROLES and isinstance(value, str)):
+            raise ValueError(
+                f"the roles are {roles!r}. Give thesis, claim or premise one type, and supports or opposes a list"
+            )
+    return roles
+
+
+def _matching(pattern: str, labels: Iterable[str]) -> list[str]:
+    return [label for label in sorted(labels) if re.fullmatch(pattern, label, re.IGNORECASE | re.DOTALL)]
 
 
 @dataclass(frozen=True)
@@ -17,6 +74,7 @@ class Scheme:
 
     In a `forest` such a source has exactly one relation, or at most one if its type is among `optional_links`.
     In a `graph` it has any number, and cycles are allowed. `element_types` are the labels of its elements, if any.
+    `roles` declares what labels mean, as a graph's do.
     """
 
     component_types: list[str]
@@ -28,6 +86,10 @@ class Scheme:
     structure: str = "forest"
     across_paragraphs: bool = False
     element_types: list[str] = field(default_factory=list)
+    roles: dict[str, Any] = field(default_factory=dict)
+
+    def get_roles(self) -> Roles:
+        return Roles.find(self.component_types, [*self.stances, *self.relation_types], self.roles)
 
     def may_link(self, source_type: str, target_type: str) -> bool:
         return target_type in self.links.get(source_type, [])
