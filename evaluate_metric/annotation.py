@@ -11,6 +11,7 @@ from .quotes import place_quotes
 
 _WORD = re.compile(r"\w+|[^\w\s]")
 _SPACED_WORD = re.compile(r"\S+")  # as `str.split` gives them
+_SIDES = {"supports": "support", "opposes": "attack"}
 
 
 class Span(NamedTuple):
@@ -49,6 +50,7 @@ class Annotation:
     breaks: list[int]
     quotes: int
     unplaced_quotes: int
+    sides: dict[str, str]  # "support" or "attack", for the labels that the graph's roles declare
     misquoted: int  # components whose text is not what stands at their offsets
 
     def paragraph_of(self, unit: Unit) -> int:
@@ -90,6 +92,7 @@ def aligned(predicted: GraphDict, gold: GraphDict, word: re.Pattern[str] = _WORD
         _require_same_document(predicted, gold)
         predicted = {**predicted, "text": gold["text"], "tokens": None}
     _require_same_text(predicted["text"], gold["text"])
+    predicted = {**predicted, "roles": predicted["roles"] or gold["roles"]}
     words = _words(predicted if predicted["tokens"] and not gold["tokens"] else gold, word)
     breaks = _breaks(gold, words)
     return _annotation(predicted, words, breaks), _annotation(gold, words, breaks)
@@ -154,6 +157,7 @@ def _annotation(graph: GraphDict, words: list[tuple[int, int]], breaks: list[int
         breaks=breaks,
         quotes=len(places),
         unplaced_quotes=sum(place is None for place in places.values()),
+        sides={label: side for role, side in _SIDES.items() for label in graph["roles"].get(role) or ()},
         misquoted=sum(
             item["text"].split() != graph["text"][item["start"] : item["end"]].split()
             for item in graph["components"]

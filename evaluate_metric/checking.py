@@ -33,6 +33,7 @@ def checked_graph(graph: Any) -> dict[str, Any]:
         "components": components,
         "relations": [_relation(item) for item in _records(graph, "relations")],
         "elements": None if graph.get("elements") is None else elements,
+        "roles": dict(graph["roles"]) if isinstance(graph.get("roles"), Mapping) else {},
     }
 
 

@@ -22,7 +22,8 @@ from .uncertainty import paired_test
 _INPUTS = f"""
 Args:
     predictions, references: lists of argument graphs as dicts, paired by position.
-    protocol: one of {", ".join(PROTOCOLS)}; the default is eger.
+    protocol: one of {", ".join(PROTOCOLS)}.
+        The default is eger for gold in the essay scheme, feedback-prize for gold with only elements, and else graph.
     alpha: the approximate level, reported beside the exact one; the default is 0.5.
     level: essay (the default) or paragraph.
     intervals: add 95% bootstrap intervals over the documents.

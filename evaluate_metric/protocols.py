@@ -1,11 +1,11 @@
 """The scoring protocols. Each says what counts as an item; the metric card describes them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, permutations
 
 from .annotation import NOWHERE, ROOT, Annotation, Span, Unit
-from .checking import ScoringError
+from .checking import GraphDict, ScoringError
 from .matching import Item
 
 MAJOR_CLAIM, CLAIM, PREMISE = "MajorClaim", "Claim", "Premise"
@@ -32,6 +32,7 @@ class Protocol:
     elements: dict[str, Items] = field(default_factory=dict)
     among_matched: tuple[str, ...] = ()
     needs_gold_spans: bool = False
+    for_essays: bool = False  # it reads the essay scheme's types and stances
     always_by_paragraph: bool = False
 
 
@@ -142,18 +143,20 @@ def _link_or_not(annotation: Annotation) -> list[str]:
 def _polarities(annotation: Annotation) -> list[str]:
     """Empty for a component with neither stance nor relation."""
     outgoing = {link.source: link.type for link in sorted(annotation.links)}
-    return [_POLARITY.get(unit.stance or outgoing.get(unit, ""), "") for unit in annotation.units]
+    sides = _POLARITY | annotation.sides
+    return [sides.get(unit.stance or outgoing.get(unit, ""), "") for unit in annotation.units]
 
 
 PROTOCOLS = {
-    "eger": Protocol(items={"component": _components, "relation": _one_link_per_component}),
+    "eger": Protocol(items={"component": _components, "relation": _one_link_per_component}, for_essays=True),
     "morio": Protocol(
         items={
             "span": _spans,
             "component": _components_with_stance,
             "unlabelled_relation": _unlabelled(_links),
             "relation": _links,
-        }
+        },
+        for_essays=True,
     ),
     "graph": Protocol(
         items={
@@ -181,6 +184,7 @@ PROTOCOLS = {
         },
         among_matched=("class",),
         always_by_paragraph=True,
+        for_essays=True,
     ),
     "feedback-prize": Protocol(elements={"element": _components}),
     "segmentation": Protocol(items={"span": _spans}, points={"boundary": _boundaries}),
@@ -207,6 +211,19 @@ def usual_protocol(component_types: Collection[str], linked_types: Collection[st
         is_for_essays = set(component_types) == {MAJOR_CLAIM, CLAIM, PREMISE} and set(linked_types) == {PREMISE}
         return "eger" if is_for_essays else "graph"
     return "segmentation" if set(component_types) == {"EDU"} else "shuffling"
+
+
+def protocol_for(gold: Sequence[GraphDict]) -> str:
+    """For results of `checked_graph`: eger if they follow the essay scheme, and else one that takes any labels."""
+    if not any(graph["components"] for graph in gold) and any(graph["elements"] for graph in gold):
+        return "feedback-prize"
+    for graph in gold:
+        sources = {relation["source"] for relation in graph["relations"]}
+        for item in graph["components"]:
+            fits = {MAJOR_CLAIM: item["id"] not in sources, CLAIM: item["stance"], PREMISE: True}
+            if not fits.get(item["type"]):
+                return "graph"
+    return "eger"
 
 
 def unknown_labels(pairs: list[tuple[Annotation, Annotation]]) -> list[str]:

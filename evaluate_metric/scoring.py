@@ -1,7 +1,7 @@
 """Score predicted graphs against gold ones."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -11,7 +11,7 @@ from .annotation import Annotation, aligned, aligned_elements
 from .checking import ScoringError, checked_graph
 from .counts import Tally, as_array, class_rates, classes_of, overall_rates, plain
 from .matching import count_by_halves, count_items, count_labels, with_partners
-from .protocols import get_protocol, unknown_labels
+from .protocols import get_protocol, protocol_for, unknown_labels
 from .uncertainty import RESAMPLES, interval, paired_test, resampled
 
 LEVELS = ("essay", "paragraph")
@@ -19,19 +19,18 @@ LEVELS = ("essay", "paragraph")
 
 @dataclass(frozen=True)
 class Scorer:
-    """Spans are matched exactly, and approximately at `alpha`."""
+    """Spans are matched exactly, and approximately at `alpha`. The protocol `auto` is one that suits the gold."""
 
-    protocol: str = "eger"
+    protocol: str = "auto"
     alpha: float = 0.5
     level: str = "essay"
 
     def __post_init__(self) -> None:
-        get_protocol(self.protocol)
         if not isinstance(self.alpha, int | float) or not 0 <= self.alpha <= 1:
             raise ScoringError(f"alpha is {self.alpha!r}. Give a share from 0 to 1, such as 0.5")
         if self.level not in LEVELS:
             raise ScoringError(f"there is no level {self.level!r}. Choose one of: {', '.join(LEVELS)}")
-        if get_protocol(self.protocol).always_by_paragraph:
+        if self.protocol != "auto" and get_protocol(self.protocol).always_by_paragraph:
             object.__setattr__(self, "level", "paragraph")
 
     def __call__(
@@ -43,10 +42,15 @@ class Scorer:
         baseline: Iterable[Any] | None = None,
     ) -> dict[str, Any]:
         """What `claimgraph score --json` prints. The lists are paired by position."""
-        references = list(references)
+        references = [_checked_gold(gold, number) for number, gold in enumerate(references, 1)]
+        suited = protocol_for(references)
+        if self.protocol == "auto":
+            return replace(self, protocol=suited)(predictions, references, intervals=intervals, baseline=baseline)
         pairs = self._pairs(predictions, references)
         tallies = [self._tally(*pair) for pair in pairs]
         scores = self.summarise(tallies, intervals=intervals)
+        if get_protocol(self.protocol).for_essays and suited != "eger":
+            scores["suited_protocol"] = suited
         if quotes := sum(predicted.quotes for predicted, _ in pairs):
             scores["quotes"] = {"total": quotes, "unplaced": sum(ours.unplaced_quotes for ours, _ in pairs)}
         if misquoted := sum(side.misquoted for pair in pairs for side in pair):
@@ -96,13 +100,11 @@ class Scorer:
             )
         pairs = []
         for number, (predicted, gold) in enumerate(zip(predictions, references, strict=True), 1):
-            place = f"gold document {number}"
+            gold = _checked_gold(gold, number)
             try:
-                gold = checked_graph(gold)
-                place = f"document {gold['id'] or number}"
                 pairs.append(self._pair(checked_graph(predicted), gold))
             except ScoringError as error:
-                raise ScoringError(f"{place}: {error}") from None
+                raise ScoringError(f"document {gold['id'] or number}: {error}") from None
         return pairs
 
     def _pair(self, predicted: dict[str, Any], gold: dict[str, Any]) -> tuple[Annotation, Annotation]:
@@ -140,6 +142,13 @@ class Scorer:
         for name, items in protocol.elements.items():
             tally[name] = count_by_halves(items(predicted, by_paragraph), items(gold, by_paragraph))
         return tally
+
+
+def _checked_gold(gold: Any, number: int) -> dict[str, Any]:
+    try:
+        return checked_graph(gold)
+    except ScoringError as error:
+        raise ScoringError(f"gold document {number}: {error}") from None
 
 
 def _measure_scores(counts: np.ndarray, classes: list[str], *, with_accuracy: bool, intervals: bool) -> dict[str, Any]:

@@ -56,7 +56,9 @@ def edu_graph(
             analysis = decoder.as_in_the_paper() if decoding == "paper" else decoder.valid()
             relations += decoder.relations(analysis, len(components))
             components += decoder.components(analysis, len(components), document)
-    return Graph(text=document.text, components=tuple(components), relations=tuple(relations))
+    return Graph(
+        text=document.text, components=tuple(components), relations=tuple(relations), roles=scheme.roles or None
+    )
 
 
 def _appended_units(scores: BlockScores) -> Iterator[_Unit]:

@@ -15,11 +15,11 @@ from .processing_document import Document
 from .processing_parser import IMPOSSIBLE, element_inputs, parser_passages, span_inputs
 from .processing_tagger import best_tags, tags_to_spans
 from .processing_windows import WindowEncoder
-from .scheme import ESSAY_SCHEME, POSITION, Scheme
+from .scheme import POSITION, Scheme
+from .settings import ParserSettings
 
 # In a graph, a link is kept from this probability. F1 is highest at about half its own value, not at 0.5.
 _LINK_THRESHOLD = 0.25
-_TWO_SIDES = (ESSAY_SCHEME.stances, ESSAY_SCHEME.relation_types)
 
 _Arrays = dict[str, np.ndarray]
 _Links = list[tuple[int, int]]  # source and target
@@ -31,11 +31,7 @@ class ParserPredictor:
     word_stage: Stage
     span_stage: Stage
     scheme: Scheme
-    max_link_distance: int
-    read_title: bool
-    min_component_words: int = 1
-    thesis_bonus: float = 0.0
-    calibration: dict[str, list[float]] | None = None
+    settings: ParserSettings
     element_stage: Stage | None = None
 
     def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
@@ -46,7 +42,9 @@ class ParserPredictor:
         ]
 
     def read_words(self, documents: Sequence[Document]) -> list[_Arrays]:
-        encoded = self.encode([p for document in documents for p in parser_passages(document, self.read_title)])
+        encoded = self.encode(
+            [p for document in documents for p in parser_passages(document, self.settings.read_title)]
+        )
         return run_word_stage(self.word_stage, encoded, documents)
 
     def read_elements(self, document: Document, words: _Arrays) -> tuple[Element, ...]:
@@ -57,30 +55,42 @@ class ParserPredictor:
 
     def _parse(self, document: Document, words: _Arrays, given: Sequence[range] | None) -> Graph:
         elements = self.read_elements(document, words)
-        graph = Graph(text=document.text, elements=elements, _sought_elements=bool(self.element_stage))
+        graph = Graph(
+            text=document.text,
+            elements=elements,
+            roles=self.scheme.roles or None,
+            _sought_elements=bool(self.element_stage),
+        )
         can_agree = POSITION in {*self.scheme.element_types, *(element.type for element in elements)}
         agreement = Agreement.of(document, elements) if can_agree and self._thesis is not None else None
         if given is not None:
             return self._with_components(graph, document, given, words, agreement)
-        spans = [span for span in _find_spans(document, words) if len(span) >= self.min_component_words]
+        spans = [span for span in _find_spans(document, words) if len(span) >= self.settings.min_component_words]
         spans = agreement.with_thesis_spans(spans) if agreement else spans
         graph = self._with_components(graph, document, spans, words, agreement)
-        if self.calibration and spans:
-            return calibrated(graph, _boundary_scores(document, spans, words["tags"]), self.calibration)
+        if self.settings.calibration and spans:
+            return calibrated(graph, _boundary_scores(document, spans, words["tags"]), self.settings.calibration)
         return graph
 
     @property
     def _thesis(self) -> int | None:
         """The index of its type, in a forest that has one."""
-        types = self.scheme.component_types
-        return types.index("MajorClaim") if "MajorClaim" in types and self.scheme.structure == "forest" else None
+        types, thesis = self.scheme.component_types, self.scheme.get_roles().thesis
+        return types.index(thesis) if thesis in types and self.scheme.structure == "forest" else None
+
+    @property
+    def _has_two_sides(self) -> bool:
+        """Whether there are two stances and two relation types, of which the first supports and the second opposes."""
+        roles = self.scheme.get_roles()
+        pairs = self.scheme.stances, self.scheme.relation_types
+        return all(len(pair) == 2 and pair[0] in roles.supports and pair[1] in roles.opposes for pair in pairs)
 
     def _with_components(
         self, graph: Graph, document: Document, spans: Sequence[range], words: _Arrays, agreement: Agreement | None
     ) -> Graph:
         if not spans:
             return graph
-        inputs = span_inputs(document, spans, self.max_link_distance, self.scheme.across_paragraphs)
+        inputs = span_inputs(document, spans, self.settings.max_link_distance, self.scheme.across_paragraphs)
         scores = self.span_stage(word_vectors=words["vectors"], **inputs)
         if self.scheme.structure != "forest":
             types, links = self._any_links(scores, inputs)
@@ -92,7 +102,7 @@ class ParserPredictor:
         slots = [inputs["candidates"][source].tolist().index(target) for source, target in links]
         stances = scores["stances"].argmax(axis=1).tolist()
         labels = [scores["relations"][source, slot].argmax() for (source, _), slot in zip(links, slots, strict=True)]
-        if agreement and (self.scheme.stances, self.scheme.relation_types) == _TWO_SIDES:
+        if agreement and self._has_two_sides:
             has_stance = [self.scheme.component_types[index] in self.scheme.stance_types for index in types]
             guesses = [bool(stance and has) for stance, has in zip(stances, has_stance, strict=True)]
             for (source, _), label in zip(links, labels, strict=True):
@@ -114,10 +124,10 @@ class ParserPredictor:
     def _forest_with_thesis(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
         """Few essays have no thesis, so a near miss is more likely one. The bonus is no part of its score."""
         types, links = self._forest(scores, inputs)
-        if not self.thesis_bonus or self._thesis is None or self._thesis in types:
+        if not self.settings.thesis_bonus or self._thesis is None or self._thesis in types:
             return types, links
         favoured = scores["types"].copy()
-        favoured[favoured[:, self._thesis].argmax(), self._thesis] += self.thesis_bonus
+        favoured[favoured[:, self._thesis].argmax(), self._thesis] += self.settings.thesis_bonus
         return self._forest(scores | {"types": favoured}, inputs)
 
     def _forest(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:

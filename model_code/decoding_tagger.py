@@ -37,7 +37,7 @@ class TaggerPredictor:
             document = documents[index]
             found = self._find_spans(document, words) if spans is None else spans[index]
             components = (self._component(document, i, span, words["tags"]) for i, span in enumerate(found))
-            graphs.append(Graph(text=document.text, components=tuple(components)))
+            graphs.append(Graph(text=document.text, components=tuple(components), roles=self.scheme.roles or None))
         return graphs
 
     def _find_spans(self, document: Document, words: dict[str, np.ndarray]) -> Iterator[range]:

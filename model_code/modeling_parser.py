@@ -168,11 +168,7 @@ class ClaimgraphParser(ClaimgraphModel):
             word_stage=self._numpy_stage(self.score_words),
             span_stage=self._numpy_stage(self.score_spans),
             scheme=self.config.get_scheme(),
-            max_link_distance=self.config.max_link_distance,
-            read_title=self.config.read_title,
-            min_component_words=self.config.min_component_words,
-            thesis_bonus=self.config.thesis_bonus,
-            calibration=self.config.calibration,
+            settings=self.config,
             element_stage=self.elements and self._numpy_stage(self.elements),
         )
 

@@ -12,7 +12,7 @@ from .graph import Graph
 from .processing_document import Document
 from .processing_edu_ap import APPEND, DEFAULT, Block, edu_classes
 from .processing_words import split_sentences
-from .scheme import CONCLUSION, POSITION, Scheme
+from .scheme import CONCLUSION, POSITION, Roles, Scheme
 
 _USUAL_LENGTH = 45  # of an element, in words
 
@@ -92,7 +92,7 @@ def element_labels(example: Example, scheme: Scheme) -> dict[str, np.ndarray] | 
     names = ["O", *scheme.element_types]
     if scheme.element_types and example.graph.elements:
         return _from_elements(example, names)
-    if POSITION in names and "MajorClaim" in scheme.component_types and example.graph.components:
+    if POSITION in names and scheme.get_roles().thesis in scheme.component_types and example.graph.components:
         return _from_thesis(example, names)
     return None
 
@@ -126,8 +126,9 @@ def _from_thesis(example: Example, names: list[str]) -> dict[str, np.ndarray]:
     types = np.tile(np.array(names) != POSITION, (len(document.words), 1))
     for sentence in thesis_sentences(document, example.graph):
         types[sentence.start : sentence.stop] = True
+    thesis = Roles.of(example.graph).thesis
     for id_, span in example.gold_spans().items():
-        if example.graph.components[id_].type == "MajorClaim":
+        if example.graph.components[id_].type == thesis:
             types[span.start : span.stop] = np.isin(names, [POSITION, CONCLUSION])
     nothing = np.zeros(len(document.body), dtype=np.float32)
     return {
@@ -139,9 +140,10 @@ def _from_thesis(example: Example, names: list[str]) -> dict[str, np.ndarray]:
 
 
 def thesis_sentences(document: Document, graph: Graph) -> list[range]:
-    theses = [document.touched(c.start, c.end) for c in graph.components if c.type == "MajorClaim"]
+    thesis = Roles.of(graph).thesis
+    theses = [document.touched(c.start, c.end) for c in graph.components if c.type == thesis]
     theses += [document.touched(e.start, e.end) for e in graph.elements if e.type == POSITION]
     sentences = [
         sentence for paragraph in document.paragraphs for sentence in split_sentences(document.words, paragraph)
     ]
-    return [s for s in sentences if any(thesis.start < s.stop and s.start < thesis.stop for thesis in theses)]
+    return [s for s in sentences if any(own.start < s.stop and s.start < own.stop for own in theses)]

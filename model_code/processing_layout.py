@@ -43,12 +43,15 @@ class _Line(NamedTuple):
 def find_layout(text: str, words: Sequence[Word]) -> tuple[range, list[range]]:
     """Each line is a paragraph unless the text is hard-wrapped or has one sentence per line.
 
-    A short first line is the title. Labels above the title, such as a name and a date, belong to neither.
+    A short first line is the title, unless it is a sentence that nothing sets off from the paragraphs.
+    Labels above the title, such as a name and a date, belong to neither.
     """
     lines = _lines(text, words)
     starts = _unwrapped(lines, words) if _is_wrapped(lines, words) else [line.words.start for line in lines]
     blocks = _ranges(starts, len(words))
     title = _title(blocks, words)
+    if title and _reads_as_prose(words[title.start : title.stop]) and not _is_set_off(title, lines, text, words):
+        title = range(title.start, title.start)
     paragraphs = [block for block in blocks if block.start >= title.stop]
     if _are_sentences(paragraphs, words):
         marked = [line.words.start for line in lines if line.after_blank or line.indented]
@@ -131,6 +134,17 @@ def _is_title(line: Sequence[Word]) -> bool:
     speaks = any(word.form.lower() in _FIRST_PERSON for word in line)
     one_sentence = len(split_sentences(line, range(len(line)))) == 1
     return len(line) <= _MAX_TITLE_WORDS_WITH_FULL_STOP and one_sentence and not speaks
+
+
+def _reads_as_prose(line: Sequence[Word]) -> bool:
+    """It ends as a sentence does, and is not in title case."""
+    return line[-1].form in {".", "!"} and any(len(word.form) > 3 and word.form.islower() for word in line)
+
+
+def _is_set_off(title: range, lines: list[_Line], text: str, words: Sequence[Word]) -> bool:
+    """As a Markdown heading, or by the last blank line of the text."""
+    last_gap = max((line.words.start for line in lines if line.after_blank), default=0)
+    return last_gap == title.stop or text[: words[title.start].start].rstrip(" ").endswith("#")
 
 
 def _are_sentences(blocks: list[range], words: Sequence[Word]) -> bool:

@@ -84,7 +84,7 @@ def tagger_scheme(corpus_scheme: Scheme, labels: int, level: str) -> Scheme:
         raise ValueError(f"labels is {labels!r}. Choose 3 (B, I and O) or 7 (B and I for each component type, and O).")
     if level not in LEVELS:
         raise ValueError(f"level is {level!r}. Choose one of: {', '.join(LEVELS)}.")
-    return Scheme(component_types=[UNTYPED] if labels == 3 else corpus_scheme.component_types)
+    return Scheme([UNTYPED]) if labels == 3 else Scheme(corpus_scheme.component_types, roles=corpus_scheme.roles)
 
 
 def tagger_units(document: Document, level: str) -> Sequence[range]:

@@ -15,7 +15,8 @@ from claimgraph.model_code.graph import Graph
 from claimgraph.report.outputs import check_output_file, opened
 from claimgraph.report.scores import score_table
 
-PROTOCOL_HELP = "eger, morio, shuffling, edu-ap, segmentation, gold-spans, or feedback-prize for elements."
+PROTOCOL_HELP = "eger, graph, morio, shuffling, edu-ap, segmentation, gold-spans, or feedback-prize for elements."
+_AUTO_HELP = "auto is eger for gold in the essay scheme, feedback-prize for only elements, and else graph."
 Alpha = Annotated[float, typer.Option(help="The approximate level, reported beside exact matching.")]
 Level = Annotated[str, typer.Option(help="essay, or paragraph to score each paragraph on its own.")]
 Intervals = Annotated[bool, typer.Option("--intervals", help="Add 95% bootstrap intervals over the essays.")]
@@ -31,7 +32,7 @@ def score(
         Path, typer.Argument(help="Graph JSON, brat, CoNLL, MRP or Label Studio: a file or a folder.")
     ],
     gold: Annotated[Path, typer.Argument(help="The same documents with their gold annotations, or a corpus's name.")],
-    protocol: Annotated[str, typer.Option(help=PROTOCOL_HELP)] = "eger",
+    protocol: Annotated[str, typer.Option(help=f"{PROTOCOL_HELP} {_AUTO_HELP}")] = "auto",
     alpha: Alpha = 0.5,
     level: Level = "essay",
     intervals: Intervals = False,
@@ -53,11 +54,12 @@ def score(
     predictions = read_matching(predicted, references, gold)
     others = read_matching(baseline, references, gold) if baseline else None
     try:
-        show_scores(scorer(predictions, references, intervals=intervals, baseline=others), as_json)
+        scores = scorer(predictions, references, intervals=intervals, baseline=others)
     except ScoringError as error:
         raise ClaimgraphError(f"{predicted} cannot be scored against {gold}: {error}.") from None
+    show_scores(scores, as_json)
     if html:
-        _write_page(predictions, references, protocol, alpha, html)
+        _write_page(predictions, references, scores["protocol"], alpha, html)
 
 
 def _write_page(

@@ -18,6 +18,7 @@ from claimgraph.model_code.decoding_parser import ParserPredictor
 from claimgraph.model_code.decoding_scores import Stage
 from claimgraph.model_code.processing_windows import ONE_BY_ONE, WindowEncoder
 from claimgraph.model_code.scheme import Scheme
+from claimgraph.model_code.settings import ParserSettings
 
 _ENCODERS = ("bert", "roberta", "xlm-roberta")
 
@@ -38,11 +39,7 @@ def onnx_predictor(checkpoint: Path, config: dict[str, Any]) -> ParserPredictor:
         word_stage=words,
         span_stage=spans,
         scheme=Scheme(**config["scheme"]),
-        max_link_distance=config["max_link_distance"],
-        read_title=config.get("read_title", True),
-        min_component_words=config.get("min_component_words", 1),
-        thesis_bonus=config.get("thesis_bonus", 0.0),
-        calibration=config.get("calibration"),
+        settings=ParserSettings.of(config),
     )
 
 

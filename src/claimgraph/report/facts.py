@@ -8,7 +8,7 @@ from typing import Any
 from claimgraph.model_code.graph import Component, Element, Graph, Relation
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_layout import is_label
-from claimgraph.model_code.scheme import COUNTERCLAIM, ESSAY_SCHEME, POSITION, REBUTTAL, SCHOOL_ELEMENTS
+from claimgraph.model_code.scheme import COUNTERCLAIM, POSITION, REBUTTAL, SCHOOL_ELEMENTS, Roles
 
 # Below this, a calibrated score says that a statement or a link is more likely wrong than right.
 UNSURE_BELOW = 0.5
@@ -19,7 +19,7 @@ Passage = Component | Element
 
 @dataclass(frozen=True)
 class Facts:
-    """A fact is None where the graph cannot tell it: it has other labels than the essay scheme's, or no links.
+    """A fact is None where the graph cannot tell it: its labels lack the roles, or it has no links.
 
     The thesis, the counter-arguments and the answers come from a school essay's elements, if the graph has those.
     Without them, `answers` are the counter-arguments that are answered.
@@ -41,14 +41,16 @@ class Facts:
 
 
 def find_facts(graph: Graph, document: Document) -> Facts:
-    has_types = all(component.type in ESSAY_SCHEME.component_types for component in graph.components)
-    has_links = has_types and _has_essay_links(graph)
-    objections = _objections(graph)
+    roles = Roles.of(graph)
+    has_links = _has_sides(graph, roles)
+    objections = _objections(graph, roles)
     unsure = {component.id for component in graph.components if is_unsure(component)}
     facts = Facts(
         from_elements=False,
-        theses=[component for component in graph.components if component.type == "MajorClaim"] if has_types else None,
-        unsupported=_unsupported(graph, document) if has_links else None,
+        theses=[component for component in graph.components if component.type == roles.thesis]
+        if roles.thesis
+        else None,
+        unsupported=_unsupported(graph, document, roles) if has_links else None,
         counter_arguments=list(objections) if has_links else None,
         answers=[component for component, answered in objections.items() if answered] if has_links else None,
         unsure_statements=[component for component in graph.components if component.id in unsure],
@@ -74,7 +76,7 @@ def summarise(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
     """Counter-arguments are not counted: a model tells whether there is one far better than which they are."""
     facts = facts or find_facts(graph, Document.from_text(graph.text))
     types = [component.type for component in graph.components]
-    has_types = set(types) <= set(ESSAY_SCHEME.component_types)
+    roles = Roles.of(graph)
     elements = Counter(element.type for element in graph.elements)
     unsure = {component.id for component in facts.unsure_statements} | {link.source for link in facts.unsure_links}
     return {
@@ -82,8 +84,8 @@ def summarise(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
         "words": len(graph.text.split()),
         "thesis": " ".join(facts.thesis.text.split()) if facts.thesis else None,
         "components": len(types),
-        "claims": types.count("Claim") if has_types else None,
-        "premises": types.count("Premise") if has_types else None,
+        "claims": types.count(roles.claim) if roles.claim else None,
+        "premises": types.count(roles.premise) if roles.premise else None,
         "counter_argument_found": None if facts.counter_arguments is None else bool(facts.counter_arguments),
         "answer_found": None if facts.answers is None else bool(facts.answers),
         "claims_to_check": None if facts.unsupported is None else len(facts.unsupported),
@@ -97,30 +99,31 @@ def is_unsure(item: Passage | Relation) -> bool:
     return item.score is not None and item.score < UNSURE_BELOW
 
 
-def _has_essay_links(graph: Graph) -> bool:
-    """A tagger's claims have no stance, and its premises no relations."""
-    return (
-        all(relation.type in ESSAY_SCHEME.relation_types for relation in graph.relations)
-        and all(item.stance in ESSAY_SCHEME.stances for item in graph.components if item.type == "Claim")
-        and (bool(graph.relations) or all(item.type != "Premise" for item in graph.components))
-    )
+def _has_sides(graph: Graph, roles: Roles) -> bool:
+    """Whether the graph tells who is on the writer's side. A tagger's has no stances and no relations."""
+    linked = {relation.source for relation in graph.relations}
+    loose = {item.type for item in graph.components if not (item.stance or item.id in linked)} - {roles.thesis}
+    return bool(roles.thesis and not roles.unplaced and roles.claim not in loose and (linked or not loose))
 
 
-def _unsupported(graph: Graph, document: Document) -> list[Component]:
+def _unsupported(graph: Graph, document: Document, roles: Roles) -> list[Component]:
     """Only the writer's own claims in body paragraphs: an introduction or a conclusion restates points by custom."""
     prose = [span for span in document.paragraphs if not is_label(document.words[span.start : span.stop])]
     if len(prose) < 3:
         return []
     start, end = document.offsets(range(prose[1].start, prose[-2].stop))
-    supported = {relation.target for relation in graph.relations if relation.type == "supports"}
+    supported = {relation.target for relation in graph.relations if relation.type in roles.supports}
+    supporting = {relation.source for relation in graph.relations if relation.type in roles.supports}
     return [
         component
         for component in graph.components
-        if component.stance == "For" and start <= component.start < end and component.id not in supported
+        if (component.stance in roles.supports or (component.type == roles.claim and component.id in supporting))
+        and start <= component.start < end
+        and component.id not in supported
     ]
 
 
-def _objections(graph: Graph) -> dict[Component, bool]:
+def _objections(graph: Graph, roles: Roles) -> dict[Component, bool]:
     """Each point against the writer, and whether it, or anything that backs it, is attacked in turn.
 
     Such a point is a claim against the thesis, or an attack on something that is on the writer's side.
@@ -129,11 +132,11 @@ def _objections(graph: Graph) -> dict[Component, bool]:
     incoming = defaultdict(list)
     for relation in graph.relations:
         incoming[relation.target].append(relation)
-    answered = {component.id: False for component in graph.components if component.stance == "Against"}
+    answered = {component.id: False for component in graph.components if component.stance in roles.opposes}
     # Each entry is a component and the objection that it backs, or None if it is on the writer's side.
-    waiting = [
-        (item.id, item.id if item.id in answered else None) for item in graph.components if item.type != "Premise"
-    ]
+    linked = {relation.source for relation in graph.relations}
+    tops = [item for item in graph.components if item.stance or not (item.id in linked or item.type == roles.premise)]
+    waiting = [(item.id, item.id if item.id in answered else None) for item in tops]
     seen = {target for target, _ in waiting}
     while waiting:
         target, objection = waiting.pop()
@@ -141,7 +144,7 @@ def _objections(graph: Graph) -> dict[Component, bool]:
             if relation.source in seen or relation.source not in by_id:
                 continue
             seen.add(relation.source)
-            if relation.type != "attacks":
+            if relation.type not in roles.opposes:
                 waiting.append((relation.source, objection))
             elif objection is None:
                 answered[relation.source] = False

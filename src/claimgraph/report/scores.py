@@ -49,6 +49,8 @@ def score_table(scores: dict[str, Any]) -> str:
         rows = [[name, difference(test["f1"]), difference(test["macro_f1"])] for name, test in tests.items()]
         lines += ["", "Gain over the baseline, with its 95% interval and a paired permutation test:", ""]
         lines += _aligned([["", "F1", "macro F1"], *rows])
+    if suited := scores.get("suited_protocol"):
+        lines += ["", f"The gold is not in the essay scheme, so this protocol misreads its links. Use {suited}."]
     if quotes := scores.get("quotes"):
         lines += [
             "",

@@ -11,7 +11,6 @@ from unicodedata import normalize
 
 from transformers import PreTrainedModel
 
-from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus, infer_scheme
 from claimgraph.dataset_script.folds import single_fold
@@ -26,6 +25,7 @@ from claimgraph.model_code.processing_labels import Example
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.recipe import Recipe
+from claimgraph.training.starting_model import parent_settings
 from claimgraph.training.unlearnable import unlearnable
 
 Rows = Sequence[dict[str, Any]]
@@ -71,8 +71,7 @@ def _joint_scheme(recipe: Recipe, own: Scheme, extra: dict[str, Rows]) -> Scheme
     is_parser = recipe.model_type == "claimgraph-parser"
     schemes = [own, *(_scheme_of(get_corpus(name), rows) for name, rows in extra.items())]
     elements = [*dict.fromkeys(name for scheme in schemes for name in scheme.element_types if is_parser)]
-    parent = read_config(find_checkpoint(recipe.init_from)) if recipe.init_from and is_parser else {}
-    if parent.get("model_type") == recipe.model_type:
+    if recipe.init_from and is_parser and (parent := parent_settings(recipe)):
         if not any(scheme.component_types for scheme in schemes):
             logger.warning("No corpus has graphs, so the model's may get worse. Add an extra_corpus that has some.")
         schemes.append(Scheme(**parent["scheme"]))

@@ -28,6 +28,7 @@ from claimgraph.model_code.decoding_parser import ParserPredictor
 from claimgraph.model_code.decoding_scores import Stage
 from claimgraph.model_code.graph import Element, Graph
 from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.settings import ParserSettings
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ def ensemble(checkpoints: Sequence[str | Path], gold: Sequence[Graph] = ()) -> P
         if getattr(members[0], name)
     }
     known = {graph.text: graph.elements for graph in gold}
-    predict = _Ensemble(**vars(members[0]) | stages | {"calibration": None}, members=members, known_elements=known)
+    settings = ParserSettings.of(vars(members[0].settings) | {"calibration": None})
+    predict = _Ensemble(**vars(members[0]) | stages | {"settings": settings}, members=members, known_elements=known)
     return Parser(min(backends, key=lambda backend: backend.calls)._replace(predict=predict))
 
 
@@ -88,11 +90,11 @@ def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path]) -> in
     parser = ensemble(teachers, [Graph.from_dict(row) for row in rows])
     graphs = tqdm(parser.stream(row["text"] for row in rows), total=len(rows), unit="essay")
     labelled = [replace(graph, id=row["id"]) for row, graph in zip(rows, graphs, strict=True)]
-    if "MajorClaim" in parser._scheme.component_types:
+    if (thesis := parser._scheme.get_roles().thesis) in parser._scheme.component_types:
         labelled = [
             graph
             for row, graph in zip(rows, labelled, strict=True)
-            if row.get("elements") or any(component.type == "MajorClaim" for component in graph.components)
+            if row.get("elements") or any(component.type == thesis for component in graph.components)
         ]
     with replacing(out / "train.jsonl") as temporary, temporary.open("w", encoding="utf-8") as stream:
         write_json_lines(labelled, stream)

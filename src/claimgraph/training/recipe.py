@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, create_model, model_validator
 
 from claimgraph.dataset_script.shuffling import check_shuffling
 from claimgraph.errors import ClaimgraphError, UsageError
+from claimgraph.model_code.settings import SETTINGS, Settings
 from claimgraph.text import read_text
 
 FORMAT_VERSION = 1
@@ -20,80 +21,88 @@ _UNSUPPORTED = {
     "label_smoothing_factor": "The models compute their own loss",
     "hub_token": "A recipe is published with its model. Set HF_TOKEN, or run `hf auth login`",
 }
-PARSER_SETTINGS = (
-    "read_title",
-    "max_link_distance",
-    "min_component_words",
-    "thesis_bonus",
-    "rare_label_weight",
-    "structured_loss",
-    "element_loss_weight",
-)
 _MODEL_FIELDS = {
-    "claimgraph-parser": (*PARSER_SETTINGS, "drop_thesis", "extra_corpus"),
-    "claimgraph-tagger": ("labels", "level"),
-    "claimgraph-edu-ap": ("segmenter", "context", "edge_loss_weight", "word_loss_weight", "beta"),
+    "claimgraph-parser": ["drop_thesis", "extra_corpus"],
+    "claimgraph-tagger": ["labels"],
+    "claimgraph-edu-ap": ["segmenter"],
 }
 
 
-class Recipe(BaseModel):
-    """docs/training.md describes the fields. Any other field is one of transformers' `TrainingArguments`."""
+def model_fields(model_type: str) -> list[str]:
+    """The settings of that model which a recipe can give."""
+    return [own.name for own in fields(SETTINGS[model_type]) if own.metadata]
+
+
+def fields_for_one_model() -> dict[str, str]:
+    """With that model's type."""
+    names = {name: kind for kind in SETTINGS for name in [*model_fields(kind), *_MODEL_FIELDS.get(kind, [])]}
+    return {name: kind for name, kind in names.items() if not hasattr(Settings, name)}
+
+
+def _field(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits, **({"allow_inf_nan": False} if limits else {}))
+
+
+_SETTINGS: dict[str, Any] = {
+    own.name: (own.type, _field(own.default, **own.metadata))
+    for settings in SETTINGS.values()
+    for own in fields(settings)
+    if own.metadata
+}
+_ModelSettings: Any = create_model("ModelSettings", **_SETTINGS)
+
+
+class Recipe(_ModelSettings):
+    """The models' settings and these fields. Any other field is one of transformers' `TrainingArguments`."""
 
     model_config = ConfigDict(extra="allow", frozen=True, protected_namespaces=(), coerce_numbers_to_str=True)
 
-    format_version: Literal[1] = 1
-    model_type: Literal["claimgraph-parser", "claimgraph-tagger", "claimgraph-edu-ap", "claimgraph-segmenter"] = (
-        "claimgraph-parser"
+    format_version: Literal[1] = _field(1, "The recipe format's version.")
+    model_type: Literal["claimgraph-parser", "claimgraph-tagger", "claimgraph-edu-ap", "claimgraph-segmenter"] = _field(
+        "claimgraph-parser", "The model to train."
     )
-    init_from: str | None = None
-    encoder: str | None = None
-    encoder_revision: str | None = None
-    corpus: str = "aaec"
-    data_dir: str | None = None
-    max_train_documents: int | None = Field(None, gt=0)
-    extra_corpus: str | list[str] | None = None
-    extra_per_epoch: int = Field(1000, gt=0)
-    output_dir: str
+    init_from: str | None = _field(None, "A bundled name, folder or Hub id to fine-tune, in place of `encoder`.")
+    encoder: str | None = _field(None, "A text encoder with a fast tokenizer and safetensors weights.")
+    encoder_revision: str | None = _field(None, "Its revision on the Hub, if not the latest.")
+    corpus: str = _field("aaec", "A name, path or Hub id. A path that starts with a dot is relative to the recipe.")
+    data_dir: str | None = _field(None, "Where named corpora lie, if not in `CLAIMGRAPH_DATA`.")
+    max_train_documents: int | None = _field(None, "Train on a sample of this size, drawn with the seed.", gt=0)
+    extra_corpus: str | list[str] | None = _field(None, "One or more further corpora, with graphs, elements or both.")
+    extra_per_epoch: int = _field(1000, "How many of their essays an epoch has. All come once before any again.", gt=0)
+    output_dir: str = _field(..., "Where the run goes.")
 
-    window: int = Field(512, ge=16)
-    structure: Literal["forest", "graph"] | None = None
-    read_title: bool = True
-    max_link_distance: int = Field(12, gt=0)
-    min_component_words: int = Field(1, gt=0)
-    thesis_bonus: float = Field(0, ge=0, allow_inf_nan=False)
-    rare_label_weight: float = Field(1, gt=0)
-    structured_loss: bool = False
-    element_loss_weight: float = Field(4, gt=0, allow_inf_nan=False)
-    labels: Literal[3, 7] = 7
-    level: Literal["sentence", "paragraph", "essay"] = "paragraph"
-    segmenter: str = "edu-segmenter"
-    context: Literal["none", "prompt", "left", "all"] = "prompt"
-    edge_loss_weight: float = Field(0.95, ge=0, le=1)
-    word_loss_weight: float = Field(1, gt=0)
-    beta: float = Field(0.85, gt=0.5, le=1)
+    structure: Literal["forest", "graph"] | None = _field(
+        None, "In a forest a component has one link at most. If not given, the data tell."
+    )
+    labels: Literal[3, 7] = _field(7, "3 for untyped spans, and 7 for typed ones.")
+    segmenter: str = _field("edu-segmenter", "The checkpoint that finds the EDUs.")
 
-    drop_title: float = Field(0, ge=0, le=1)
-    one_block: float = Field(0, ge=0, le=1)
-    drop_thesis: float = Field(0, ge=0, le=1)
-    misspell: float = Field(0, ge=0, le=1)
-    shuffling: Literal["none", "closed", "open"] = "none"
-    shuffling_percent: float = Field(0, ge=0, allow_inf_nan=False)
+    drop_title: float = _field(0, "How often an essay is shown without its title.", ge=0, le=1)
+    one_block: float = _field(0, "How often it is shown as one untitled block.", ge=0, le=1)
+    drop_thesis: float = _field(0, "How often it is shown without the sentences that hold its thesis.", ge=0, le=1)
+    misspell: float = _field(0, "The share of words that get a typing error.", ge=0, le=1)
+    shuffling: Literal["none", "closed", "open"] = _field("none", "Add shuffled copies. `open` needs `level: essay`.")
+    shuffling_percent: float = _field(0, "Their number, in percent of the training essays.", ge=0)
 
-    num_train_epochs: float = Field(10, gt=0)
-    per_device_train_batch_size: int = Field(2, gt=0)
-    learning_rate: float = Field(1e-4, gt=0)
-    head_learning_rate: float = Field(1e-3, gt=0)
-    warmup_steps: float = Field(0.1, ge=0)
-    weight_decay: float = Field(0.01, ge=0)
-    attention_dropout: float | None = Field(None, ge=0, lt=1)
-    hidden_dropout: float | None = Field(None, ge=0, lt=1)
-    freeze_word_embeddings: bool = False
-    adapter_rank: int | None = Field(None, gt=0)
-    adapter_int8: bool = False
-    early_stopping_patience: int | None = Field(None, gt=0)
-    seed: int = Field(0, ge=0, lt=2**32)
-    bf16: Literal["auto"] | bool = "auto"
-    use_cpu: bool = False
+    num_train_epochs: float = _field(10, "Passes over the corpus.", gt=0)
+    per_device_train_batch_size: int = _field(2, "In essays, for every model.", gt=0)
+    learning_rate: float = _field(1e-4, "For the encoder. After the warm-up it falls linearly.", gt=0)
+    head_learning_rate: float = _field(1e-3, "For the layers above it.", gt=0)
+    warmup_steps: float = _field(0.1, "Below 1, a share of all steps.", ge=0)
+    weight_decay: float = _field(0.01, "For matrices, not for biases and norms.", ge=0)
+    attention_dropout: float | None = _field(None, "In place of the encoder's own. On a CPU, 0 is faster.", ge=0, lt=1)
+    hidden_dropout: float | None = _field(None, "The same for its other dropout.", ge=0, lt=1)
+    freeze_word_embeddings: bool = _field(False, "Faster, and keeps unseen words in line with seen ones.")
+    adapter_rank: int | None = _field(
+        None, "Freeze the encoder, and train a low-rank adapter. It is saved merged.", gt=0
+    )
+    adapter_int8: bool = _field(False, "Multiply by the frozen weights in 8 bits, in fp32 runs on a CPU with VNNI.")
+    early_stopping_patience: int | None = _field(None, "Stop after this many epochs without a better score.", gt=0)
+    seed: int = _field(0, "For new weights, the order of essays and their variations.", ge=0, lt=2**32)
+    bf16: Literal["auto"] | bool = _field(
+        "auto", "On where the hardware has instructions for it. Elsewhere it is slow."
+    )
+    use_cpu: bool = _field(False, "Stay on the CPU although there is a GPU.")
 
     @model_validator(mode="before")
     @classmethod
@@ -105,10 +114,9 @@ class Recipe(BaseModel):
     def _check_combinations(self) -> Self:
         if not (self.encoder or self.init_from):
             raise ValueError("encoder is missing. Add it, or name a checkpoint to start from with init_from")
-        for model_type, names in _MODEL_FIELDS.items():
-            changed = [name for name in names if getattr(self, name) != Recipe.model_fields[name].default]
-            if changed and model_type != self.model_type:
-                raise ValueError(f"{changed[0]} is among the settings of {model_type}. Remove it, or set model_type")
+        for name, model_type in fields_for_one_model().items():
+            if getattr(self, name) != Recipe.model_fields[name].default and model_type != self.model_type:
+                raise ValueError(f"{name} is among the settings of {model_type}. Remove it, or set model_type")
         if self.adapter_int8 and not self.adapter_rank:
             raise ValueError("adapter_int8 needs an adapter. Remove it, or set adapter_rank")
         if self.drop_title + self.one_block > 1:
@@ -119,6 +127,11 @@ class Recipe(BaseModel):
     @property
     def extra_corpora(self) -> list[str]:
         return [self.extra_corpus] if isinstance(self.extra_corpus, str) else self.extra_corpus or []
+
+    def inheriting(self, values: Mapping[str, Any]) -> Self:
+        """With those of its model's settings that it does not name taken from `values`."""
+        names = {*model_fields(self.model_type), "labels"} - self.model_fields_set
+        return self.model_copy(update={name: values[name] for name in names if name in values})
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(), sort_keys=False)

@@ -15,9 +15,9 @@ from claimgraph.training.data import Rows, TrainingData, training_data, training
 from claimgraph.training.processes import from_main
 from claimgraph.training.pushing import Pusher
 from claimgraph.training.recipe import Recipe
-from claimgraph.training.run_folder import PLACE_FIELDS, RunFolder
-from claimgraph.training.starting_model import starting_model
-from claimgraph.training.tasks import TASKS
+from claimgraph.training.run_folder import PLACE_FIELDS, RunFolder, begun_recipe
+from claimgraph.training.starting_model import parent_settings, starting_model
+from claimgraph.training.tasks import make_task
 from claimgraph.training.trainer import GraphTrainer, final_results, results_at, training_arguments
 
 logger = logging.getLogger(__name__)
@@ -29,6 +29,8 @@ def train(recipe: Recipe, splits: tuple[Rows, Rows] | None = None) -> dict[str, 
     `splits` are training and validation rows to use in place of the corpus's own.
     """
     args = training_arguments(recipe)
+    if recipe.init_from:  # a run that has begun keeps the settings that it began with
+        recipe = recipe.inheriting(from_main(args, lambda: begun_recipe(recipe) or parent_settings(recipe)))
     pusher = Pusher(recipe, args)
     with args.main_process_first():
         data = training_data(recipe, splits)
@@ -54,7 +56,7 @@ def _carry_out(recipe: Recipe, args: TrainingArguments, data: TrainingData, fold
         pusher.push_checkpoint(checkpoint, step)
 
     resumed = from_main(args, lambda: folder.last_checkpoint(args.world_size))
-    task = TASKS[recipe.model_type](recipe, data.scheme).validated_on(data.validation)
+    task = make_task(recipe, data.scheme).validated_on(data.validation)
     with args.main_process_first():
         model, tokenizer = starting_model(recipe, task, data.corpus)
     examples = training_examples(data, recipe, model.to(args.device))

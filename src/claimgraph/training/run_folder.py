@@ -29,15 +29,14 @@ class RunFolder:
 
     def check(self) -> None:
         """Refuse a folder that holds anything but a run of this recipe on these essays."""
-        saved = read_text(self._recipe_file) if self._recipe_file.is_file() else ""
-        ours = [self._recipe_file] if saved.startswith(_MARK) else []
-        if not (ours and (self._checkpoints() or self._results_file.exists())):
+        if not self._has_begun():
+            ours = [self._recipe_file] if self._saved().startswith(_MARK) else []
             if self.path.is_file() or visible_files(self.path) != ours:
                 raise ClaimgraphError(f"{self.path} is not empty. Choose another --output_dir.")
             return
         before = load_recipe(self._recipe_file).model_dump(exclude=PLACE_FIELDS)
         changed = differences(before, self._recipe.model_dump(exclude=PLACE_FIELDS))
-        if changed or not saved.startswith(self._header):
+        if changed or not self._saved().startswith(self._header):
             raise ClaimgraphError(
                 f"{self.path} holds another run ({changed or 'the essays have changed'}). "
                 "Choose another --output_dir, or delete that folder."
@@ -73,9 +72,21 @@ class RunFolder:
         for checkpoint in self._checkpoints():
             shutil.rmtree(checkpoint)
 
+    def _saved(self) -> str:
+        return read_text(self._recipe_file) if self._recipe_file.is_file() else ""
+
+    def _has_begun(self) -> bool:
+        return self._saved().startswith(_MARK) and bool(self._checkpoints() or self._results_file.exists())
+
     def _checkpoints(self) -> list[Path]:
         numbered = [path for path in self.path.glob("checkpoint-*") if path.name.split("-", 1)[1].isdigit()]
         return sorted(numbered, key=lambda path: int(path.name.split("-", 1)[1]))
+
+
+def begun_recipe(recipe: Recipe) -> dict[str, Any]:
+    """The fields of the run in the recipe's folder; nothing unless one has saved a checkpoint or finished there."""
+    folder = RunFolder(recipe, None)
+    return load_recipe(folder._recipe_file).model_dump() if folder._has_begun() else {}
 
 
 def _is_whole(checkpoint: Path) -> bool:

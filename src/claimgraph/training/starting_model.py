@@ -5,21 +5,30 @@ from typing import Any
 import torch
 from transformers import AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase, set_seed
 
-from claimgraph.checkpoints.folders import find_checkpoint
+from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.checkpoints.models import MODELS, load_model, quiet_loading
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.segmentation import find_segmenter
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
+from claimgraph.model_code.processing_tagger import UNTYPED
+from claimgraph.model_code.settings import SETTINGS
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
 
-_SIZES = ("span_size", "element_size", "biaffine_size")  # of the heads, which no recipe sets
 _DROPOUTS = {  # a recipe's field, and its names in encoders' configs
     "attention_dropout": ("attention_probs_dropout_prob", "attention_dropout"),
     "hidden_dropout": ("hidden_dropout_prob", "mlp_dropout", "dropout"),
 }
+
+
+def parent_settings(recipe: Recipe) -> dict[str, Any]:
+    """What the config of `init_from` holds, if that is a model of the same type."""
+    config = read_config(find_checkpoint(str(recipe.init_from)))
+    if config["model_type"] != recipe.model_type:
+        return {}
+    return config | ({"labels": 3} if config["scheme"]["component_types"] == [UNTYPED] and "level" in config else {})
 
 
 def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
@@ -34,14 +43,15 @@ def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrain
     set_seed(recipe.seed)
     settings = {
         "encoder_name": parent.config.encoder_name if parent else recipe.encoder,
-        "window": min(recipe.window, _longest_input(encoder, recipe.window)),
         # Without these in the config, Trainer adds them with a warning.
         **{name: getattr(tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")},
         **task.settings,
+        "window": min(recipe.window, _longest_input(encoder, recipe.window)),
     }
     is_same_type = parent is not None and parent.config.model_type == recipe.model_type
     if is_same_type:
-        settings |= {name: value for name in _SIZES if (value := getattr(parent.config, name, None))}
+        inherited = vars(SETTINGS[recipe.model_type].of(vars(parent.config)))
+        settings = {name: value for name, value in inherited.items() if name != "calibration"} | settings
     model = _new_model(recipe, encoder, tokenizer, settings)
     if is_same_type:
         _copy_heads(parent, model)

@@ -10,9 +10,15 @@ from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_batches import edu_ap_batch, parser_batch, segmenter_batch, tagger_batch
 from claimgraph.model_code.processing_tagger import EDU_SCHEME, tagger_scheme
 from claimgraph.model_code.scheme import Scheme
-from claimgraph.training.recipe import PARSER_SETTINGS, Recipe
+from claimgraph.training.recipe import Recipe, model_fields
 
 _ELEMENT, _ELEMENT_PROTOCOL = "element", "feedback-prize"
+_BATCHES: dict[str, Callable[..., dict[str, Any]]] = {
+    "claimgraph-edu-ap": edu_ap_batch,
+    "claimgraph-parser": parser_batch,
+    "claimgraph-segmenter": segmenter_batch,
+    "claimgraph-tagger": tagger_batch,
+}
 
 
 @dataclass(frozen=True)
@@ -51,33 +57,13 @@ def has_graph(row: dict[str, Any]) -> bool:
     return bool(row["components"]) or not has_elements(row)
 
 
-def _parser_task(recipe: Recipe, scheme: Scheme) -> Task:
-    return _graph_task(recipe.model_dump(include=set(PARSER_SETTINGS)), parser_batch, scheme)
-
-
-def _edu_ap_task(recipe: Recipe, scheme: Scheme) -> Task:
-    settings = recipe.model_dump(include={"context", "edge_loss_weight", "word_loss_weight", "beta"})
-    return _graph_task(settings, edu_ap_batch, scheme)
-
-
-def _graph_task(settings: dict[str, Any], make_batch: Callable[..., dict[str, Any]], scheme: Scheme) -> Task:
+def make_task(recipe: Recipe, scheme: Scheme) -> Task:
     measures = ("component_100", "relation_100") if scheme.links else ("component_100",)
     protocol = usual_protocol(scheme.component_types, scheme.links)
-    return Task({"scheme": asdict(scheme), **settings}, make_batch, protocol, measures)
-
-
-def _tagger_task(recipe: Recipe, scheme: Scheme) -> Task:
-    settings = {"scheme": asdict(tagger_scheme(scheme, recipe.labels, recipe.level)), "level": recipe.level}
-    return Task(settings, tagger_batch, "shuffling", ("span_100" if recipe.labels == 3 else "component_100",))
-
-
-def _segmenter_task(recipe: Recipe, scheme: Scheme) -> Task:
-    return Task({"scheme": asdict(EDU_SCHEME)}, segmenter_batch, "segmentation", ("boundary",))
-
-
-TASKS = {
-    "claimgraph-edu-ap": _edu_ap_task,
-    "claimgraph-parser": _parser_task,
-    "claimgraph-segmenter": _segmenter_task,
-    "claimgraph-tagger": _tagger_task,
-}
+    if recipe.model_type == "claimgraph-tagger":
+        scheme, protocol = tagger_scheme(scheme, recipe.labels, recipe.level), "shuffling"
+        measures = ("span_100" if recipe.labels == 3 else "component_100",)
+    elif recipe.model_type == "claimgraph-segmenter":
+        scheme, protocol, measures = EDU_SCHEME, "segmentation", ("boundary",)
+    settings = {"scheme": asdict(scheme), **recipe.model_dump(include=set(model_fields(recipe.model_type)))}
+    return Task(settings, _BATCHES[recipe.model_type], protocol, measures)
