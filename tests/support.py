@@ -44,6 +44,17 @@ def graph(markup, id=None):
     return {"id": id, "text": text + markup[done:], "components": components, "relations": relations}
 
 
+def school_essay(markup, id=None):
+    """A graph dict from "[Lead An opening.] [Position A thesis.]"."""
+    text, elements = "", []
+    for plain, name, quote in re.findall(r"([^[]*)(?:\[(Concluding Statement|\w+) (.*?)\])?", markup, re.DOTALL):
+        text += plain
+        if name:
+            elements.append({"type": name, "start": len(text), "end": len(text) + len(quote), "text": quote})
+        text += quote
+    return {"id": id, "text": text, "components": [], "relations": [], "elements": elements}
+
+
 def counts(entry):
     return entry["tp"], entry["fp"], entry["fn"]
 
@@ -83,7 +94,10 @@ def save_tiny_encoder(family, folder):
         "deberta-v2": transformers.DebertaV2Tokenizer,
     }[family]
     texts = [essay["text"] for essay in sample_graphs()]
-    tokenizer = tokenizer_class().train_new_from_iterator([texts], 600, show_progress=False)
+    if family == "bert":  # WordPiece training breaks ties at random, so every run would learn from other ids
+        tokenizer = tokenizer_class.from_pretrained(ROOT / "tests" / "frozen" / "parser-v1")
+    else:
+        tokenizer = tokenizer_class().train_new_from_iterator([texts], 600, show_progress=False)
     ids = {f"{name}_token_id": getattr(tokenizer, f"{name}_token_id") for name in ("pad", "bos", "eos", "cls", "sep")}
     config = transformers.AutoConfig.for_model(
         family,
@@ -120,6 +134,14 @@ def untrained(model_type, encoder, **settings):
         }[model_type]
         model = MODELS[model_type].from_encoder(parts[0], window=64, **defaults | settings)
     return model.eval(), parts[1]
+
+
+def school_parser(encoder):
+    """An untrained parser with an element head, and its tokenizer."""
+    from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS
+
+    scheme = vars(ESSAY_SCHEME) | {"element_types": SCHOOL_ELEMENTS}
+    return untrained("claimgraph-parser", encoder, scheme=scheme, element_size=16)
 
 
 def tiny_segmenter(encoder, folder):

@@ -105,3 +105,15 @@ def test_a_tagger_is_scored_as_in_its_paper(cli):
 
 def test_a_missing_split_lists_the_others(cli):
     assert "Its splits are: train, validation" in cli("evaluate", "--corpus", SAMPLES).err
+
+
+def test_the_default_protocol_suits_the_gold_scheme(cli, tmp_path):
+    claims = [{"id": at, "type": "Claim", "start": 2 * at, "end": 2 * at + 1} for at in range(3)]
+    for name, (source, target) in {"ours": (0, 2), "gold": (1, 0)}.items():
+        links = [{"source": source, "target": target, "type": "backs"}]
+        (tmp_path / f"{name}.json").write_text(json.dumps({"text": "a b c", "components": claims, "relations": links}))
+    files = tmp_path / "ours.json", tmp_path / "gold.json"
+    scores = json.loads(cli("score", *files, "--json").out)
+    assert (scores["protocol"], scores["relation_100"]["f1"]) == ("graph", 0)
+    assert "misreads its links. Use graph." in cli("score", *files, "--protocol", "eger").out
+    assert "Protocol eger" in cli("score", SAMPLES / "validation", SAMPLES / "validation").out

@@ -22,7 +22,8 @@ def per_class(entry):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_gold_scores_perfectly_against_itself(protocol):
     scorer = Scorer(protocol)
-    scores = scorer(sample_graphs(), sample_graphs())
+    gold = [essay | {"elements": essay["components"]} for essay in sample_graphs()]
+    scores = scorer(gold, gold)
     assert {(scores[name]["f1"], scores[name]["macro_f1"]) for name in scorer.measures()} == {(1, 1)}
 
 

@@ -107,3 +107,17 @@ def test_title_and_paragraphs_hold_each_word_once_from_the_title_on(text):
     assert [i for part in [document.title, *document.paragraphs] for i in part] == list(
         range(document.title.start, len(document.words))
     )
+
+
+@pytest.mark.parametrize("between", ["\n", "\n\n", "\r\n\r\n"])
+@pytest.mark.parametrize("first", ["Schools should start an hour later.", "Schools must start later!"])
+def test_a_first_line_that_is_a_sentence_can_be_the_thesis(first, between):
+    title, opening, *_ = layout(between.join([first, "Teenagers are tired at eight.", "So let them sleep."]))
+    assert (title, opening[:7]) == ("", "Schools")
+
+
+@pytest.mark.parametrize(
+    "top", ["Schools Should Start Later.\n", "# Schools should start later.\n", "Schools should start later.\n\n"]
+)
+def test_a_sentence_that_is_set_off_is_a_title(top):
+    assert layout(f"{top}Teenagers are tired at eight.\nSo let them sleep.")[0].startswith("Schools")

@@ -1,7 +1,7 @@
 import pytest
 
 from claimgraph import Graph
-from support import graph
+from support import graph, school_essay
 
 INTRODUCTION = "Cars\nWell, [M ban  cars], as [C+ it is safe].\n"
 CONCLUSION = "\nSo, [C+ it is safe].\nYours,\nJo"
@@ -12,7 +12,9 @@ def summary(body):
 
 
 def test_a_summary_is_one_flat_row():
-    assert summary("[C+ It is calm]. [P+2 Nobody honks].") == {
+    row = summary("[C+ It is calm]. [P+2 Nobody honks].")
+    assert {row.pop(name) for name in list(row) if name.endswith("_elements")} == {None}
+    assert row == {
         "id": "a",
         "words": 19,
         "thesis": "ban cars",
@@ -59,4 +61,27 @@ def test_a_fact_that_the_graph_cannot_tell_is_none():
     assert (row["thesis"], row["claims"], row["counter_argument_found"]) == ("a", 1, None)
     tagged["components"][0]["type"] = "Evidence"
     row = Graph.from_dict(tagged).summary()
-    assert (row["components"], row["claims"], row["claims_to_check"]) == (3, None, None)
+    assert (row["components"], row["claims"], row["claims_to_check"]) == (3, 1, None)
+
+
+def test_a_scheme_of_ones_own_gives_the_same_facts_once_its_roles_are_declared():
+    data = graph(INTRODUCTION + "[C+ a].\n[C- b] [P-3 c]." + CONCLUSION)
+    expected = Graph.from_dict(data).summary()
+    names = {"MajorClaim": "Verdict", "Claim": "Point", "Premise": "Fact", "For": "yes", "Against": "no"}
+    for item in data["components"]:
+        item |= {"type": names[item["type"]], "stance": names.get(item["stance"])}
+    data["relations"][0]["type"] = "doubts"
+    unknown = Graph.from_dict(data).summary()
+    assert (unknown["thesis"], unknown["counter_argument_found"]) == (None, None)
+    roles = {"thesis": "Verdict", "claim": "Point", "premise": "Fact", "supports": ["yes"], "opposes": ["no", "doubts"]}
+    assert Graph.from_dict(data | {"roles": roles}).summary() == expected
+    assert (expected["claims_to_check"], expected["answer_found"]) == (1, True)
+
+
+def test_the_elements_are_the_better_evidence_and_are_counted():
+    data = school_essay("[Position Ban cars.] [Claim They stink.] [Claim They kill.] [Counterclaim Some need them.]")
+    for element, score in zip(data["elements"], [0.9, 0.8, 0.4, 0.6], strict=True):
+        element["score"] = score
+    row = Graph.from_dict(data).summary()
+    assert (row["thesis"], row["counter_argument_found"], row["answer_found"]) == ("Ban cars.", True, False)
+    assert (row["claim_elements"], row["evidence_elements"], row["unsure_elements"]) == (2, 0, 1)

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from any_graphs import MARKUP, graphs, marked_up
 from claimgraph import Graph
 from claimgraph.report.outputs import Output
-from support import graph, sample_graphs
+from support import graph, sample_graphs, school_essay
 
 ESSAY = (
     "Cars\nWe [M ban cars].\n[C+ It is calm].\n[C- It costs], as [P+2 signs are dear]. Yet [P-2 fines pay].\nThe end."
@@ -98,6 +98,26 @@ def test_the_keyboard_leads_from_a_fact_to_the_essay_and_to_the_map(report):
     for place in ("mark.thesis[data-keys]", ".node.thesis", "mark.thesis[data-keys]"):
         page.keyboard.press("Enter")
         expect(page.locator(place)).to_be_focused()
+
+
+def test_an_essay_is_shown_by_its_elements_or_its_graph_with_the_doubts(report):
+    marked = "Cars\n[Position We ban cars.]\n[Evidence It is calm.\nIt costs,] "
+    marked += "[Counterclaim as signs are dear.] [Rebuttal Yet fines pay.]\nThe end."
+    elements = [
+        item | {"score": 0.3 if item["type"] == "Rebuttal" else 0.9} for item in school_essay(marked)["elements"]
+    ]
+    page = report(Graph.from_dict(graph(ESSAY) | {"elements": elements}))
+    expect(page.locator("[data-reading=elements] .legend mark")).to_have_text(
+        ["Thesis", "Evidence", "Counterclaim", "Rebuttal"]
+    )
+    expect(page.locator("[data-reading=elements] .text mark.premise")).to_have_text(["It is calm.", "It costs,"])
+    expect(page.locator("mark", has_text="Yet fines")).to_have_attribute("data-tag", "Re1?")
+    assert facts(page)["Counter-argument"].endswith("see Co1. It seems to answer in Re1. The model is unsure of this.")
+    expect(page.locator(".node").first).to_be_hidden()
+    page.get_by_label("Argument map").check()
+    expect(page.locator(".node").first).to_be_visible()
+    page.get_by_role("button", name="Co1").click()
+    expect(page.locator("mark", has_text="as signs are dear.")).to_be_focused()
 
 
 def test_types_differ_in_more_than_colour(report):

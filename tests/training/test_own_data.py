@@ -104,3 +104,17 @@ def test_labels_that_differ_only_in_spelling_are_pointed_out(tiny_recipe, caplog
     essay = review((2, 0, "why"), (3, 1, "Why. "))
     training_data(load_recipe(tiny_recipe), ([essay], [essay]))
     assert "'Why. ' and 'why' are learnt as two labels" in caplog.text
+
+
+def test_fine_tuning_inherits_the_settings_that_the_recipe_does_not_name(tiny_recipe, tiny_encoder, tmp_path):
+    settings = {"read_title": False, "min_component_words": 2, "thesis_bonus": 5, "structured_loss": True}
+    settings |= {"rare_label_weight": 2, "max_link_distance": 5, "head_loss_weight": 0.25}
+    for part in untrained("claimgraph-parser", tiny_encoder(), **settings, calibration={"component": [1, 2]}):
+        part.save_pretrained(tmp_path / "parent")
+    flags = {"init_from": str(tmp_path / "parent"), "min_component_words": 1, "max_train_documents": 2}
+    for _ in range(2):  # the second time, it finds its own finished run
+        train(load_recipe(tiny_recipe, flags))
+    config = json.loads((tmp_path / "run" / "config.json").read_bytes())
+    expected = settings | {"min_component_words": 1, "window": 64, "calibration": None}
+    assert {name: config[name] for name in expected} == expected
+    assert load_recipe(tmp_path / "run" / "recipe.yaml").thesis_bonus == 5

@@ -9,6 +9,7 @@ import typer
 
 from claimgraph.cli.common import Backend, DataDir, Device, Model, with_progress
 from claimgraph.errors import ClaimgraphError, UsageError
+from claimgraph.evaluate_metric.checking import ScoringError
 from claimgraph.formats.reading import files_of, read_annotations, read_matching
 from claimgraph.formats.records import as_graph
 from claimgraph.model_code.graph import Graph
@@ -45,8 +46,6 @@ def score(
     html: Annotated[Path | None, typer.Option(help="Also write a page of the differences to this file.")] = None,
 ) -> None:
     """Score predicted graphs against gold ones."""
-    from claimgraph.evaluate_metric.checking import ScoringError
-
     scorer = make_scorer(protocol, alpha, level)
     if html:
         check_output_file(html, files_of(path for path in (predicted, gold, baseline) if path))
@@ -99,7 +98,6 @@ def _references(gold: Path, split: str, data_dir: Path | None) -> list[dict[str,
 
 
 def make_scorer(protocol: str, alpha: float, level: str) -> "Scorer":
-    from claimgraph.evaluate_metric.checking import ScoringError
     from claimgraph.evaluate_metric.scoring import Scorer
 
     try:
@@ -160,7 +158,10 @@ def evaluate(
     graphs = list(with_progress(stream, len(rows)))
     protocol = protocol or ("gold-spans" if gold_spans else usual_protocol(scheme.component_types, scheme.links))
     valid = sum(not scheme.problems(graph) for graph in graphs)
-    scores = make_scorer(protocol, alpha, level)(graphs, rows, intervals=intervals)
+    try:
+        scores = make_scorer(protocol, alpha, level)(graphs, rows, intervals=intervals)
+    except ScoringError as error:
+        raise ClaimgraphError(f"{model} cannot be scored on {corpus}: {error}.") from None
     if not scheme.links:
         scores = {name: value for name, value in scores.items() if not name.startswith(LINK_MEASURES)}
     about = {
