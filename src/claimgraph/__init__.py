@@ -1,5 +1,7 @@
 """Turn a persuasive essay into its argument graph."""
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +11,24 @@ if TYPE_CHECKING:
     from claimgraph.errors import ClaimgraphError
     from claimgraph.inference.parser import Parser, load, parse
     from claimgraph.model_code.graph import Component, Element, Graph, Relation
+
+# Libraries read these as they load, and subprocesses inherit them. docs/privacy.md says what each one stops.
+os.environ.update(
+    ORT_DISABLE_TELEMETRY="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    HF_UPDATE_DOWNLOAD_COUNTS="0",
+    GRADIO_ANALYTICS_ENABLED="False",
+    GRADIO_RUN_HISTORY="False",
+)
+for _module, _switch, _value in [  # where the caller has loaded the library already
+    ("huggingface_hub.constants", "HF_HUB_DISABLE_TELEMETRY", True),
+    ("datasets.config", "HF_UPDATE_DOWNLOAD_COUNTS", False),
+    ("evaluate.config", "HF_UPDATE_DOWNLOAD_COUNTS", False),
+]:
+    if _module in sys.modules:
+        setattr(sys.modules[_module], _switch, _value)
+if "onnxruntime" in sys.modules:
+    sys.modules["onnxruntime"].disable_telemetry_events()
 
 __all__ = [
     "ClaimgraphError",

@@ -14,7 +14,7 @@ def serve(model: str, *, device: str | None = None, port: int | None = None, hos
     """Runs until it is interrupted, and then deletes the uploads. With no host, Gradio's own settings name it."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with TemporaryDirectory(prefix="claimgraph-demo-") as folder:
-        os.environ.update(GRADIO_ANALYTICS_ENABLED="False", HF_HUB_DISABLE_TELEMETRY="1", GRADIO_TEMP_DIR=folder)
+        os.environ["GRADIO_TEMP_DIR"] = folder
         import gradio as gr
 
         from claimgraph.demo.page import build_page
