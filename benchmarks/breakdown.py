@@ -57,7 +57,7 @@ def main() -> None:
     for graph in Parser(replace(predictor, **{name: timed(name) for name in calls})).stream(texts):
         json.dumps(graph.to_dict())
     total = time.perf_counter() - start
-    shares = operator_shares(converted(checkpoint)[0], calls["word_stage"])
+    shares = operator_shares(converted(checkpoint, read_config(checkpoint))["words"], calls["word_stage"])
     parts = Counter({part: share * seconds["word_stage"] for part, share in shares.items()})
     parts |= {"the span stage": seconds["span_stage"], "splitting, decoding and JSON": total - seconds.total()}
     print("| Part | ms an essay | Share |\n|---|---|---|")

@@ -1,24 +1,32 @@
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnx
 import pytest
 from safetensors.numpy import load_file
 
 from claimgraph import ClaimgraphError
 from claimgraph.checkpoints import bundles
-from claimgraph.checkpoints.pack import pack
+from claimgraph.checkpoints.folders import read_config
+from claimgraph.checkpoints.pack import pack, renew_network
 from support import ROOT, run_python
 
 FROZEN = ROOT / "tests" / "frozen"
 
 
+@pytest.fixture(scope="module")
+def packed(tmp_path_factory):
+    pack(FROZEN / "parser-v1", folder := tmp_path_factory.mktemp("packed"))
+    return folder
+
+
 @pytest.fixture
-def bundle(tmp_path, monkeypatch):
+def bundle(packed, tmp_path, monkeypatch):
     monkeypatch.setenv("CLAIMGRAPH_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(bundles, "WEIGHTS", tmp_path / "weights")
-    pack(FROZEN / "parser-v1", tmp_path / "weights" / "tiny")
-    return tmp_path / "weights" / "tiny"
+    return shutil.copytree(packed, tmp_path / "weights" / "tiny")
 
 
 @pytest.mark.parametrize("name", bundles.bundled_names())
@@ -26,6 +34,28 @@ def test_a_bundle_keeps_to_its_size_and_states_its_terms(name):
     limit = {"small": 27_000_000, "base": 10_000_000, "edu-segmenter": 5_000_000}[name]
     assert sum(path.stat().st_size for path in (bundles.WEIGHTS / name).iterdir()) <= limit
     assert "non-commercial research" in (bundles.WEIGHTS / name / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in bundles.bundled_names() if bundles.has_onnx_form(read_config(bundles.WEIGHTS / n))]
+)
+def test_a_shipped_export_is_that_of_the_torch_module(name, tmp_path):
+    shutil.copy(bundles.WEIGHTS / name / "config.json", tmp_path)
+    renew_network(tmp_path)
+    assert {file.name for file in tmp_path.iterdir()} == {"config.json", bundles.NETWORK_FILE}
+    shipped = bundles.WEIGHTS / name / bundles.NETWORK_FILE
+    is_current = shipped.exists() and shipped.read_bytes() == (tmp_path / bundles.NETWORK_FILE).read_bytes()
+    assert is_current, (
+        f"{shipped} is not what the torch module exports. With the versions in constraints.txt installed, run: "
+        "python -m claimgraph.checkpoints.pack --renew"
+    )
+
+
+def test_a_packed_export_holds_no_weights_paths_or_stack_traces(bundle):
+    content = (bundle / bundles.NETWORK_FILE).read_bytes()
+    assert not re.search(rb"\.py\b|site-packages|stack_trace|pkg\.", content)
+    network, keys = onnx.load_from_string(content).graph, load_file(FROZEN / "parser-v1" / "model.safetensors")
+    assert {key for key in keys if "word_type_head" not in key} <= {value.name for value in network.input}
 
 
 def test_unpacked_weights_are_within_half_a_step_of_the_trained_ones(bundle):
@@ -54,9 +84,9 @@ def test_old_code_is_replaced_without_another_copy_of_the_weights(bundle):
 
 def test_new_weights_get_a_new_folder(bundle):
     before = bundles.unpacked("tiny")
-    shutil.rmtree(bundle)
     pack(FROZEN / "tagger-v1", bundle)
     assert bundles.unpacked("tiny") != before
+    assert not (bundle / bundles.NETWORK_FILE).exists()
 
 
 def test_processes_that_start_together_unpack_once(tmp_path):

@@ -2,25 +2,30 @@ import json
 import multiprocessing
 import pickle
 import shutil
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 from datasets import Dataset
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.numpy import load_file, save_file
 
 import claimgraph
 from claimgraph import ClaimgraphError
+from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.files import cache_dir
 from claimgraph.inference import onnx_backend
 from claimgraph.inference.hardware import usable_cores
-from claimgraph.inference.onnx_graph import OnnxGraph
-from claimgraph.inference.onnx_words import unsaturating_rows
+from claimgraph.inference.onnx_conversion import unsaturating_rows
 from claimgraph.model_code.document import Document
 from claimgraph.model_code.parser_inputs import span_inputs
+from claimgraph.model_code.processing_elements import element_inputs
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from support import ESSAY, ROOT, sample_graphs, untrained
 
@@ -39,19 +44,50 @@ def parser():
     return claimgraph.load(TINY, backend="onnx", threads=3)
 
 
-@pytest.mark.parametrize(("family", "structure"), [("bert", "forest"), ("roberta", "graph"), ("xlm-roberta", "forest")])
-def test_both_stages_compute_what_torch_does(tiny_encoder, tmp_path, family, structure):
-    saved(tmp_path, tiny_encoder(family), scheme=asdict(replace(ESSAY_SCHEME, structure=structure)))
+@pytest.fixture
+def own_cache(parser, tmp_path, monkeypatch):
+    """An empty cache but for the exports made so far, which are slow to make."""
+    shutil.copytree(cache_dir() / "networks", tmp_path / "cache" / "networks")
+    monkeypatch.setenv("CLAIMGRAPH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def assert_same_scores(ours, theirs):
+    assert ours.keys() == theirs.keys()
+    for name, expected in theirs.items():
+        np.testing.assert_allclose(ours[name], expected, atol=1e-4, rtol=1e-5, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("family", "scheme"),
+    [("bert", {"element_types": ["Lead", "Position"]}), ("roberta", {"structure": "graph"}), ("xlm-roberta", {})],
+)
+def test_each_stage_computes_what_torch_does(tiny_encoder, tmp_path, family, scheme):
+    saved(tmp_path, tiny_encoder(family), scheme=asdict(replace(ESSAY_SCHEME, **scheme)), element_size=8)
     fast, exact = (claimgraph.load(tmp_path, backend=name)._backend.predict for name in ("onnx", "torch"))
-    document = Document.from_text(ESSAY)
-    [ours], [theirs] = fast.read_words([document]), exact.read_words([document])
-    for name in theirs:
-        np.testing.assert_allclose(ours[name], theirs[name], atol=0.05)
-    spans = [range(start, start + 3) for paragraph in document.paragraphs for start in paragraph[:-3:4]]
-    inputs = {"word_vectors": theirs["vectors"], **span_inputs(document, spans, 12, across_paragraphs=False)}
-    ours = fast.span_stage(**inputs)
-    for name, expected in exact.span_stage(**inputs).items():
-        np.testing.assert_allclose(ours[name], expected, atol=1e-4, rtol=1e-5)
+    for document in map(Document.from_text, [ESSAY, "Ban"]):  # a tracer may take a size of 1 for a special case
+        [ours], [theirs] = fast.read_words([document]), exact.read_words([document])
+        for name in theirs:
+            np.testing.assert_allclose(ours[name], theirs[name], atol=0.05, strict=True)
+        words = {"word_vectors": theirs["vectors"]}
+        spans = [range(start, min(start + 3, own.stop)) for own in document.paragraphs for start in own[::4]]
+        inputs = words | span_inputs(document, spans, 12, across_paragraphs=False)
+        assert_same_scores(fast.span_stage(**inputs), exact.span_stage(**inputs))
+        if "element_types" in scheme:
+            inputs = words | element_inputs(document)
+            assert_same_scores(fast.element_stage(**inputs), exact.element_stage(**inputs))
+
+
+def test_every_layer_of_small_is_fused_and_in_int8_and_the_last_reads_only_words():
+    folder = find_checkpoint("small")
+    config = read_config(folder)
+    layers, vocabulary, width = map(config["encoder_config"].get, ["num_hidden_layers", "vocab_size", "hidden_size"])
+    graph = onnx.load(onnx_backend.converted(folder, config)["words"]).graph
+    counts = Counter(node.op_type for node in graph.node)
+    assert counts["MultiHeadAttention"] == counts["BiasGelu"] == layers
+    assert (counts["MatMulIntegerToFloat"], counts["MatMul"]) == (6 * layers, 0)
+    assert counts["QuantizeLinear"] == 4 * layers + 1  # the last layer's queries are not the rows of its keys
+    assert [t.data_type for t in graph.initializer if t.dims == [vocabulary, width]] == [onnx.TensorProto.INT8]
 
 
 @pytest.mark.parametrize("backend", ["onnx", "torch"])
@@ -93,10 +129,16 @@ def test_int8_products_are_exact_even_where_a_cpu_would_saturate(seed):
     weights = generator.choice([-1, 1], (40, 1)) * generator.uniform(generator.uniform(-1, 1), 1, (40, 64))
     levels, _ = unsaturating_rows(weights)
     assert np.abs(levels.astype(int).reshape(40, -1, 2).sum(axis=2)).max() <= 128
-    graph = OnnxGraph(None, {"x": np.uint8})
-    model = graph.serialised(y=graph("MatMulIntegerToFloat", "x", levels.T, 1.0, 1.0))
+    model = onnx.parser.parse_model(
+        """<ir_version: 9, opset_import: ["" : 20, "com.microsoft" : 1]>
+        product (uint8[9, 64] x) => (float[9, 40] y) <float one = {1}> {
+            y = com.microsoft.MatMulIntegerToFloat(x, levels, one, one)
+        }"""
+    )
+    model.graph.initializer.append(onnx.numpy_helper.from_array(levels.T, "levels"))
+    session = onnxruntime.InferenceSession(model.SerializeToString())
     x = np.full((9, 64), 255, dtype=np.uint8)
-    assert (onnxruntime.InferenceSession(model).run(None, {"x": x})[0] == x.astype(int) @ levels.T).all()
+    assert (session.run(None, {"x": x})[0] == x.astype(int) @ levels.T).all()
 
 
 @given(st.lists(st.sampled_from([*TEXTS[:4], "", "Ban cars"]) | st.text(), max_size=16))
@@ -144,22 +186,43 @@ def test_a_used_parser_works_after_a_fork_and_in_dataset_map(backend):
     assert len(pickle.dumps(parser)) < 1000
 
 
-def test_a_checkpoint_is_converted_once_and_again_when_it_changes(tiny_encoder, tmp_path, monkeypatch):
-    monkeypatch.setenv("CLAIMGRAPH_CACHE", str(tmp_path / "cache"))
+def test_a_checkpoint_is_converted_once_and_again_when_it_changes(own_cache, tmp_path, monkeypatch):
     folder = shutil.copytree(TINY, tmp_path / "model")
     before = claimgraph.load(folder)(ESSAY)
     with monkeypatch.context() as patch:
         patch.setattr(onnx_backend, "_convert", None)
         assert claimgraph.load(folder, backend="onnx")(ESSAY) == before
-    saved(folder, tiny_encoder())
+    weights = load_file(folder / "model.safetensors")
+    save_file(weights | {"type_head.weight": -weights["type_head.weight"]}, folder / "model.safetensors")
     assert claimgraph.load(folder, backend="onnx")(ESSAY) != before
-    assert len(list((tmp_path / "cache").rglob("*.onnx"))) == 2
+    assert len(list(own_cache.glob("onnx/*/*.onnx"))) == 2
 
 
-def test_a_damaged_conversion_is_made_again(tmp_path, monkeypatch, caplog):
-    monkeypatch.setenv("CLAIMGRAPH_CACHE", str(tmp_path))
+def test_checkpoints_of_one_shape_share_an_export(own_cache, tmp_path):
+    exports = {file: file.stat().st_mtime_ns for file in own_cache.glob("networks/*")}
+    folder = shutil.copytree(TINY, tmp_path / "model")
+    (folder / "config.json").write_text(json.dumps(read_config(folder) | {"dropout": 0.3, "thesis_bonus": 2.0}))
+    claimgraph.load(folder, backend="onnx")
+    assert {file: file.stat().st_mtime_ns for file in own_cache.glob("networks/*")} == exports
+
+
+def test_weights_that_do_not_fit_the_config_are_named(tmp_path):
+    folder = shutil.copytree(TINY, tmp_path / "model")
+    weights = load_file(folder / "model.safetensors")
+    save_file(weights | {"distance.weight": weights["distance.weight"][:-2]}, folder / "model.safetensors")
+    with pytest.raises(ClaimgraphError, match=r"distance\.weight does not have the size that config\.json gives it"):
+        claimgraph.load(folder, backend="onnx")
+
+
+def test_a_damaged_export_is_made_again(parser, own_cache):
+    for file in own_cache.glob("networks/*"):
+        file.write_bytes(file.read_bytes()[:1000])
+    assert claimgraph.load(TINY, backend="onnx")(ESSAY) == parser(ESSAY)
+
+
+def test_a_damaged_conversion_is_made_again(own_cache, caplog):
     expected = claimgraph.load(TINY)(ESSAY)
-    next(tmp_path.rglob("*words.onnx")).write_bytes(b"cut")
+    next(own_cache.rglob("*words.onnx")).write_bytes(b"cut")
     assert claimgraph.load(TINY)._backend.name == "torch" and "runs on torch" in caplog.text
     assert claimgraph.load(TINY)(ESSAY) == expected
 

@@ -5,6 +5,7 @@ import json
 import logging
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from safetensors import SafetensorError
@@ -18,13 +19,21 @@ from claimgraph.files import cache_dir, replacing
 WEIGHTS = Path(__file__).parent / "weights"
 COMPACT_FILE = "compact.safetensors"
 ENCODER_FILE = "encoder.json"  # only where the bundle is an adapter
+NETWORK_FILE = "network.onnx"  # only where the model runs on ONNX Runtime
 CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"]
+ONNX_ENCODERS = ("bert", "roberta", "xlm-roberta")
 
 logger = logging.getLogger(__name__)
 
 
 def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in WEIGHTS.glob(f"*/{COMPACT_FILE}"))
+
+
+def has_onnx_form(config: dict[str, Any]) -> bool:
+    encoder = config["encoder_config"]
+    is_plain = encoder.get("hidden_act") == "gelu" and encoder.get("position_embedding_type") in (None, "absolute")
+    return config["model_type"] == "claimgraph-parser" and encoder["model_type"] in ONNX_ENCODERS and is_plain
 
 
 def unpacked(name: str) -> Path:
@@ -67,5 +76,5 @@ def _small_files(bundle: Path) -> dict[str, bytes]:
     """The bundle's own files, and the installed model code that lets transformers alone open the folder."""
     code = resources.files("claimgraph.model_code").iterdir()
     files = [file for file in code if file.name.endswith(".py") and file.name != "__init__.py"]
-    files += [file for file in bundle.iterdir() if file.name not in (COMPACT_FILE, ENCODER_FILE)]
+    files += [file for file in bundle.iterdir() if file.name not in (COMPACT_FILE, ENCODER_FILE, NETWORK_FILE)]
     return {file.name: file.read_bytes() for file in files}

@@ -1,4 +1,7 @@
-"""Make a bundle from a trained checkpoint: `python -m claimgraph.checkpoints.pack CHECKPOINT BUNDLE`."""
+"""Make a bundle from a trained checkpoint: `python -m claimgraph.checkpoints.pack CHECKPOINT BUNDLE`.
+
+After a change to the network, `python -m claimgraph.checkpoints.pack --renew` exports it again for each shipped bundle.
+"""
 
 import json
 import sys
@@ -8,7 +11,14 @@ import yaml
 from safetensors.numpy import load_file, save_file
 
 from claimgraph.checkpoints.adapters import has_adapter, split_adapter
-from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, COMPACT_FILE, ENCODER_FILE
+from claimgraph.checkpoints.bundles import (
+    CHECKPOINT_FILES,
+    COMPACT_FILE,
+    ENCODER_FILE,
+    NETWORK_FILE,
+    WEIGHTS,
+    has_onnx_form,
+)
 from claimgraph.checkpoints.compact import compact
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.files import replacing, write_json, write_text
@@ -30,7 +40,22 @@ def pack(checkpoint: Path, bundle: Path) -> None:
             write_text(bundle / name, json.dumps(data, ensure_ascii=False, separators=(",", ":")))
         else:
             write_json(bundle / name, data)
+    renew_network(bundle)
+
+
+def renew_network(bundle: Path) -> None:
+    """Export the network that the bundle's config describes. No other file is read or written."""
+    if has_onnx_form(config := read_config(bundle)):
+        from claimgraph.checkpoints.onnx_export import export_network
+
+        export_network(config, bundle / NETWORK_FILE)
+    else:
+        (bundle / NETWORK_FILE).unlink(missing_ok=True)
 
 
 if __name__ == "__main__":
-    pack(*map(Path, sys.argv[1:]))
+    if sys.argv[1:] == ["--renew"]:
+        for file in WEIGHTS.glob(f"*/{COMPACT_FILE}"):
+            renew_network(file.parent)
+    else:
+        pack(*map(Path, sys.argv[1:]))

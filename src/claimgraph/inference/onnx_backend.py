@@ -2,41 +2,46 @@
 
 import hashlib
 import json
+import re
 import subprocess
 import sys
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnxruntime
 from filelock import FileLock
 from tokenizers import Tokenizer
 
+from claimgraph.checkpoints.bundles import NETWORK_FILE, ONNX_ENCODERS, WEIGHTS, has_onnx_form
 from claimgraph.errors import ClaimgraphError, first_line
-from claimgraph.files import cache_dir
+from claimgraph.files import cache_dir, digest_of
 from claimgraph.model_code.parser_decoding import ParserPredictor
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.model_code.stages import Stage
 from claimgraph.model_code.windows import ONE_BY_ONE, WindowEncoder
 
-_ENCODERS = ("bert", "roberta", "xlm-roberta")
+# Settings that leave the network as it is. One that is missing here only costs another export.
+_NOT_SHAPE = re.compile(
+    r".*(loss_weight|_loss|dropout|dropout_prob|_version)|_name_or_path|auto_map|calibration|custom_pipelines"
+    r"|encoder_name|min_component_words|rare_label_weight|read_title|thesis_bonus|trained_on|use_cache|dtype|window"
+)
 
 
 def onnx_predictor(checkpoint: Path, config: dict[str, Any]) -> ParserPredictor:
     """Each call uses one core, and any number of threads may call at once."""
-    encoder = config["encoder_config"]
-    is_plain = encoder.get("hidden_act") == "gelu" and encoder.get("position_embedding_type") in (None, "absolute")
-    if encoder["model_type"] not in _ENCODERS or not is_plain:
-        raise ClaimgraphError(f"only the standard {', '.join(_ENCODERS)} encoders are converted")
+    if not has_onnx_form(config):
+        raise ClaimgraphError(f"only the standard {', '.join(ONNX_ENCODERS)} encoders are converted")
     try:
-        words, spans = map(_stage, converted(checkpoint))
+        stages = {name: _stage(file) for name, file in converted(checkpoint, config).items()}
         encode = _window_encoder(checkpoint, config["window"])
     except Exception as error:  # ONNX Runtime and tokenizers raise plain ones
         raise ClaimgraphError(first_line(error)) from None
     return ParserPredictor(
         encode=encode,
-        word_stage=words,
-        span_stage=spans,
+        word_stage=stages["words"],
+        span_stage=stages["spans"],
+        element_stage=stages.get("elements"),
         scheme=Scheme(**config["scheme"]),
         max_link_distance=config["max_link_distance"],
         read_title=config.get("read_title", True),
@@ -46,35 +51,44 @@ def onnx_predictor(checkpoint: Path, config: dict[str, Any]) -> ParserPredictor:
     )
 
 
-def converted(checkpoint: Path) -> list[Path]:
-    """One conversion is kept for each checkpoint folder, until its files or the converter change."""
-    folder = cache_dir() / "onnx" / _digest(bytes(checkpoint.resolve()))
-    weights = (checkpoint / "model.safetensors").stat()
-    sources = [checkpoint / "config.json", *sorted(Path(__file__).parent.glob("onnx_*.py"))]
-    state = _digest(
-        b"%d %d %d" % (weights.st_ino, weights.st_size, weights.st_mtime_ns), *map(Path.read_bytes, sources)
-    )
-    files = [folder / f"{state}-{stage}.onnx" for stage in ("words", "spans")]
-    if not all(file.exists() for file in files):
+def converted(checkpoint: Path, config: dict[str, Any]) -> dict[str, Path]:
+    """The file of each stage. One set is kept for each checkpoint folder, until its files or the converter change."""
+    folder = cache_dir() / "onnx" / _digest(str(checkpoint.resolve()))
+    shipped, weights = sorted(WEIGHTS.glob(f"*/{NETWORK_FILE}")), (checkpoint / "model.safetensors").stat()
+    model_code = Path(str(resources.files("claimgraph.model_code"))).glob("*.py")
+    code = digest_of([*sorted(model_code), *sorted(Path(__file__).parents[1].glob("*/onnx_*.py")), *shipped])
+    state = _digest(code, config, weights.st_ino, weights.st_size, weights.st_mtime_ns)
+    stages = ["spans", "words", *["elements"] * bool(config["scheme"].get("element_types"))]
+    files = {stage: folder / f"{state}-{stage}.onnx" for stage in stages}
+    if not all(map(Path.exists, files.values())):
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "lock"):
-            if not all(file.exists() for file in files):  # or another process was first
+            if not all(map(Path.exists, files.values())):  # or another process was first
                 for outdated in folder.glob("*.onnx"):
                     outdated.unlink()
-                _convert(checkpoint, files)
+                networks = {_shape(file.with_name("config.json")): file for file in shipped}
+                shape = _shape(checkpoint / "config.json")
+                network = networks.get(shape, cache_dir() / "networks" / f"{_digest(code, shape)}.onnx")
+                _convert(checkpoint, network, *files.values())
     return files
 
 
-def _convert(checkpoint: Path, files: list[Path]) -> None:
+def _convert(*paths: Path) -> None:
     """In a process of its own, which takes its memory with it."""
-    command = [sys.executable, "-P", "-m", "claimgraph.inference.onnx_conversion", str(checkpoint), *map(str, files)]
+    command = [sys.executable, "-P", "-m", "claimgraph.inference.onnx_conversion", *map(str, paths)]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if result.returncode:
         raise ClaimgraphError(f"its conversion failed: {(result.stderr.splitlines() or ['it was killed'])[-1]}")
 
 
-def _digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+def _shape(config: Path) -> str:
+    """Checkpoints of one shape share their export."""
+    text = config.read_bytes()
+    return _digest(json.loads(text, object_hook=lambda part: {k: part[k] for k in part if not _NOT_SHAPE.fullmatch(k)}))
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def session_options() -> onnxruntime.SessionOptions:
@@ -92,12 +106,9 @@ def _stage(path: Path) -> Stage:
     except Exception:
         path.unlink()  # it is damaged, and the next load converts again
         raise
-    inputs, outputs = ([item.name for item in items] for items in (session.get_inputs(), session.get_outputs()))
-
-    def run(**arrays: np.ndarray) -> dict[str, np.ndarray]:
-        return dict(zip(outputs, session.run(outputs, {name: arrays[name] for name in inputs}), strict=True))
-
-    return run
+    inputs = [item.name for item in session.get_inputs()]
+    outputs = [item.name.partition("/")[2] for item in session.get_outputs()]
+    return lambda **arrays: dict(zip(outputs, session.run(None, {name: arrays[name] for name in inputs}), strict=True))
 
 
 def _window_encoder(checkpoint: Path, window: int) -> WindowEncoder:
