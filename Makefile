@@ -1,6 +1,6 @@
 # `make parse` and `make test` install what they need into .venv, at the versions in constraints.txt.
 PYTHON ?= python3
-ESSAY ?= examples/essay.txt
+ESSAY ?= examples/school-essay.txt
 # A further package index for torch, such as that of its CPU builds.
 TORCH_INDEX ?=
 
@@ -30,13 +30,24 @@ lint: .venv/tools-installed build/linked
 # Retrain a bundled model. It needs its corpora: see docs/corpora.md.
 small base edu-segmenter: install
 	$(BIN)/python train.py recipes/$@.yaml
+	$(if $(filter small,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ persuade)
 	$(if $(filter small base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ aaec)
 	$(BIN)/python -m claimgraph.checkpoints.pack runs/$@ src/claimgraph/checkpoints/weights/$@
 
-small: runs/labelled-essays/corpus.yaml
+# Each step towards `small` starts from the one before. Its card describes them.
+small: runs/small-twelve-topics/results.json
 
-runs/labelled-essays/corpus.yaml: | install
-	$(BIN)/python -m claimgraph.training.distillation persuade-sample $(@D) base
+runs/small-twelve-topics/results.json: runs/labelled-essays/corpus.yaml
+	mkdir -p runs/twelve-topics && cp $< runs/twelve-topics
+	grep -v -F -f recipes/three-topics.txt $(<D)/train.jsonl > runs/twelve-topics/train.jsonl
+	$(BIN)/python train.py recipes/small-twelve-topics.yaml
+
+runs/labelled-essays/corpus.yaml: runs/small-graphs/results.json
+	$(BIN)/python -m claimgraph.training.distillation persuade $(@D) $(<D)
+
+runs/small-graphs/results.json: | install
+	$(BIN)/python -m claimgraph.training.distillation persuade-sample runs/labelled-sample base
+	$(BIN)/python train.py recipes/small-graphs.yaml
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Try: make PYTHON=python3.11")'

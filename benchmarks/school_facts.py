@@ -1,7 +1,6 @@
 """How often the summary's facts are right about school essays, against the labels of PERSUADE's raters.
 
-claimgraph parse ESSAYS.jsonl -o GRAPHS.jsonl, for the essays that this writes, and then the scores:
-CLAIMGRAPH_DATA=... python benchmarks/school_facts.py [MODEL] [SPLIT] [one-block]
+CLAIMGRAPH_DATA=... python benchmarks/school_facts.py [MODEL [SPLIT [as-saved | one-block | no-title]]]
 
 A span counts as the Position when at least half of its words lie in one. The thesis figures are over the essays that
 have a Position. The three topics are those that recipes/small-twelve-topics.yaml leaves out.
@@ -23,6 +22,7 @@ from claimgraph.evaluate_metric.uncertainty import RESAMPLES, interval, resample
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import COUNTERCLAIM, POSITION, REBUTTAL
 from claimgraph.report.facts import Passage, find_facts, is_unsure
+from claimgraph.report.scores import score_of
 
 THREE_TOPICS = set((Path(__file__).parent.parent / "recipes" / "three-topics.txt").read_text().split())
 
@@ -37,10 +37,10 @@ def parsed(model: str, texts: list[str]) -> list[Graph]:
 
 
 def is_position(span: Passage | None, graph: Graph, gold: Graph) -> bool:
-    """Words are counted from the start of the text, so that white space may differ between the two."""
+    """Words are counted from the end of the text, so that the two may differ in white space and in their title."""
 
     def words(item: Passage, text: str) -> set[int]:
-        matches = enumerate(re.finditer(r"\S+", text))
+        matches = enumerate(reversed(list(re.finditer(r"\S+", text))))
         return {number for number, word in matches if word.start() < item.end and item.start < word.end()}
 
     own = words(span, graph.text) if span else set()
@@ -84,20 +84,27 @@ def share(pairs: list[tuple[bool, bool]]) -> str:
     return f"{100 * right / total:.1f} [{low:.1f}, {high:.1f}] of {total}"
 
 
-def macro_f1(pairs: list[tuple[Graph, Graph]]) -> str:
+def element_scores(pairs: list[tuple[Graph, Graph]]) -> dict[str, str]:
     scores = Scorer("feedback-prize")(*zip(*pairs, strict=True), intervals=True)["element"]
-    return "{:.1f} [{:.1f}, {:.1f}]".format(*(100 * x for x in (scores["macro_f1"], *scores["intervals"]["macro_f1"])))
+    by_type = {f"{name}, F1": score_of(own, "f1") for name, own in scores["per_class"].items()}
+    return {"Elements, `feedback-prize`": score_of(scores, "macro_f1"), **by_type}
 
 
 def table(graphs: list[Graph], gold: list[Graph]) -> None:
     pairs = list(zip(graphs, gold, strict=True))
     groups = [pairs, *([pair for pair in pairs if (pair[1].id in THREE_TOPICS) == is_in] for is_in in (False, True))]
     results = [[outcomes(*pair) for pair in group] for group in groups]
+    columns = [{name: share([essay[name] for essay in group]) for name in group[0]} for group in results]
+    if any(graph.elements for graph in graphs) and all(a.text.split() == b.text.split() for a, b in pairs):
+        columns = [column | element_scores(group) for column, group in zip(columns, groups, strict=True)]
     print("| | All essays | The twelve topics | The three topics |\n|---|---|---|---|")
-    for name in results[0][0]:
-        print(f"| {name} | {' | '.join(share([essay[name] for essay in group]) for group in results)} |")
-    if any(graph.elements for graph in graphs):
-        print(f"| Elements, `feedback-prize` | {' | '.join(map(macro_f1, groups))} |")
+    for name in columns[0]:
+        print(f"| {name} | {' | '.join(column[name] for column in columns)} |")
+
+
+def without_title(text: str) -> str:
+    document = Document.from_text(text)
+    return text[document.words[document.body.start].start :]
 
 
 def main(model: str = "small", split: str = "validation", layout: str = "as-saved") -> None:
@@ -105,6 +112,7 @@ def main(model: str = "small", split: str = "validation", layout: str = "as-save
     layouts = {
         "as-saved": lambda text: text,
         "one-block": lambda text: " ".join(text.split()),
+        "no-title": without_title,
     }
     table(parsed(model, [layouts[layout](graph.text) for graph in gold]), gold)
 

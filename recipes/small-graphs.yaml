@@ -1,11 +1,11 @@
-# The bundled `small` parser, taught by `base` as well. `make small` runs every step.
+# The first step of `make small`: a parser with no elements, taught by `base` as well.
 format_version: 1
 model_type: claimgraph-parser
 encoder: sentence-transformers/all-MiniLM-L6-v2
 corpus: aaec
-extra_corpus: ../runs/labelled-essays
+extra_corpus: ../runs/labelled-sample
 extra_per_epoch: 600
-output_dir: runs/small
+output_dir: runs/small-graphs
 
 read_title: false
 min_component_words: 3

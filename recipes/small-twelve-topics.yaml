@@ -10,6 +10,7 @@ output_dir: runs/small-twelve-topics
 
 read_title: false
 min_component_words: 3
+thesis_bonus: 0
 structured_loss: true
 rare_label_weight: 2
 

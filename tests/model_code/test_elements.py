@@ -4,13 +4,14 @@ import pytest
 import torch
 
 from claimgraph import Graph, Parser
+from claimgraph.model_code.processing_document import Document
 from support import sample_graphs, school_parser
 
 
 def share_inside(component, element, graph):
-    return len(graph.text[max(component.start, element.start) : min(component.end, element.end)].split()) / len(
-        component.text.split()
-    )
+    document = Document.from_text(graph.text)
+    own, other = (set(document.touched(item.start, item.end)) for item in (component, element))
+    return len(own & other) / len(own)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -29,9 +30,9 @@ def test_elements_are_valid_and_never_contradict_the_graph_on_the_thesis(tiny_en
         theses = [component for component in graph.components if component.type == "MajorClaim"]
         for element in graph.elements:
             if element.type == "Position":
-                assert any(share_inside(thesis, element, graph) >= 0.4 for thesis in theses)
+                assert any(share_inside(thesis, element, graph) > 0.5 for thesis in theses)
         homes = [element for element in graph.elements if element.type in ("Position", "Concluding Statement")]
-        assert all(any(share_inside(thesis, home, graph) >= 0.4 for home in homes) for thesis in theses)
+        assert all(any(share_inside(thesis, home, graph) > 0.5 for home in homes) for thesis in theses)
 
 
 @pytest.mark.parametrize("text", ["", " \n", "Go", "...", "word " * 400])
