@@ -8,7 +8,7 @@ from huggingface_hub import DatasetCard
 
 import claimgraph
 from claimgraph.dataset_script.views import VIEWS
-from claimgraph.hub.dataset_export import export_dataset
+from claimgraph.hub.export import export_dataset
 from stand_in_hub import Repo
 from stranger import code_blocks
 from support import SAMPLES, run_python

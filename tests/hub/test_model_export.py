@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+import claimgraph
 from stranger import code_blocks
 from support import ESSAY, ESSAY_FILE, ROOT, structure
 
@@ -29,6 +30,49 @@ def test_a_checkpoint_gains_a_card_and_this_releases_code_in_place_of_its_own(tm
     assert cli("export", old, tmp_path / "new").code == 0
     expected = json.loads((FROZEN / "expected-graph.json").read_bytes())
     assert structure(exported_graph(stranger, tmp_path / "new", expected["text"])) == structure(expected)
+
+
+@pytest.fixture
+def released(tmp_path):
+    """An export of the first release, whose model code has other file names than today's."""
+    shutil.unpack_archive(FROZEN.parent / "release-1" / "export.zip", tmp_path / "released")
+    shutil.copy(FROZEN / "model.safetensors", tmp_path / "released")
+    return tmp_path / "released"
+
+
+def code_in(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.py")}
+
+
+def pushed_graph(stranger, hub, repo_id, text):
+    [snippet] = code_blocks(hub.repos["model", repo_id].files["README.md"].decode(), "python")
+    return stranger(snippet, "parse(text)", text=text)
+
+
+def test_a_released_export_is_pushed_whole_with_its_own_code(released, hub, cli, stranger):
+    result = cli("push", released, "lab/released")
+    assert (result.code, result.err) == (0, "")
+    pushed = hub.repos["model", "lab/released"].files
+    assert set(pushed) == {path.name for path in released.iterdir()} and code_in(released).items() <= pushed.items()
+    expected = json.loads((FROZEN / "expected-graph.json").read_bytes())
+    assert structure(pushed_graph(stranger, hub, "lab/released", expected["text"])) == structure(expected)
+
+
+@pytest.mark.parametrize("command", ["export", "train"])
+def test_what_is_made_from_a_released_export_has_todays_code_alone(
+    released, tiny_recipe, tmp_path, hub, cli, stranger, command
+):
+    made = tmp_path / "made"
+    arguments = (
+        [released, made] if command == "export" else [tiny_recipe, "--init_from", released, "--output_dir", made]
+    )
+    assert cli(command, *arguments).code == 0
+    assert code_in(made).items() <= code_in(ROOT / "model_code").items()
+    assert not {"processing_batches.py", "processing_labels.py"} & set(code_in(made))  # only training needs them
+    assert cli("push", made, f"lab/{command}").code == 0
+    assert code_in(made).items() <= hub.repos["model", f"lab/{command}"].files.items()
+    expected = claimgraph.load(made, backend="torch")(ESSAY).to_dict()
+    assert exported_graph(stranger, made, ESSAY) == pushed_graph(stranger, hub, f"lab/{command}", ESSAY) == expected
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "."])

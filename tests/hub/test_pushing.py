@@ -5,7 +5,7 @@ import pytest
 
 import claimgraph
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.hub.model_export import export_model
+from claimgraph.hub.export import export_model
 from stand_in_hub import DROP, TOKEN
 from stranger import code_blocks
 from support import ESSAY, ROOT, graph, structure
@@ -93,8 +93,10 @@ def test_a_gradio_folder_becomes_a_space(tmp_path, hub, cli):
         (lambda folder: (folder / "config.json").write_text('{"model_type": "bert"}'), "no claimgraph model"),
         (lambda folder: (folder / "tokenizer.json").unlink(), "lacks tokenizer.json"),
         (lambda folder: (folder / "model.safetensors").write_bytes(b"cut"), "model.safetensors is damaged"),
-        (lambda folder: (folder / "words.py").unlink(), "lacks words.py"),
+        (lambda folder: (folder / "graph.py").unlink(), "lacks graph.py"),
         (lambda folder: (folder / "README.md").write_text("---\na: [\n---\n"), "README.md is no YAML mapping"),
+        (lambda folder: (folder / "README.md").write_text("---\n- a\n---\n"), "README.md is no YAML mapping"),
+        (lambda folder: (folder / "graph.py").write_bytes(b"\xff"), "cannot be read as Python"),
     ],
 )
 def test_a_folder_that_nobody_could_load_is_not_pushed(model, hub, cli, damage, message):

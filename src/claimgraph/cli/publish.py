@@ -1,5 +1,6 @@
 """`claimgraph export`, `push` and `dataset export`."""
 
+from importlib import resources
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,7 @@ def export(
     out: Out,
 ) -> None:
     """Write a model as a checkpoint folder that transformers alone can open."""
-    from claimgraph.hub.model_export import export_model
+    from claimgraph.hub.export import export_model
 
     export_model(model, out)
     print(f"The model is in {out}.")
@@ -42,14 +43,13 @@ def push(
     The token comes from `hf auth login` or HF_TOKEN.
     """
     from claimgraph.hub import pushing
-    from claimgraph.hub.contents import installed_metric
 
-    source = installed_metric() if folder == "metric" else Path(folder).expanduser()
-    print(pushing.push(source, repo_id, private=private))
+    source = str(resources.files("claimgraph.evaluate_metric")) if folder == "metric" else folder
+    print(pushing.push(Path(source).expanduser(), repo_id, private=private))
 
 
 @dataset.command("export")
-def export_dataset(
+def export_corpus(
     corpus: Annotated[str, typer.Argument(help="A corpus's name or folder.", show_default=False)],
     out: Out,
     data_dir: DataDir = None,
@@ -59,7 +59,7 @@ def export_dataset(
     segmenter: Annotated[str, typer.Option(help="The model that finds the EDUs of the edu view.")] = "edu-segmenter",
 ) -> None:
     """Write a corpus as Parquet files and a card, with one config per view."""
-    from claimgraph.hub import dataset_export
+    from claimgraph.hub.export import export_dataset
 
-    dataset_export.export_dataset(corpus, out, data_dir, view or (), segmenter)
+    export_dataset(corpus, out, data_dir, view or (), segmenter)
     print(f"The data set is in {out}.")

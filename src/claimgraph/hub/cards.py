@@ -8,16 +8,16 @@ from typing import Any
 
 import jinja2
 import yaml
-from huggingface_hub import EvalResult, ModelCardData
+from huggingface_hub import CardData, EvalResult, ModelCardData, RepoCard
 
 from claimgraph.checkpoints.folders import is_hub_id, read_config
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.text import read_text
 
 CARD = "README.md"
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 _SOURCE_LINE = re.compile(r'^source = ".*$', re.MULTILINE)
 _LOCAL_SOURCE = 'source = "."  # this folder, or its id on the Hub'
+_NON_COMMERCIAL = re.compile(r"research (use )?only|non-commercial|\bBY-NC\b", re.IGNORECASE)
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("claimgraph.hub"),
     undefined=jinja2.StrictUndefined,
@@ -30,40 +30,29 @@ def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(source_line=_LOCAL_SOURCE, **values)
 
 
-def with_metadata(metadata: dict[str, Any], body: str) -> str:
-    return f"---\n{yaml.safe_dump(metadata, sort_keys=False, allow_unicode=True)}---\n\n{body.lstrip()}"
+def card_text(metadata: CardData, body: str) -> str:
+    return str(RepoCard.from_template(metadata, template_str="---\n{{ card_data }}\n---\n\n{{ body }}", body=body))
 
 
-def read_card(folder: Path) -> tuple[dict[str, Any], str]:
-    """A folder's metadata and the text below it; both are empty if it has no card."""
+def read_card(folder: Path) -> RepoCard | None:
+    """The folder's card, or None if it has none with metadata."""
     text = read_text(folder / CARD) if (folder / CARD).is_file() else ""
-    if not (match := _FRONT_MATTER.match(text)):
-        return {}, text
     try:
-        metadata = yaml.safe_load(match[1]) or {}
-    except yaml.YAMLError as error:
-        metadata = first_line(error)
-    if not isinstance(metadata, dict):
-        raise ClaimgraphError(f"the metadata of {folder / CARD} is no YAML mapping ({metadata}). Mend it.")
-    return metadata, text[match.end() :]
+        return RepoCard(text) if text.lstrip().startswith("---") else None
+    except (yaml.YAMLError, ValueError, TypeError) as error:
+        raise ClaimgraphError(
+            f"the metadata of {folder / CARD} is no YAML mapping ({first_line(error)}). Mend it."
+        ) from None
 
 
-def has_snippet(card: str) -> bool:
-    return bool(_SOURCE_LINE.search(card))
-
-
-def loading_from(repo_id: str | None, card: str) -> str:
-    """The card, with its snippet loading that repository, or else the card's own folder."""
+def with_source(card: str, repo_id: str | None) -> str:
+    """Make the card's usage snippet load that repository, or with None, the card's own folder."""
     return _SOURCE_LINE.sub(f"source = {json.dumps(repo_id)}" if repo_id else _LOCAL_SOURCE, card)
-
-
-def is_non_commercial(terms: str) -> bool:
-    return bool(re.search(r"research (use )?only|non-commercial|\bBY-NC\b", terms, re.IGNORECASE))
 
 
 @dataclass(frozen=True)
 class Training:
-    """`results` is what a run's results.json holds. `step` marks a checkpoint of a run that has not finished."""
+    """What a model card says of a run. `results` is its results.json, and `step` is set while it is unfinished."""
 
     corpus: str
     recipe: dict[str, Any]
@@ -73,9 +62,9 @@ class Training:
 
 def model_card(name: str, config: dict[str, Any], training: Training | None = None) -> str:
     corpora = config.get("trained_on") or []
-    non_commercial = any(is_non_commercial(corpus["terms"]) for corpus in corpora)
+    non_commercial = any(_NON_COMMERCIAL.search(corpus["terms"]) for corpus in corpora)
     encoder = config.get("encoder_name") or config["encoder_config"].get("_name_or_path") or ""
-    recipe = {field: _public(value) for field, value in training.recipe.items()} if training else {}
+    recipe = {field: _without_paths(value) for field, value in training.recipe.items()} if training else {}
     scores = _eval_results(training) if training else []
     metadata = ModelCardData(
         library_name="transformers",
@@ -93,22 +82,22 @@ def model_card(name: str, config: dict[str, Any], training: Training | None = No
         name=name,
         model_type=config["model_type"],
         scheme=config["scheme"],
-        encoder=_public(encoder),
+        encoder=_without_paths(encoder),
         calibrated=bool(config.get("calibration")),
         corpora=corpora,
         non_commercial=non_commercial,
         training=training,
         recipe=yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True),
     )
-    return with_metadata(metadata.to_dict(), body)
+    return card_text(metadata, body)
 
 
 def card_of(folder: Path, name: str) -> str:
-    """A checkpoint's own card, with a usage snippet; if it has none, one made from its config."""
+    """A checkpoint's README, with a usage snippet added if need be. Without a README, a card made from the config."""
     if not (folder / CARD).is_file():
         return model_card(name, read_config(folder))
     card = read_text(folder / CARD)
-    return card if has_snippet(card) else f"{card.rstrip()}\n\n{render('model_use.md')}"
+    return card if _SOURCE_LINE.search(card) else f"{card.rstrip()}\n\n{render('model_use.md')}"
 
 
 def _eval_results(training: Training) -> list[EvalResult]:
@@ -128,9 +117,9 @@ def _eval_results(training: Training) -> list[EvalResult]:
     ]
 
 
-def _public(value: Any) -> Any:
-    """A path is cut to its last part: the rest says nothing to a reader, and may name a person or a client."""
+def _without_paths(value: Any) -> Any:
+    """Cut a local path to its last part. The rest says nothing to a reader, and may name a person or a client."""
     if isinstance(value, list):
-        return [_public(item) for item in value]
+        return [_without_paths(item) for item in value]
     is_path = isinstance(value, str) and Path(value).name != value and not is_hub_id(value)
     return Path(value).name if is_path else value

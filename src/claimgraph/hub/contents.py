@@ -1,20 +1,18 @@
 """What a folder holds, and which of its files a push publishes."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from importlib import resources
 from pathlib import Path
-from typing import Any
 
+from huggingface_hub import CardData
 from safetensors import SafetensorError, safe_open
+from transformers.dynamic_module_utils import get_relative_import_files
 
 from claimgraph.checkpoints.folders import checkpoint_files, read_config
 from claimgraph.dataset_script.corpora.own import ABOUT_FILE
-from claimgraph.errors import ClaimgraphError, UsageError
+from claimgraph.errors import ClaimgraphError, UsageError, reading
 from claimgraph.files import visible_files
-from claimgraph.hub.cards import CARD, card_of, loading_from, read_card, render, with_metadata
+from claimgraph.hub.cards import CARD, card_of, card_text, read_card, render, with_source
 from claimgraph.text import read_text
 
 DATASET_FORMAT_VERSION = 1
@@ -26,16 +24,15 @@ _PICKLES = {".bin", ".ckpt", ".joblib", ".pickle", ".pkl", ".pt", ".pth", ".pyc"
 
 @dataclass(frozen=True)
 class Contents:
-    """`files` go as they are. `written` makes the others, once the repository's full id is known."""
+    """What to upload to a model, dataset or space repository, by path in it.
+
+    `files` go as they are. `generate` takes the repository's full id, and gives the text of the files that name it.
+    """
 
     kind: str
     files: dict[str, Path]
-    written: Callable[[str], dict[str, str]]
+    generate: Callable[[str], dict[str, str]] = lambda repo_id: {}
     sdk: str | None = None
-
-
-def installed_metric() -> Path:
-    return Path(str(resources.files("claimgraph.evaluate_metric")))
 
 
 def contents_of(folder: Path, repo_id: str, private: bool) -> Contents:
@@ -43,14 +40,15 @@ def contents_of(folder: Path, repo_id: str, private: bool) -> Contents:
         raise ClaimgraphError(
             f"there is no folder {folder}. To push a bundled model, first make one with `claimgraph export`."
         )
-    metadata, _ = read_card(folder)
+    card = read_card(folder)
+    metadata = card.data if card else CardData()
     if "claimgraph" in metadata:
         return _dataset(folder, metadata, private)
     if (folder / _METRIC_SCRIPT).is_file():
         return _metric(folder, repo_id)
     if metadata.get("sdk") == "gradio":
         files = {name: path for name, path in all_files(folder).items() if path.suffix not in _PICKLES}
-        return Contents("space", files, lambda _: {}, sdk="gradio")
+        return Contents("space", files, sdk="gradio")
     if (folder / "config.json").is_file():
         return model_contents(folder)
     raise ClaimgraphError(
@@ -70,12 +68,15 @@ def model_contents(folder: Path) -> Contents:
         safe_open(folder / "model.safetensors", "numpy")
     except SafetensorError as error:
         raise ClaimgraphError(f"{folder / 'model.safetensors'} is damaged ({error}). Copy it again.") from None
-    files |= _code(folder, [*modules, "pipeline"], f"Make a whole checkpoint with `claimgraph export {folder} OUT`")
-    files |= {path.name: path for path in folder.iterdir() if any(fnmatchcase(path.name, p) for p in _MODEL_EXTRAS)}
-    return Contents("model", files, lambda repo: {CARD: loading_from(repo, card_of(folder, repo.split("/")[1]))})
+    for module in [*modules, "pipeline"]:
+        files |= _with_imports(
+            folder / f"{module}.py", f"Make a whole checkpoint with `claimgraph export {folder} OUT`"
+        )
+    files |= {path.name: path for pattern in _MODEL_EXTRAS for path in folder.glob(pattern)}
+    return Contents("model", files, lambda repo: {CARD: with_source(card_of(folder, repo.split("/")[1]), repo)})
 
 
-def _dataset(folder: Path, metadata: dict[str, Any], private: bool) -> Contents:
+def _dataset(folder: Path, metadata: CardData, private: bool) -> Contents:
     again = "Export the corpus again"
     try:
         export = metadata["claimgraph"]
@@ -93,41 +94,38 @@ def _dataset(folder: Path, metadata: dict[str, Any], private: bool) -> Contents:
     except (KeyError, TypeError):
         raise ClaimgraphError(f"{folder / CARD} has lost part of its metadata. {again}.") from None
     files = _required(folder, [CARD, ABOUT_FILE, *names], again)
-    return Contents("dataset", files, lambda repo: {CARD: loading_from(repo, read_text(folder / CARD))})
+    return Contents("dataset", files, lambda repo: {CARD: with_source(read_text(folder / CARD), repo)})
 
 
 def _metric(folder: Path, repo_id: str) -> Contents:
     """`evaluate.load("owner/name")` runs name.py of that Space."""
     again = "Push the installed metric, by the name `metric`"
-    files = _code(folder, [Path(_METRIC_SCRIPT).stem], again) | _required(folder, [CARD], again)
+    files = _with_imports(folder / _METRIC_SCRIPT, again) | _required(folder, [CARD], again)
     script, name = files.pop(_METRIC_SCRIPT), repo_id.rpartition("/")[2]
     if "." in name or f"{name}.py" in files:
         raise UsageError(
             f"evaluate could not load a metric named {name}: the name has a dot, or is that of one of its modules. "
             "Choose another, such as argument_graph_score."
         )
-    metadata, body = read_card(folder)
-    card = with_metadata(metadata | {"sdk": "static"}, body)
-    return Contents(
-        "space",
-        files | {f"{name}.py": script},
-        lambda repo: {
-            CARD: card.replace('load("evaluate_metric")', f'load("{repo}")'),
-            "index.html": render("metric.html", repo_id=repo),
-        },
-        sdk="static",
-    )
+    card = read_card(folder)
+    metadata, body = (card.data, card.text.lstrip()) if card else (CardData(), read_text(folder / CARD))
+    metadata["sdk"] = "static"
+
+    def generate(repo: str) -> dict[str, str]:
+        text = card_text(metadata, body.replace('load("evaluate_metric")', f'load("{repo}")'))
+        return {CARD: text, "index.html": render("metric.html", repo_id=repo)}
+
+    return Contents("space", files | {f"{name}.py": script}, generate, sdk="static")
 
 
-def _code(folder: Path, modules: list[str], remedy: str) -> dict[str, Path]:
-    """The modules, and every sibling that they import."""
-    files: dict[str, Path] = {}
-    waiting = list(modules)
-    while waiting:
-        if (name := f"{waiting.pop()}.py") not in files:
-            files |= _required(folder, [name], remedy)
-            waiting += re.findall(r"^\s*from \.(\w+) import", read_text(folder / name), re.MULTILINE)
-    return files
+def _with_imports(script: Path, remedy: str) -> dict[str, Path]:
+    """A script and the files beside it that transformers would fetch with it, whichever release wrote them."""
+    with reading(script, "Python"):
+        try:
+            paths = [script, *get_relative_import_files(script)]
+        except FileNotFoundError as error:
+            paths = [error.filename]  # for `_required` to report
+    return _required(script.parent, [Path(path).name for path in paths], remedy)
 
 
 def _required(folder: Path, names: list[str], remedy: str) -> dict[str, Path]:

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,19 +15,30 @@ from huggingface_hub.utils import validate_repo_id
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.hub.contents import Contents, all_files, contents_of
 
-Files = Mapping[str, Path | bytes]  # by path in the repository
 T = TypeVar("T")
 
 # The client retries a file's transfer, but neither the commit nor the creation of a repository.
 RETRY_SECONDS: tuple[float, ...] = (2, 10)
 _LOG_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write there"
+_NAMES_SHOWN = 8
 
 logger = logging.getLogger(__name__)
-_NAMES_SHOWN = 8
+
+
+def push(folder: Path, repo_id: str, *, private: bool = False) -> str:
+    """Publish a model, an exported data set, the metric or a demo, and return its address."""
+    contents = contents_of(folder, repo_id, private)
+    repository = Repository(repo_id, contents.kind, private=private, sdk=contents.sdk)
+    left_out = [name for name, path in all_files(folder).items() if path not in contents.files.values()]
+    if names := [name for name in left_out if "__pycache__" not in name and name != "__init__.py"]:
+        more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+        logger.info(f"Not part of the {contents.kind}, and so not pushed: {', '.join(names[:_NAMES_SHOWN])}{more}.")
+    repository.upload(contents, "Upload with claimgraph")
+    return repository.url
 
 
 class Repository:
-    """Created if it does not exist. `kind` is model, dataset or space, and `sdk` what runs a Space."""
+    """A Hub repository, created if it does not exist. `kind` is model, dataset or space, and `sdk` runs a Space."""
 
     def __init__(self, repo_id: str, kind: str, *, private: bool = False, sdk: str | None = None) -> None:
         try:
@@ -54,8 +65,10 @@ class Repository:
                 "Make it private in its settings, or choose another name."
             )
 
-    def commit(self, files: Files, message: str) -> None:
-        """All the files arrive, or none. The repository's other files stay."""
+    def upload(self, contents: Contents, message: str) -> None:
+        """Make one commit, so that all the files arrive or none. The repository's other files stay."""
+        generated = {name: text.encode() for name, text in contents.generate(self.id).items()}
+        files: dict[str, Path | bytes] = {**contents.files, **generated}
 
         def send() -> None:
             additions = [CommitOperationAdd(name, content) for name, content in files.items()]
@@ -80,7 +93,8 @@ def _diagnosis(error: BaseException) -> tuple[str, str, bool]:
     """The cause, the remedy, and whether waiting may help."""
     if isinstance(error, RuntimeError) and error.__cause__:  # from a file's transfer
         return _diagnosis(error.__cause__)
-    detail = _without_token(getattr(error, "server_message", None) or str(error) or type(error).__name__)
+    detail = getattr(error, "server_message", None) or str(error) or type(error).__name__
+    detail = " ".join(detail.replace(get_token() or "***", "***").split()).rstrip(".")  # a proxy may echo the token
     if status := getattr(getattr(error, "response", None), "status_code", None):
         cause = f"the Hub answered {status} ({detail})"
         if status == 429 or status >= 500:
@@ -91,30 +105,3 @@ def _diagnosis(error: BaseException) -> tuple[str, str, bool]:
     if isinstance(error, OSError | ValueError) and not isinstance(error, ConnectionError | json.JSONDecodeError):
         return detail, "Mend that, and push again", False
     return f"the Hub gave no usable answer ({detail})", "Check the network and HF_ENDPOINT, and try again", True
-
-
-def _without_token(message: str) -> str:
-    """On one line. A proxy may echo the request's headers."""
-    return " ".join(message.replace(get_token() or "***", "***").split()).rstrip(".")
-
-
-def push(folder: Path, repo_id: str, *, private: bool = False) -> str:
-    """A model, an exported data set, the metric or a demo. Returns its address."""
-    contents = contents_of(folder, repo_id, private)
-    repository = Repository(repo_id, contents.kind, private=private, sdk=contents.sdk)
-    _report_left_out(folder, contents)
-    upload(contents, repository, "Upload with claimgraph")
-    return repository.url
-
-
-def upload(contents: Contents, repository: Repository, message: str) -> None:
-    written = {name: text.encode() for name, text in contents.written(repository.id).items()}
-    repository.commit({**contents.files, **written}, message)
-
-
-def _report_left_out(folder: Path, contents: Contents) -> None:
-    sent = set(contents.files.values())
-    names = [name for name, path in all_files(folder).items() if path not in sent]
-    if names := [name for name in names if "__pycache__" not in name and name != "__init__.py"]:
-        more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-        logger.info(f"Not part of the {contents.kind}, and so not pushed: {', '.join(names[:_NAMES_SHOWN])}{more}.")

@@ -10,14 +10,14 @@ from transformers import TrainingArguments
 
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.hub.contents import model_contents
-from claimgraph.hub.pushing import Repository, upload
+from claimgraph.hub.pushing import Repository
 from claimgraph.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
 
 class Pusher:
-    """It does nothing unless the recipe has `push_to_hub` and `connect` was called, as the main process does."""
+    """Uploads for a recipe with `push_to_hub`. Only the main process calls `connect`, so only it uploads."""
 
     def __init__(self, recipe: Recipe, args: TrainingArguments) -> None:
         self._wanted, self._args = getattr(recipe, "push_to_hub", False), args
@@ -32,7 +32,7 @@ class Pusher:
             raise UsageError("hub_revision is not supported: a run pushes to the main branch. Remove it.")
 
     def connect(self) -> None:
-        """Before training, so that a wrong token or name costs no time."""
+        """Create the repository. Call this before training, so that a wrong token or name costs no time."""
         if self._wanted:
             repo_id = str(self._args.hub_model_id or self._folder.resolve().name)
             self._repository = Repository(repo_id, "model", private=bool(self._args.hub_private_repo))
@@ -41,7 +41,7 @@ class Pusher:
         """Training waits for the upload, and goes on if it fails."""
         if self._repository and self._args.hub_strategy == "every_save":
             try:
-                upload(model_contents(checkpoint), self._repository, f"Checkpoint at step {step}")
+                self._repository.upload(model_contents(checkpoint), f"Checkpoint at step {step}")
             except ClaimgraphError as error:
                 self._failed_steps.append(step)
                 logger.warning(f"At step {step}, {error} Training goes on.")
@@ -50,7 +50,7 @@ class Pusher:
         if not self._repository:
             return
         try:
-            upload(model_contents(self._folder), self._repository, "Final model")
+            self._repository.upload(model_contents(self._folder), "Final model")
         except ClaimgraphError as error:
             raise ClaimgraphError(
                 f"{error} The model is whole in {self._folder}: the same command pushes it without training again."

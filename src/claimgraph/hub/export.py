@@ -1,4 +1,4 @@
-"""A corpus as Parquet files and a card, which `load_dataset` reads without claimgraph."""
+"""Write a model or a corpus as a folder that the Hugging Face libraries open without claimgraph."""
 
 import logging
 import re
@@ -12,6 +12,7 @@ from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 from pyarrow import parquet
 
+from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpora.own import ABOUT_FILE
 from claimgraph.dataset_script.corpus import Corpus
@@ -19,14 +20,26 @@ from claimgraph.dataset_script.dataset_script import ArgumentCorpus
 from claimgraph.dataset_script.loading import load_corpus
 from claimgraph.dataset_script.views import views_of
 from claimgraph.files import new_folder, write_text
-from claimgraph.hub.cards import CARD, render, with_metadata
+from claimgraph.hub.cards import CARD, card_of, card_text, render, with_source
 from claimgraph.hub.contents import DATASET_FORMAT_VERSION
 
 logger = logging.getLogger(__name__)
 
 
+def export_model(model: str, out: Path) -> None:
+    """Load and save the model, so that transformers writes this release's model code beside it."""
+    with new_folder(out) as folder:
+        source = find_checkpoint(model)
+        from claimgraph.checkpoints.models import load_model, quiet_loading  # slow, so only once the model is found
+
+        with quiet_loading():
+            for part in load_model(source):
+                part.save_pretrained(folder)
+        write_text(folder / CARD, with_source(card_of(source, out.resolve().name), None))
+
+
 def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[str], segmenter: str) -> None:
-    """One config for each of `views`, or for every view that the corpus has. The first is the default."""
+    """Write Parquet files and a card, with a config for each of `views`, or else for every view of the corpus."""
     corpus = get_corpus(name)
     private = "no redistribution" in corpus.terms.lower()
     with new_folder(out) as folder:
@@ -40,7 +53,7 @@ def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[
                 parquet.write_table(rows.data.table.replace_schema_metadata(), folder / _file(view, split))
         write_text(folder / ABOUT_FILE, yaml.safe_dump({"credit": corpus.credit, "terms": corpus.terms}))
         body = render("dataset.md", corpus=corpus, views=loaded, segmenter=Path(segmenter).name, private=private)
-        write_text(folder / CARD, with_metadata(_metadata(corpus, loaded, private), body))
+        write_text(folder / CARD, card_text(_metadata(corpus, loaded, private), body))
     if private:
         logger.warning(f"The terms of {corpus.name} are: {corpus.terms}. Keep {out} private.")
 
@@ -49,7 +62,7 @@ def _file(view: str, split: str) -> str:
     return f"{view}/{split}.parquet"
 
 
-def _metadata(corpus: Corpus, views: dict[str, DatasetDict], private: bool) -> dict[str, Any]:
+def _metadata(corpus: Corpus, views: dict[str, DatasetDict], private: bool) -> DatasetCardData:
     configs: list[dict[str, Any]] = [
         {"config_name": view, "data_files": [{"split": str(split), "path": _file(view, split)} for split in splits]}
         for view, splits in views.items()
@@ -64,11 +77,12 @@ def _metadata(corpus: Corpus, views: dict[str, DatasetDict], private: bool) -> d
     )
     infos = {view: DatasetInfo(features=next(iter(splits.values())).features) for view, splits in views.items()}
     DatasetInfosDict(infos).to_dataset_card_data(card)
-    return card.to_dict() | {"dataset_info": _with_sequences(card["dataset_info"])}
+    card["dataset_info"] = _with_sequences(card["dataset_info"])
+    return card
 
 
 def _with_sequences(info: Any) -> Any:
-    """Only as a `sequence` does a list of plain values have its usual `.feature` on datasets 3."""
+    """Declare each list of plain values as a `sequence`. As a `list`, it would lack `.feature` on datasets 3."""
     if isinstance(info, list):
         return [_with_sequences(item) for item in info]
     if not isinstance(info, dict):
