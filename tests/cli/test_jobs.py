@@ -7,17 +7,23 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
+from safetensors.numpy import load_file, save_file
 
+from claimgraph.checkpoints.folders import find_checkpoint, model_digest
+from claimgraph.checkpoints.pack import pack
 from support import ROOT, run_python, sample_graphs
 
+FROZEN = ROOT / "tests" / "frozen"
+RELEASED_SMALL = "39bb58b65380fd0e52293c1078c681dd1bba4cc542490924d334af9a01ee578c"  # as the first release wrote it
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
 
 class Job:
     def __init__(self, folder, cli):
-        self.cli, self.model = cli, shutil.copytree(ROOT / "tests" / "frozen" / "parser-v1", folder / "model")
+        self.cli, self.model = cli, shutil.copytree(FROZEN / "parser-v1", folder / "model")
         self.input, self.output = folder / "essays.jsonl", folder / "out" / "graphs.jsonl"
         self.partial = folder / "out" / "graphs.jsonl.partial"
         rows = [json.dumps({"text": f"{essay['text']} Copy {n}."}) for n in range(6) for essay in sample_graphs()]
@@ -142,6 +148,75 @@ def test_only_the_last_process_writes_and_fails_for_bad_rows(job, monkeypatch):
     last = job.cli(*job.arguments)
     assert last.code == 1 and "line 109" in last.err and "1 of 109 inputs" in last.err
     job.assert_whole()
+
+
+@pytest.fixture
+def bundle(tmp_path, monkeypatch):
+    """A function that gives the bundled `small` and `base` new weights. The folder holds a released, unfinished job."""
+    monkeypatch.chdir(shutil.copytree(FROZEN / "release-1" / "job", tmp_path / "job"))
+    monkeypatch.setenv("CLAIMGRAPH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("claimgraph.checkpoints.bundles.WEIGHTS", tmp_path / "weights")
+
+    def replace_weights(scale):
+        checkpoint = shutil.copytree(FROZEN / "parser-v1", tmp_path / f"version-{scale}")
+        weights = load_file(checkpoint / "model.safetensors")
+        save_file({name: tensor * scale for name, tensor in weights.items()}, checkpoint / "model.safetensors")
+        for name in ("small", "base"):
+            pack(checkpoint, tmp_path / "weights" / name)
+
+    replace_weights(1)
+    return replace_weights
+
+
+def begun_with(digest):
+    note = json.loads((FROZEN / "release-1" / "job" / ".out.jsonl.partial.job").read_bytes())
+    note["job"]["model"] = digest
+    Path(".out.jsonl.partial.job").write_text(json.dumps(note))
+
+
+def resume(cli, model):
+    return cli("parse", "essays", "--model", model, "-o", "out.jsonl", "--resume")
+
+
+def assert_resumes_with_a_warning(cli, model):
+    begun = Path("out.jsonl.partial").read_text()
+    result = resume(cli, model)
+    assert result.code == 0 and f"come from an earlier version of the model {model}" in result.err
+    first, second = Path("out.jsonl").read_text().splitlines(keepends=True)
+    assert (first, json.loads(second)["id"]) == (begun, "second")
+
+
+def test_a_job_begun_with_the_released_small_resumes_with_its_successor_and_no_other(bundle, cli):
+    begun_with(RELEASED_SMALL)
+    for other in ("base", FROZEN / "parser-v1"):
+        assert "the model has changed" in resume(cli, other).err
+    assert_resumes_with_a_warning(cli, "small")
+
+
+def test_a_job_begun_with_ones_own_model_does_not_resume_with_a_bundled_one(bundle, cli):
+    result = resume(cli, "small")
+    assert result.code == 1 and "the model has changed" in result.err
+
+
+def test_a_released_job_knows_its_model_by_the_copy_in_the_cache(bundle, cli):
+    begun_with(model_digest(find_checkpoint("base")))
+    bundle(2)
+    assert_resumes_with_a_warning(cli, "base")
+
+
+def test_processes_finish_a_job_across_an_upgrade_with_an_empty_cache(bundle, cli, tmp_path, monkeypatch):
+    Path("out.jsonl.partial").unlink()
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    monkeypatch.setenv("RANK", "0")
+    assert resume(cli, "small").code == 0
+    begun = Path("out.jsonl.partial-1-of-2").read_text()
+    bundle(2)
+    shutil.rmtree(tmp_path / "cache")
+    monkeypatch.setenv("RANK", "1")
+    result = resume(cli, "small")
+    assert result.code == 0 and "out.jsonl.partial-1-of-2 come from an earlier version" in result.err
+    first, second = Path("out.jsonl").read_text().splitlines(keepends=True)
+    assert (first, json.loads(second)["id"]) == (begun, "second")
 
 
 def test_resume_needs_an_output_file(cli):

@@ -8,13 +8,20 @@ from typing import Any
 
 from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, bundled_names, unpacked
 from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.files import cache_dir, digest_of
 
 _READABLE_FORMAT_VERSIONS = [1]
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+# `model_digest` of the first release's bundled models. Its unfinished jobs record no name.
+_FIRST_DIGESTS = {
+    "small": "39bb58b65380fd0e52293c1078c681dd1bba4cc542490924d334af9a01ee578c",
+    "base": "8d740f3ddabb4cf0cf922eea50eee2a5cc8657876ff7d7c358b090afd3e32732",
+    "edu-segmenter": "56d3a9b129a05411d78ce96454b765c697fda1da26cae1258724c99cafe0e2fc",
+}
 
 
 def find_checkpoint(model: str | os.PathLike) -> Path:
-    """A bundled name wins over a folder of that name, which `./small` or a Path reaches."""
+    """Unpack or download the model if need be. For a folder named like a bundled model, pass `./small` or a Path."""
     path = Path(model).expanduser()
     if isinstance(model, str) and model in bundled_names():
         folder = unpacked(model)
@@ -29,13 +36,26 @@ def find_checkpoint(model: str | os.PathLike) -> Path:
 
 
 def is_hub_id(name: str) -> bool:
-    """A mistyped name inside a folder that exists is not looked up on the Hub."""
+    """Whether it reads OWNER/NAME. If OWNER is a local folder, the name is taken for a mistyped path instead."""
     return bool(_HUB_ID.fullmatch(name)) and not Path(name).parent.is_dir()
 
 
 def checkpoint_files(folder: Path) -> list[Path]:
-    """Those that decide what a model does."""
+    """The weights, the config and the tokenizer: the files that decide what a model does."""
     return [folder / name for name in ("model.safetensors", *CHECKPOINT_FILES)]
+
+
+def model_digest(folder: Path) -> str:
+    return digest_of(checkpoint_files(folder))
+
+
+def was_bundled_as(name: str, digest: str) -> bool:
+    """Whether the digest is that of a version of the bundled model.
+
+    An adapter is merged on the user's CPU, whose rounding changes the digest, so the copies in the cache count too.
+    """
+    copies = (cache_dir() / "models").glob(f"{name}-{'[0-9a-f]' * 12}")
+    return digest == _FIRST_DIGESTS.get(name) or digest in map(model_digest, copies)
 
 
 def read_config(folder: Path) -> dict[str, Any]:

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
+from pathlib import Path
 
-from claimgraph.checkpoints.folders import checkpoint_files, find_checkpoint
+from claimgraph.checkpoints.bundles import bundled_names
+from claimgraph.checkpoints.folders import find_checkpoint, model_digest
 from claimgraph.cli.common import end_batch, with_progress
 from claimgraph.files import digest_of
 from claimgraph.inference.journal import Journal
@@ -17,62 +18,51 @@ from claimgraph.report.outputs import Output
 logger = logging.getLogger(__name__)
 
 
-def fingerprints(
-    sources: Sequence[Source], options: ReadOptions, model: str, backend: str, prompt: str | None
-) -> dict[str, str]:
-    return {
+def journal_for(
+    output: Path, sources: Sequence[Source], options: ReadOptions, model: str, backend: str, prompt: str | None
+) -> Journal:
+    job = {
         "input": digest_of(source.path for source in sources),
         "choice of columns or encoding": repr(options),
-        "model": digest_of(checkpoint_files(find_checkpoint(model))),
+        "model": model_digest(find_checkpoint(model)),
         "backend": backend,
         "prompt": repr(prompt),
     }
+    return Journal(output.resolve(), job, model if model in bundled_names() else None)
 
 
-@dataclass(frozen=True)
-class Job:
-    """`failures` grows as the essays are read."""
-
-    output: Output
-    fingerprints: dict[str, str]
-    failures: list[str]
-
-    def run(
-        self,
-        essays: Iterator[Essay],
-        parsed: Callable[[Iterator[Essay]], Iterator[Graph]],
-        total: Callable[[], int],
-        *,
-        resume: bool,
-    ) -> None:
-        assert self.output.path
-        journal = Journal.of_this_process(self.output.path, self.fingerprints)
-        # Every process reads all input, and one is enough to say what is wrong with it.
-        logging.getLogger("claimgraph.inputs").setLevel(logging.CRITICAL if journal.rank else logging.NOTSET)
-        read = count()
-        own = journal.share(essay for essay, _ in zip(essays, read, strict=False))
-        with journal.held(resume=resume):
-            if done := journal.skip_done(own):
-                logger.info(f"Resuming after {done} essays.")
-            graphs = with_progress(
-                parsed(own), lambda: total() // journal.world_size, done=done, wanted=not journal.rank
-            )
-            try:
-                journal.append(graphs)
-                self._finish(journal, next(read))
-            except (KeyboardInterrupt, OSError):
-                if not journal.is_empty:
-                    logger.warning(f"The graphs so far are in {journal.path}. To finish, run again with --resume.")
-                raise
-
-    def _finish(self, journal: Journal, essays: int) -> None:
-        """Only the last process fails for bad inputs, since a launcher stops all the others when one does."""
-        with journal.finishing() as is_last:
-            if not is_last:
-                logger.info(f"{journal.path} is complete. The last process to finish writes {journal.output}.")
-                return
-            if essays and (self.output.format, journal.world_size) == ("jsonl", 1):
-                journal.path.replace(journal.output)
-            elif essays:  # if nothing could be read, an earlier output stays as it is
-                self.output.save(journal.graphs(), self.failures)
-        end_batch(essays, self.failures)
+def run_job(
+    journal: Journal,
+    output: Output,
+    essays: Iterator[Essay],
+    failures: list[str],
+    parse: Callable[[Iterator[Essay]], Iterator[Graph]],
+    total: Callable[[], int],
+    *,
+    resume: bool,
+) -> None:
+    """Parse this process's share of the essays that have no graph yet. `failures` grows as `essays` are read."""
+    # Every process reads all input, and one is enough to say what is wrong with it.
+    logging.getLogger("claimgraph.inputs").setLevel(logging.CRITICAL if journal.rank else logging.NOTSET)
+    counter = count()
+    share = islice((essay for essay, _ in zip(essays, counter, strict=False)), journal.rank, None, journal.world_size)
+    with journal.locked(resume=resume):
+        if done := journal.skip_done(share):
+            logger.info(f"Resuming after {done} essays.")
+        graphs = with_progress(parse(share), lambda: total() // journal.world_size, done=done, wanted=not journal.rank)
+        try:
+            journal.append(graphs)
+            read = next(counter)
+            with journal.finishing() as is_last:
+                if not is_last:  # it must not fail for bad inputs, since the launcher would then stop the others
+                    logger.info(f"{journal.path} is complete. The last process to finish writes {journal.output}.")
+                    return
+                if read and (output.format, journal.world_size) == ("jsonl", 1):
+                    journal.path.replace(journal.output)
+                elif read:  # if nothing could be read, an earlier output stays as it is
+                    output.save(journal.graphs(), failures)
+        except (KeyboardInterrupt, OSError):
+            if not journal.is_empty:
+                logger.warning(f"The graphs so far are in {journal.path}. To finish, run again with --resume.")
+            raise
+    end_batch(read, failures)

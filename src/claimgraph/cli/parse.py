@@ -65,10 +65,10 @@ def parse(
     essays = without_failures(read_essays(sources, options), failures)
     total = partial(count_essays, sources, options)
     if target.path and (target.path.is_file() or target.path.is_dir() or not target.path.exists()):
-        from claimgraph.cli.jobs import Job, fingerprints
+        from claimgraph.cli.jobs import journal_for, run_job
 
-        job = Job(target, fingerprints(sources, options, model, backend, prompt), failures)
-        job.run(essays, parsed, total, resume=resume)
+        journal = journal_for(target.path, sources, options, model, backend, prompt)
+        run_job(journal, target, essays, failures, parsed, total, resume=resume)
     elif resume or int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise UsageError("only a job that writes to a file can resume, or run in several processes. Name one with -o.")
     else:

@@ -5,16 +5,18 @@ Under a launcher, process r of n takes every nth essay into a file of its own, a
 
 import glob
 import json
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from dataclasses import dataclass, field, replace
+from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
 
+from claimgraph.checkpoints.folders import was_bundled_as
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import write_json
 from claimgraph.formats.graph_json import write_json_lines
@@ -23,21 +25,22 @@ from claimgraph.model_code.graph import Graph
 
 FORMAT_VERSION = 1
 
-T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Journal:
-    """One process's part. `job` holds a fingerprint of each thing that must not change, by name."""
+    """One process's part of a job: its `.partial` file, and a hidden note beside it that describes the job.
+
+    `job` holds a fingerprint of each thing that must not change before the job resumes. `bundled` is the model's
+    name if it ships with claimgraph. An upgrade may replace such a model, so its fingerprint may change.
+    """
 
     output: Path
     job: dict[str, str]
-    rank: int = 0
-    world_size: int = 1
-
-    @classmethod
-    def of_this_process(cls, output: Path, job: dict[str, str]) -> Self:
-        return cls(output.resolve(), job, int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1)))
+    bundled: str | None
+    rank: int = field(default_factory=lambda: int(os.environ.get("RANK", 0)))
+    world_size: int = field(default_factory=lambda: int(os.environ.get("WORLD_SIZE", 1)))
 
     @property
     def path(self) -> Path:
@@ -48,11 +51,8 @@ class Journal:
     def is_empty(self) -> bool:
         return not (self.path.exists() and self.path.stat().st_size)
 
-    def share(self, items: Iterable[T]) -> Iterator[T]:
-        return islice(items, self.rank, None, self.world_size)
-
     @contextmanager
-    def held(self, *, resume: bool) -> Iterator[None]:
+    def locked(self, *, resume: bool) -> Iterator[None]:
         """Lock the part, and check that it may be continued. If it stays empty, nothing is left behind."""
         self.output.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
@@ -60,13 +60,13 @@ class Journal:
                 stack.enter_context(_locked(self._beside("lock"), timeout=0))
             except Timeout:
                 raise ClaimgraphError(f"another process is writing {self.path}. Wait for it, or stop it.") from None
-            self._check(resume)
+            self._check_resumable(resume)
             try:
-                self._note(finished=False)
+                self._write_note(finished=False)
                 self.path.touch()
                 yield
             finally:
-                if self.is_empty and not (self.world_size > 1 and self._noted().get("finished")):
+                if self.is_empty and not (self.world_size > 1 and self._read_note().get("finished")):
                     self._remove()
 
     def skip_done(self, essays: Iterator[Essay]) -> int:
@@ -92,28 +92,29 @@ class Journal:
 
     @contextmanager
     def finishing(self) -> Iterator[bool]:
-        """Whether every part is finished, and this process is to write the output. If it does, the parts go."""
+        """Mark this part as finished, and yield whether it is the last. The last one's block must write the output."""
         with _locked(self.output.with_name(f".{self.output.name}.lock"), timeout=-1):
-            self._note(finished=True)
-            notes = [part._noted() for part in self._parts()]
+            self._write_note(finished=True)
+            notes = [part._read_note() for part in self._parts()]
             is_last = all(note.get("finished") for note in notes)
-            if is_last and any(note.get("job") != self.job for note in notes):
+            if is_last and any(map(self._what_changed, notes)):
                 raise ClaimgraphError(
                     f"the processes that write {self.output} had different inputs or models. "
                     f"Delete {self.output}.partial*, and give all the same command."
                 )
             yield is_last
-            for part in self._parts() if is_last else []:
+            for part, note in zip(self._parts(), notes, strict=True) if is_last else []:
+                part._warn_of_earlier_model(note)
                 part._remove()
 
     def graphs(self) -> Iterator[Graph]:
-        """Of all parts, in the order of the input."""
+        """The graphs of all processes, in the order of the input."""
         with ExitStack() as stack:
             files = [stack.enter_context(part.path.open("rb")) for part in self._parts()]
             for line in filter(None, chain.from_iterable(zip_longest(*files))):
                 yield Graph.from_dict(json.loads(line))
 
-    def _check(self, resume: bool) -> None:
+    def _check_resumable(self, resume: bool) -> None:
         others = set(self.output.parent.glob(f"{glob.escape(self.output.name)}.partial*"))
         if others := others - {part.path for part in self._parts()}:
             raise UsageError(
@@ -123,12 +124,27 @@ class Journal:
             return
         if not resume:
             raise UsageError(f"{self.path} holds an unfinished job. Add --resume to finish it, or delete that file.")
-        note = self._noted()
+        note = self._read_note()
         if note.get("format_version") != FORMAT_VERSION:
             raise ClaimgraphError(f"{self.path} lacks a readable {self._beside('job').name} beside it. Delete it.")
-        for name, value in self.job.items():
-            if note["job"].get(name) != value:
-                raise self._changed(name)
+        if what := self._what_changed(note):
+            raise self._changed(what)
+        self._warn_of_earlier_model(note)
+
+    def _warn_of_earlier_model(self, note: dict[str, Any]) -> None:
+        if note["job"]["model"] != self.job["model"]:
+            logger.warning(
+                f"The graphs already in {self.path} come from an earlier version of the model {self.bundled}. "
+                "They are kept. For one version throughout, run the command again once this job is finished."
+            )
+
+    def _what_changed(self, note: dict[str, Any]) -> str | None:
+        """The first thing in which a note's job differs from this one, apart from a bundled model's version."""
+        changed = [name for name, value in self.job.items() if note["job"].get(name) != value]
+        model, digest = self.bundled, note["job"].get("model")
+        if model and "model" in changed and (note.get("bundled") == model or was_bundled_as(model, digest)):
+            changed.remove("model")
+        return changed[0] if changed else None
 
     def _changed(self, what: str) -> ClaimgraphError:
         return ClaimgraphError(
@@ -136,15 +152,16 @@ class Journal:
         )
 
     def _parts(self) -> list["Journal"]:
-        return [Journal(self.output, self.job, rank, self.world_size) for rank in range(self.world_size)]
+        return [replace(self, rank=rank) for rank in range(self.world_size)]
 
     def _beside(self, suffix: str) -> Path:
         return self.path.with_name(f".{self.path.name}.{suffix}")
 
-    def _note(self, *, finished: bool) -> None:
-        write_json(self._beside("job"), {"format_version": FORMAT_VERSION, "job": self.job, "finished": finished})
+    def _write_note(self, *, finished: bool) -> None:
+        note = {"format_version": FORMAT_VERSION, "job": self.job, "bundled": self.bundled, "finished": finished}
+        write_json(self._beside("job"), note)
 
-    def _noted(self) -> dict[str, Any]:
+    def _read_note(self) -> dict[str, Any]:
         try:
             return json.loads(self._beside("job").read_bytes())
         except (OSError, ValueError):
@@ -157,7 +174,7 @@ class Journal:
 
 @contextmanager
 def _locked(path: Path, timeout: float) -> Iterator[None]:
-    """The system frees the lock of a process that is killed."""
+    """Hold a lock file. If the process is killed, the system releases the lock."""
     with FileLock(path, timeout=timeout):
         try:
             yield
