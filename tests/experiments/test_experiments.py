@@ -1,5 +1,6 @@
 import json
 import math
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ from claimgraph.dataset_script.folds import duplicate_groups, make_folds
 from claimgraph.experiments import runner
 from claimgraph.experiments.edu_ap import edge_histograms
 from claimgraph.experiments.plan import load_plan
-from support import graph, sample_graphs, untrained
+from claimgraph.experiments.results import finished_runs
+from support import ROOT, graph, sample_graphs, untrained
 
 
 @pytest.fixture
@@ -82,6 +84,23 @@ def test_an_interrupted_experiment_resumes_and_reports(experiment, tmp_path, cli
     assert cli("experiment", experiment).out == result.out  # now from the files alone
     assert "learning_rate was 0.01" in cli("experiment", experiment, "--learning_rate", "1").err
     assert len(trained) == 9
+
+
+@pytest.mark.parametrize("folder", sorted(ROOT.glob("benchmarks/*/runs")), ids=lambda folder: folder.parent.name)
+def test_stored_runs_count_as_finished_whatever_fields_recipes_have_gained(folder):
+    plan = load_plan(
+        ROOT / "recipes" / "experiments" / f"{folder.parent.name}.yaml", {"output_dir": str(folder.parent)}
+    )
+    assert {run.name for run in finished_runs(plan)} == {path.stem for path in folder.iterdir()}
+
+
+def test_stored_runs_give_the_stored_report_with_no_training(tmp_path, cli):
+    stored, recipe = ROOT / "benchmarks" / "few-texts", ROOT / "recipes" / "experiments" / "few-texts.yaml"
+    shutil.copytree(stored / "runs", tmp_path / "runs")
+    assert cli("experiment", recipe, "--output_dir", tmp_path).out == (stored / "results.md").read_text("utf-8")
+    assert json.loads((tmp_path / "results.json").read_bytes()) == json.loads((stored / "results.json").read_bytes())
+    newer_field = cli("experiment", recipe, "--output_dir", tmp_path, "--hidden_dropout", 0.2)
+    assert newer_field.code == 1 and "hidden_dropout was None, and is now 0.2" in newer_field.err
 
 
 def test_without_folds_the_standard_split_is_used(tiny_recipe, tmp_path, cli):

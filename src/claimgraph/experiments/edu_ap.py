@@ -16,11 +16,11 @@ from claimgraph.model_code.processing_labels import EduLabels, edu_labels
 from claimgraph.model_code.scheme import Scheme
 
 _BINS = 50
-_CERTAIN = 20.0
+_CERTAIN = 20.0  # a logit whose probability rounds to 1
 
 
 def edge_histograms(predictor: EduApPredictor, rows: Sequence[dict[str, Any]]) -> dict[str, list[int]]:
-    """Counts in equal bins from 0 to 1, over the pairs of gold components in one paragraph."""
+    """Histograms of the edge probability, for each kind of ordered pair of gold components in one paragraph."""
     documents = [Document.from_text(row["text"], row["prompt"]) for row in rows]
     logits: dict[str, list[float]] = {"related": [], "reverse": [], "unrelated": []}
     for row, document, starts in zip(rows, documents, segment(documents, predictor.segmenter), strict=True):
@@ -38,6 +38,7 @@ def edge_histograms(predictor: EduApPredictor, rows: Sequence[dict[str, Any]]) -
 
 
 def ceiling_graph(document: Document, graph: Graph, starts: Iterable[int], scheme: Scheme) -> Graph:
+    """What EDU-AP would decode if its scores were all right, given EDUs that begin at the words `starts`."""
     blocks = edu_blocks(document, starts)
     labels = edu_labels(document, graph, blocks, scheme)
     scores = [certain_scores(block, own, scheme) for block, own in zip(blocks, labels, strict=True)]
@@ -45,6 +46,7 @@ def ceiling_graph(document: Document, graph: Graph, starts: Iterable[int], schem
 
 
 def certain_scores(block: Block, labels: EduLabels, scheme: Scheme) -> BlockScores:
+    """The scores of a model that is certain of the gold labels."""
     size = 1 + len(block)
     classes = np.full((size, len(edu_classes(scheme))), -_CERTAIN)
     classes[np.arange(size), [0, *labels.classes]] = 0

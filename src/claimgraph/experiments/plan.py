@@ -17,7 +17,7 @@ _NOT_PER_SETTING = {"corpus", "data_dir", "seed", "output_dir"}
 
 
 class Design(BaseModel):
-    """docs/experiments.md describes the fields. Any other field overrides the training recipe's."""
+    """An experiment's own fields, which docs/experiments.md describes. Its other fields go to the training recipe."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
@@ -89,12 +89,20 @@ class Plan:
         return Path(self.design.output_dir)
 
     def runs(self) -> list[Run]:
-        """Settings vary fastest, so an unfinished experiment already holds pairs to compare."""
+        """All runs in order. Settings vary fastest, so an unfinished experiment already holds pairs to compare."""
         design = self.design
         folds = [None] if design.folds is None else list(dict.fromkeys(design.only_folds or range(design.folds)))
         return [
             Run(name, fold, seed) for seed in dict.fromkeys(design.seeds) for fold in folds for name in self.recipes
         ]
+
+    @property
+    def scoring(self) -> dict[str, Any]:
+        """The fields that decide what a run's counts mean."""
+        return self.design.model_dump(include={"protocol", "decoding", "folds", "split", "shuffled_probe"})
+
+    def record_path(self, run: Run) -> Path:
+        return self.folder / "runs" / f"{run.name}.json"
 
     def recipe_of(self, run: Run) -> Recipe:
         place = {"seed": run.seed, "output_dir": str(self.folder / "models" / run.name)}
@@ -102,7 +110,7 @@ class Plan:
 
 
 def load_plan(path: Path, overrides: Mapping[str, Any] | None = None) -> Plan:
-    """Every setting is checked here, before the first run starts."""
+    """Read an experiment's file, and check every setting's recipe before any run starts."""
     values = {**read_recipe_file(path), **(overrides or {})}
     if "seed" in values:
         raise UsageError(f"{path}: an experiment has seeds, not a seed. Write, for example, seeds: [0, 1, 2].")

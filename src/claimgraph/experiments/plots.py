@@ -3,30 +3,27 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from claimgraph.files import replacing
-
 Setting = dict[str, Any]
 _TITLES = {"related": "Gold relations", "reverse": "Their reverse", "unrelated": "Unrelated components"}
 _CURVES = {False: ("without δ", "--"), True: ("with δ", "-")}
 
 
-def draw_shuffling_plots(summary: dict[str, Any], measures: Sequence[str], folder: Path) -> list[Path]:
-    """One figure for each baseline, with a row for each shuffling mode and measure."""
+def shuffling_figures(settings: dict[str, Setting], measures: Sequence[str]) -> dict[str, Figure]:
+    """By file name, one figure for each baseline, with a row for each shuffling mode and measure."""
     by_baseline: dict[str, dict[str, list[Setting]]] = defaultdict(lambda: defaultdict(list))
-    for setting in sorted(summary["settings"].values(), key=_percent):
-        if "baseline" in setting and _percent(setting) and not _percent(summary["settings"][setting["baseline"]]):
+    for setting in sorted(settings.values(), key=_percent):
+        if "baseline" in setting and _percent(setting) and not _percent(settings[setting["baseline"]]):
             by_baseline[setting["baseline"]][setting["recipe"]["shuffling"]].append(setting)
-    paths = []
-    for baseline, by_mode in by_baseline.items():
+    figures = {}
+    for baseline, by_mode in by_baseline.items() if measures else []:
         rows = [(measure, mode) for measure in measures for mode in sorted(by_mode)]
-        figure = Figure(figsize=(10, 3 * len(rows)), layout="constrained")
+        figures[f"gain-over-{baseline}.png"] = figure = Figure(figsize=(10, 3 * len(rows)), layout="constrained")
         grid = figure.subplots(len(rows), 2, squeeze=False, sharey="col")
         for (left, right), (measure, mode) in zip(grid, rows, strict=True):
             _draw_classes(left, by_mode[mode], measure)
@@ -37,10 +34,7 @@ def draw_shuffling_plots(summary: dict[str, Any], measures: Sequence[str], folde
                 axes.axhline(0, color="grey", linewidth=0.8)
                 axes.set(xlabel="Shuffled copies added (%)", xticks=[0, *map(_percent, by_mode[mode])])
             left.set_ylabel(f"F1 points over {baseline}")
-        paths.append(folder / f"gain-over-{baseline}.png")
-        with replacing(paths[-1]) as temporary:
-            figure.savefig(temporary, dpi=90)
-    return paths
+    return figures
 
 
 def _percent(setting: Setting) -> float:
@@ -68,15 +62,14 @@ def _points(share: float | None) -> float:
     return float("nan") if share is None else 100 * share
 
 
-def draw_edge_plots(summary: dict[str, Any], folder: Path) -> list[Path]:
-    """One figure over all settings; none if no model was an EDU-AP."""
-    settings = [setting for setting in summary["settings"].values() if "edges" in setting]
-    if not settings:
-        return []
+def edge_figures(settings: dict[str, Setting]) -> dict[str, Figure]:
+    """By file name, one figure over all settings, or none if no model was an EDU-AP."""
+    if not (edu_aps := [setting for setting in settings.values() if "edges" in setting]):
+        return {}
     figure = Figure(figsize=(10, 3), layout="constrained")
     for axes, (kind, title) in zip(figure.subplots(1, len(_TITLES)), _TITLES.items(), strict=True):
         for has_delta, (label, style) in _CURVES.items():
-            if runs := [s["edges"][kind] for s in settings if (s["recipe"]["beta"] < 1) == has_delta]:
+            if runs := [s["edges"][kind] for s in edu_aps if (s["recipe"]["beta"] < 1) == has_delta]:
                 counts = np.sum(runs, axis=0)
                 density = counts * len(counts) / max(1, counts.sum())
                 axes.stairs(density, np.linspace(0, 1, len(counts) + 1), label=label, linestyle=style, linewidth=1.5)
@@ -84,6 +77,4 @@ def draw_edge_plots(summary: dict[str, Any], folder: Path) -> list[Path]:
         axes.set(title=title, xlabel="Probability of the edge", xlim=(0, 1))
     figure.axes[0].set_ylabel("Density")
     figure.axes[-1].legend()
-    with replacing(folder / "edge-probabilities.png") as temporary:
-        figure.savefig(temporary, dpi=90)
-    return [folder / "edge-probabilities.png"]
+    return {"edge-probabilities.png": figure}

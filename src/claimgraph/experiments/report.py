@@ -1,13 +1,13 @@
 """Write an experiment's results as data, as Markdown and as plots."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
 from typing import Any
 
 from claimgraph.experiments.plan import Plan, Run
 from claimgraph.experiments.results import Record, summarise
-from claimgraph.files import write_json, write_text
+from claimgraph.files import replacing, write_json, write_text
 from claimgraph.report.scores import difference, percent, score_of
 
 logger = logging.getLogger(__name__)
@@ -20,28 +20,32 @@ _COMPARISONS = {
 
 
 def write_report(plan: Plan, records: Mapping[Run, Record]) -> str:
+    """Write results.json, results.md and the plots, and return the Markdown."""
     summary = summarise(plan, records)
     write_json(plan.folder / "results.json", summary)
-    plots = []
-    wants_plots = plan.design.plots or any("edges" in setting for setting in summary["settings"].values())
-    if wants_plots and find_spec("matplotlib"):
-        from claimgraph.experiments.plots import draw_edge_plots, draw_shuffling_plots
-
-        plots = draw_shuffling_plots(summary, plan.design.plots, plan.folder) if plan.design.plots else []
-        plots += draw_edge_plots(summary, plan.folder)
-    elif wants_plots:
-        logger.warning("No plots were drawn. Run `pip install matplotlib`, and then this command again.")
-    markdown = experiment_markdown(summary, [plot.name for plot in plots])
+    plots = [f"![{name}]({name})" for name in _draw_plots(plan, summary)]
+    blocks = ["# Results", _method(summary)]
+    if summary["settings"]:
+        blocks += [_scores(summary), *_comparisons(summary), *plots, _runs(summary), *_classes(summary)]
+    markdown = "\n\n".join(blocks) + "\n"
     write_text(plan.folder / "results.md", markdown)
     return markdown
 
 
-def experiment_markdown(summary: Summary, plots: Sequence[str]) -> str:
-    blocks = ["# Results", _method(summary)]
-    if summary["settings"]:
-        blocks += [*_overview(summary), *_comparisons(summary), *(f"![{plot}]({plot})" for plot in plots)]
-        blocks += [*_runs(summary), *_classes(summary)]
-    return "\n\n".join(blocks) + "\n"
+def _draw_plots(plan: Plan, summary: Summary) -> list[str]:
+    """Save the figures, and return their file names."""
+    if not (plan.design.plots or any("edges" in setting for setting in summary["settings"].values())):
+        return []
+    if not find_spec("matplotlib"):
+        logger.warning("No plots were drawn. Run `pip install matplotlib`, and then this command again.")
+        return []
+    from claimgraph.experiments.plots import edge_figures, shuffling_figures
+
+    figures = shuffling_figures(summary["settings"], plan.design.plots) | edge_figures(summary["settings"])
+    for name, figure in figures.items():
+        with replacing(plan.folder / name) as temporary:
+            figure.savefig(temporary, dpi=90)
+    return list(figures)
 
 
 def _method(summary: Summary) -> str:
@@ -60,70 +64,52 @@ def _method(summary: Summary) -> str:
     )
 
 
-def _overview(summary: Summary) -> Iterator[str]:
-    yield "## Scores"
-    yield _table(
-        ["Setting", "Encoder", "Runs", "Essays", *summary["measures"]],
-        (
-            [
-                name,
-                setting["recipe"]["encoder"] or setting["recipe"]["init_from"],
-                len(setting["runs"]),
-                setting["scores"]["documents"],
-            ]
-            + [score_of(setting["scores"][measure], summary["statistic"]) for measure in summary["measures"]]
-            for name, setting in summary["settings"].items()
-        ),
-    )
+def _scores(summary: Summary) -> str:
+    rows = []
+    for name, setting in summary["settings"].items():
+        recipe, scores = setting["recipe"], setting["scores"]
+        cells = [score_of(scores[measure], summary["statistic"]) for measure in summary["measures"]]
+        rows.append([name, recipe["encoder"] or recipe["init_from"], len(setting["runs"]), scores["documents"], *cells])
+    return _section("Scores", ["Setting", "Encoder", "Runs", "Essays", *summary["measures"]], rows)
 
 
 def _comparisons(summary: Summary) -> Iterator[str]:
     for key, heading in _COMPARISONS.items():
-        rows = [
-            [
-                f"{name} − {setting['baseline']}" if key.endswith("baseline") else name,
-                setting[key]["documents"],
-            ]
-            + [difference(setting[key][measure][summary["statistic"]]) for measure in summary["measures"]]
-            for name, setting in summary["settings"].items()
-            if key in setting
-        ]
+        rows = []
+        for name, setting in summary["settings"].items():
+            if tests := setting.get(key):
+                label = f"{name} − {setting['baseline']}" if key.endswith("baseline") else name
+                cells = [difference(tests[measure][summary["statistic"]]) for measure in summary["measures"]]
+                rows.append([label, tests["documents"], *cells])
         if rows:
-            yield f"## {heading}"
-            yield _table(["Setting", "Essays", *summary["measures"]], rows)
+            yield _section(heading, ["Setting", "Essays", *summary["measures"]], rows)
 
 
-def _runs(summary: Summary) -> Iterator[str]:
-    yield "## Runs"
-    yield _table(
-        ["Setting", "Fold", "Seed", "Epoch kept", *summary["measures"]],
-        (
-            [name, "-" if run["fold"] is None else run["fold"], run["seed"]]
-            + [f"{run['kept_epoch']:.3g}" if run["kept_epoch"] else "last"]
-            + [percent(run["scores"][measure]) for measure in summary["measures"]]
-            for name, setting in summary["settings"].items()
-            for run in setting["runs"]
-        ),
-    )
+def _runs(summary: Summary) -> str:
+    rows = []
+    for name, setting in summary["settings"].items():
+        for run in setting["runs"]:
+            epoch = f"{run['kept_epoch']:.3g}" if run["kept_epoch"] else "last"
+            cells = [percent(run["scores"][measure]) for measure in summary["measures"]]
+            rows.append([name, "-" if run["fold"] is None else run["fold"], run["seed"], epoch, *cells])
+    return _section("Runs", ["Setting", "Fold", "Seed", "Epoch kept", *summary["measures"]], rows)
 
 
 def _classes(summary: Summary) -> Iterator[str]:
     for name, setting in summary["settings"].items():
-        yield f"## Classes: {name}"
-        yield _table(
-            ["Measure", "Class", "Precision", "Recall", "F1", "Accuracy"],
-            (
-                [measure, label, *(score_of(entry, score) for score in ("precision", "recall", "f1", "accuracy"))]
-                for measure, scores in setting["scores"].items()
-                if isinstance(scores, dict)
-                for label, entry in scores["per_class"].items()
-            ),
-        )
+        rows = [
+            [measure, label, *(score_of(entry, score) for score in ("precision", "recall", "f1", "accuracy"))]
+            for measure, scores in setting["scores"].items()
+            if isinstance(scores, dict)
+            for label, entry in scores["per_class"].items()
+        ]
+        yield _section(f"Classes: {name}", ["Measure", "Class", "Precision", "Recall", "F1", "Accuracy"], rows)
 
 
-def _table(header: list[str], rows: Iterable[list[Any]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(str(cell).replace("|", r"\|") for cell in line) + " |" for line in lines)
+def _section(heading: str, header: list[str], rows: list[list[Any]]) -> str:
+    """A heading with a table."""
+    lines = [[str(cell).replace("|", r"\|") for cell in line] for line in [header, ["---"] * len(header), *rows]]
+    return f"## {heading}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def _listed(values: Iterable[Any]) -> str:

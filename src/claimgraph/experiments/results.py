@@ -16,13 +16,15 @@ from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.evaluate_metric.uncertainty import paired_test
 from claimgraph.experiments.plan import Plan, Run
 from claimgraph.files import write_text
+from claimgraph.training.recipe import Recipe
+from claimgraph.training.run_folder import PLACE_FIELDS, differences
 
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
 class Record:
-    """`plain` and `shuffled` have one tally for each of `essays`; `shuffled` is empty without the probe."""
+    """A finished run. `plain` holds the counts of each of `essays`, and `shuffled` those with `shuffled_probe`."""
 
     recipe: dict[str, Any]
     scoring: dict[str, Any]
@@ -33,12 +35,8 @@ class Record:
     edges: dict[str, list[int]] = field(default_factory=dict)  # EDU-AP's `edge_histograms`
 
     def write(self, path: Path) -> None:
-        data = {
-            "format_version": FORMAT_VERSION,
-            **vars(self),
-            "plain": _by_class(self.plain),
-            "shuffled": _by_class(self.shuffled),
-        }
+        counts = {"plain": _by_class(self.plain), "shuffled": _by_class(self.shuffled)}
+        data = {"format_version": FORMAT_VERSION, **vars(self), **counts}
         lines = [f'"{name}":{json.dumps(value, separators=(",", ":"))}' for name, value in data.items()]
         write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
@@ -54,8 +52,22 @@ class Record:
         raise ClaimgraphError(f"{path} has a format_version that this release cannot read. Upgrade claimgraph.")
 
 
+def finished_runs(plan: Plan) -> dict[Run, Record]:
+    """The stored records of the plan's runs. One that was made with other settings is an error."""
+    records = {run: Record.read(plan.record_path(run)) for run in plan.runs() if plan.record_path(run).exists()}
+    for run, record in records.items():
+        # A field that is newer than the record takes its default, which must keep the earlier behaviour.
+        saved = Recipe(**record.recipe, output_dir="").model_dump(exclude=PLACE_FIELDS) | record.scoring
+        if changed := differences(saved, plan.recipe_of(run).model_dump(exclude=PLACE_FIELDS) | plan.scoring):
+            raise ClaimgraphError(
+                f"{plan.record_path(run)} is a run with other settings ({changed}). "
+                "Choose another --output_dir, or delete that file."
+            )
+    return records
+
+
 def _by_class(tallies: list[Tally]) -> dict[str, dict[str, list]]:
-    """measure -> class -> [tp, fp, fn] for each essay"""
+    """The stored form: for each measure and class, one [tp, fp, fn] per essay."""
     return {
         measure: {name: as_array(tallies, measure, [name])[:, 0].tolist() for name in classes_of(tallies, measure)}
         for measure in (tallies[0] if tallies else [])
@@ -70,8 +82,10 @@ def _by_essay(columns: dict[str, dict[str, list]], size: int) -> list[Tally]:
 
 
 def summarise(plan: Plan, records: Mapping[Run, Record]) -> dict[str, Any]:
+    """What results.json holds."""
     design = plan.design
     finished = {run: records[run] for run in plan.runs() if run in records}
+    started = [name for name in plan.recipes if any(run.setting == name for run in finished)]
     return {
         "format_version": FORMAT_VERSION,
         **design.model_dump(
@@ -81,11 +95,7 @@ def summarise(plan: Plan, records: Mapping[Run, Record]) -> dict[str, Any]:
         "statistic": design.statistic,
         "planned_runs": len(plan.runs()),
         "finished_runs": len(finished),
-        "settings": {
-            name: _setting(plan, name, finished)
-            for name in plan.recipes
-            if any(run.setting == name for run in finished)
-        },
+        "settings": {name: _setting(plan, name, finished) for name in started},
     }
 
 
@@ -112,16 +122,15 @@ def _setting(plan: Plan, name: str, records: Mapping[Run, Record]) -> dict[str, 
     if pairs:
         result |= {"baseline": baseline, "versus_baseline": _compared(scorer, pairs, "plain", "plain")}
     if plan.design.shuffled_probe:
-        result["shuffled_versus_plain"] = _compared(
-            scorer, [(record, record) for record in own.values()], "shuffled", "plain"
-        )
+        same_runs = [(record, record) for record in own.values()]
+        result["shuffled_versus_plain"] = _compared(scorer, same_runs, "shuffled", "plain")
         if pairs:
             result["shuffled_versus_baseline"] = _compared(scorer, pairs, "shuffled", "shuffled")
     return result
 
 
 def _per_essay(records: Iterable[Record], side: str) -> list[Tally]:
-    """An essay's counts are added over seeds, so that it is resampled as one."""
+    """Each essay's plain or shuffled counts, added over seeds, so that the bootstrap draws the essay as one."""
     tallies = defaultdict(list)
     for record in records:
         for essay, tally in zip(record.essays, getattr(record, side), strict=True):

@@ -4,7 +4,6 @@ import logging
 import os
 import shutil
 from pathlib import Path
-from typing import Any
 
 from claimgraph.checkpoints.models import load_predictor
 from claimgraph.dataset_script.folds import Fold, Row, make_folds, single_fold
@@ -16,59 +15,36 @@ from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.experiments.edu_ap import edge_histograms
 from claimgraph.experiments.plan import Plan, Run
 from claimgraph.experiments.report import write_report
-from claimgraph.experiments.results import Record
+from claimgraph.experiments.results import Record, finished_runs
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.decoding_edu_ap import EduApPredictor
 from claimgraph.training.data import train_and_validation
-from claimgraph.training.recipe import Recipe
 from claimgraph.training.run import train
-from claimgraph.training.run_folder import PLACE_FIELDS, differences
+from claimgraph.training.run_folder import PLACE_FIELDS
 
 logger = logging.getLogger(__name__)
 
 
 def run_experiment(plan: Plan) -> str:
-    """Return the report's Markdown. It is written after every run, so a kill leaves it up to date."""
+    """Train and score what is missing, and return the report's Markdown. The report is written after every run."""
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise UsageError("an experiment runs in one process. Start it without accelerate launch or torchrun.")
-    runs = plan.runs()
-    records = {run: _checked_record(plan, run) for run in runs if _record_path(plan, run).exists()}
+    runs, records = plan.runs(), finished_runs(plan)
     pending = [run for run in runs if run not in records][: plan.design.max_runs]
     if not pending:
         return write_report(plan, records)
     folds = _folds(plan)
     for run, record in records.items():
         if record.essays != [row["id"] for row in folds[run.fold].held_out]:
-            raise ClaimgraphError(f"{_record_path(plan, run)} scored other essays. Choose another --output_dir.")
+            raise ClaimgraphError(f"{plan.record_path(run)} scored other essays. Choose another --output_dir.")
     for run in pending:
         logger.info(f"Run {len(records) + 1} of {len(runs)}: {run.name}")
-        records[run] = _carry_out(plan, run, folds[run.fold])
-        records[run].write(_record_path(plan, run))
+        records[run] = _train_and_score(plan, run, folds[run.fold])
+        records[run].write(plan.record_path(run))
         if not plan.design.keep_models:
             shutil.rmtree(plan.recipe_of(run).output_dir)
         report = write_report(plan, records)
     return report
-
-
-def _record_path(plan: Plan, run: Run) -> Path:
-    return plan.folder / "runs" / f"{run.name}.json"
-
-
-def _scoring(plan: Plan) -> dict[str, Any]:
-    return plan.design.model_dump(include={"protocol", "decoding", "folds", "split", "shuffled_probe"})
-
-
-def _checked_record(plan: Plan, run: Run) -> Record:
-    path = _record_path(plan, run)
-    record = Record.read(path)
-    saved = (
-        Recipe(**record.recipe, output_dir="").model_dump(exclude=PLACE_FIELDS) | {"decoding": None} | record.scoring
-    )
-    if changed := differences(saved, plan.recipe_of(run).model_dump(exclude=PLACE_FIELDS) | _scoring(plan)):
-        raise ClaimgraphError(
-            f"{path} is a run with other settings ({changed}). Choose another --output_dir, or delete that file."
-        )
-    return record
 
 
 def _folds(plan: Plan) -> dict[int | None, Fold]:
@@ -81,7 +57,7 @@ def _folds(plan: Plan) -> dict[int | None, Fold]:
     return dict(enumerate(make_folds(train + validation, plan.design.folds)))
 
 
-def _carry_out(plan: Plan, run: Run, fold: Fold) -> Record:
+def _train_and_score(plan: Plan, run: Run, fold: Fold) -> Record:
     recipe = plan.recipe_of(run)
     training = train(recipe, (fold.train, fold.early_stopping))
     settings = {"decoding": plan.design.decoding} if plan.design.decoding else {}
@@ -95,7 +71,7 @@ def _carry_out(plan: Plan, run: Run, fold: Fold) -> Record:
     probe = plan.design.shuffled_probe
     return Record(
         recipe=recipe.model_dump(exclude=PLACE_FIELDS),
-        scoring=_scoring(plan),
+        scoring=plan.scoring,
         training=training or {},
         essays=[row["id"] for row in fold.held_out],
         plain=tallies(fold.held_out),
