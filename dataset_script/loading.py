@@ -18,13 +18,16 @@ def load_corpus(
     data_dir: str | os.PathLike | None = None,
     **options: Any,
 ) -> DatasetDict:
-    """A corpus, by name, path or Hub id, in one of its views.
+    """Load a corpus by name, path or Hub id, as a `DatasetDict` in one of its views: document, bio or edu.
 
     `data_dir` defaults to CLAIMGRAPH_DATA; with neither, a named corpus is downloaded. The `bio` view takes the
     options `labels` (3 or 7) and `level` (sentence, paragraph or essay). The `edu` view takes a
     `segmenter`: a checkpoint, a function from a text to the offsets where its EDUs begin, or those offsets by essay
     id. With `shuffling` (closed or open), `shuffling_percent` and `seed`, any view adds shuffled copies to its
-    training split.
+    training split. Raises ClaimgraphError for an unknown corpus, view or option, or for files that cannot be read.
+
+    >>> claimgraph.load_corpus("examples/essays").num_rows
+    {'train': 18, 'validation': 6}
     """
     if view not in VIEWS:
         raise UsageError(f"there is no view {view!r}. Choose one of: {', '.join(VIEWS)}.")

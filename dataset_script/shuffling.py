@@ -18,9 +18,14 @@ _Offsets = tuple[int, int]
 
 
 def add_shuffled(documents: Iterable[Row], percent: float, *, mode: str = "closed", seed: int = 0) -> list[Row]:
-    """The documents, followed by shuffled copies of `percent` of them. Use it on a training split only.
+    """Return a list of the `document` rows, then shuffled copies of `percent` of them. Use it on training data only.
 
-    Past 100, every document gets one copy before any gets a second.
+    Past 100, every document gets one copy before any gets a second. `mode` and the errors are as for
+    `shuffle_sentences`, and a negative `percent` raises ClaimgraphError too.
+
+    >>> rows = [{"id": "cars", "text": "Ban cars. They pollute.", "components": []}]
+    >>> [row["id"] for row in claimgraph.add_shuffled(rows, 100)]
+    ['cars', 'cars-shuffled-1']
     """
     _check_mode(mode)
     if not 0 <= percent < float("inf"):
@@ -36,11 +41,16 @@ def add_shuffled(documents: Iterable[Row], percent: float, *, mode: str = "close
 
 
 def shuffle_sentences(document: Row, *, mode: str = "closed", seed: int | str = 0) -> dict[str, Any]:
-    """A row of the `document` view with its sentences in random order.
+    """Return a copy of a row of the `document` view, with its sentences and their labels in random order.
 
     `closed` keeps each sentence in its paragraph. `open` moves it anywhere in the body, and paragraphs keep their
     number of sentences. The title stays. Sentences that share a component move as one. Elements are left out, since
-    their types depend on where they stand.
+    their types depend on where they stand. Raises ClaimgraphError for an unknown mode, a row of another view, or
+    one that has only elements.
+
+    >>> row = {"id": "cars", "text": "Ban cars. They pollute.", "components": []}
+    >>> {claimgraph.shuffle_sentences(row, seed=seed)["text"] for seed in range(20)} - {row["text"]}
+    {'They pollute. Ban cars.'}
     """
     _check_mode(mode)
     graph = _graph(document)

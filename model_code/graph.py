@@ -10,7 +10,13 @@ SCHEMA_VERSION = 1
 
 @dataclass(frozen=True, kw_only=True)
 class Component:
-    """A stretch of text with a role in the argument. Offsets count code points; gold data has no score."""
+    """A span of the text with a role in the argument: `text` is `graph.text[start:end]`, and `type` its label.
+
+    `stance` is a claim's side, such as For or Against. `score` is the model's confidence, and None in gold data.
+
+    >>> Component(id=0, type="Claim", start=0, end=8, text="Ban cars", stance="For").stance
+    'For'
+    """
 
     id: int
     type: str
@@ -23,7 +29,11 @@ class Component:
 
 @dataclass(frozen=True, kw_only=True)
 class Relation:
-    """The component with id `source` supports or attacks the one with id `target`."""
+    """A link from the component with id `source` to the one with id `target`. `score` is as for a `Component`.
+
+    >>> Relation(source=1, target=0, type="supports")
+    Relation(source=1, target=0, type='supports', score=None)
+    """
 
     source: int
     target: int
@@ -33,7 +43,11 @@ class Relation:
 
 @dataclass(frozen=True, kw_only=True)
 class Element:
-    """A part of a school essay as teachers mark it, such as its Position. Offsets count code points."""
+    """A part of a school essay as teachers mark it, such as its Position. The fields are as for a `Component`.
+
+    >>> Element(type="Position", start=0, end=9, text="Ban cars.").type
+    'Position'
+    """
 
     type: str
     start: int
@@ -48,6 +62,10 @@ class Graph:
 
     `elements` are a second reading of the same text, in text order too. They are empty for a model that has none.
     `roles` says what the labels mean, where their names do not; `Roles` lists its keys.
+
+    >>> claim = Component(id=0, type="Claim", start=0, end=8, text="Ban cars")
+    >>> Graph(text="Ban cars.", components=(claim,)).components[0].text
+    'Ban cars'
     """
 
     id: str | None = None
@@ -59,6 +77,11 @@ class Graph:
     _sought_elements: bool = field(default=False, repr=False, compare=False)  # though perhaps none was found
 
     def to_dict(self) -> dict[str, Any]:
+        """The graph as plain data, which is what `--format json` writes.
+
+        >>> Graph(text="Ban cars.").to_dict()
+        {'schema': 1, 'id': None, 'text': 'Ban cars.', 'components': [], 'relations': []}
+        """
         elements = [dict(vars(element)) for element in self.elements]
         return {
             "schema": SCHEMA_VERSION,
@@ -71,7 +94,11 @@ class Graph:
         }
 
     def summary(self) -> dict[str, Any]:
-        """The thesis and the counts that a report states: one row of `--format summary`."""
+        """The thesis and the counts that a report states, as a dict: one row of `--format summary`.
+
+        >>> Graph(text="Ban cars.").summary()["words"]
+        2
+        """
         return import_module("claimgraph.report.facts").summarise(self)
 
     def _repr_html_(self) -> str | None:
@@ -82,7 +109,14 @@ class Graph:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Graph":
-        """Read the result of `to_dict`, or a row of a corpus's `document` view."""
+        """Make a graph from the result of `to_dict`, or from a row of a corpus's `document` view.
+
+        Raises ValueError for a schema that this release cannot read, and KeyError for a missing key.
+
+        >>> data = {"text": "Ban cars.", "components": [{"id": 0, "type": "Claim", "start": 0, "end": 8}]}
+        >>> Graph.from_dict(data).components[0].text
+        'Ban cars'
+        """
         if data.get("schema", SCHEMA_VERSION) != SCHEMA_VERSION:
             raise ValueError(
                 f"the graph has schema {data['schema']!r}, and this release reads schema {SCHEMA_VERSION}. "

@@ -17,7 +17,12 @@ logger = logging.getLogger(__name__)
 
 
 class ClaimgraphError(ValueError):
-    """Bad input. The message names the file, the cause and the remedy."""
+    """Bad input, such as a missing model or a damaged file. The message names the file, the cause and the remedy.
+
+    >>> claimgraph.load("smal")
+    Traceback (most recent call last):
+    claimgraph.errors.ClaimgraphError: there is no model 'smal'. Give a bundled name ...
+    """
 
 
 class UsageError(ClaimgraphError):

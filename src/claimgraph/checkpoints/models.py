@@ -26,7 +26,7 @@ if hasattr(os, "register_at_fork"):  # OpenMP's threads are not copied, and a ch
 
 
 def load_predictor(folder: Path, device: str | None, **settings: Any) -> Any:
-    """`settings` replace those of the checkpoint's config."""
+    """Load the model onto a device, as a function from documents to graphs. `settings` override its config."""
     model, tokenizer = load_model(folder)
     if unknown := [name for name in settings if not hasattr(model.config, name)]:
         raise UsageError(f"{folder} holds a {model.config.model_type}, which has no {unknown[0]}. Leave that out.")
@@ -42,7 +42,7 @@ def load_predictor(folder: Path, device: str | None, **settings: Any) -> Any:
 
 
 def _default_device() -> str:
-    """Each process of a launcher has its own GPU."""
+    """A GPU if there is one. Under a launcher, each process gets its own."""
     if not torch.cuda.is_available():
         return "cpu"
     return f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
@@ -71,7 +71,7 @@ def load_model(folder: Path) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
 
 @contextmanager
 def quiet_loading() -> Iterator[None]:
-    """Without transformers' progress bar and its report of an encoder's unused heads."""
+    """Hide transformers' progress bar, and its report of an encoder's unused heads."""
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()

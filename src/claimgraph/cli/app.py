@@ -31,7 +31,7 @@ app.add_typer(publish.app)
 
 
 class _MessageHandler(logging.Handler):
-    """Writes above a progress bar, if one is shown. Messages quote users' files, so a terminal must not obey them."""
+    """Prints messages above any progress bar, without the control characters that a quoted file may hold."""
 
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm

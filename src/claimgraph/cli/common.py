@@ -20,9 +20,6 @@ DataDir = Annotated[
 ]
 Backend = Annotated[str, typer.Option(help="onnx, torch, or auto: onnx for a parser on a CPU, and otherwise torch.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Use at most this many cores. The default is all.")]
-
-
-T = TypeVar("T")
 FormatName = Annotated[
     str | None,
     typer.Option("--format", "-f", help=f"{', '.join(FORMATS)}. The default follows the suffix of -o, else is tree."),
@@ -31,13 +28,15 @@ OutputPath = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="Write to this file; for brat, or a batch as aif, to this new folder."),
 ]
+
+T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
 def with_progress(
     items: Iterable[T], total: int | Callable[[], int], *, done: int = 0, wanted: bool = True
 ) -> Iterable[T]:
-    """Shown only in a terminal, and only for more than one item. A function is asked for the total only then."""
+    """Show a progress bar, in a terminal and for more than one item. A `total` that is slow to count is a function."""
     if not wanted or not sys.stderr.isatty():
         return items
     from tqdm import tqdm
@@ -47,7 +46,7 @@ def with_progress(
 
 
 def write_batch(graphs: Iterator[Graph], output: Output, failures: list[str]) -> None:
-    """If nothing could be read, an earlier output stays as it is."""
+    """Save the graphs, and end the batch. If there is none, an earlier output stays as it is."""
     written = count()
     if (first := next(graphs, None)) is not None:
         output.save((graph for graph, _ in zip(chain([first], graphs), written, strict=False)), failures)
@@ -55,6 +54,7 @@ def write_batch(graphs: Iterator[Graph], output: Output, failures: list[str]) ->
 
 
 def end_batch(written: int, failures: list[str]) -> None:
+    """Exit with 1 if any input failed."""
     if failures:
         if (total := written + len(failures)) > 1:
             logger.error(f"{len(failures)} of {total} inputs could not be read.")

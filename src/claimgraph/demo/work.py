@@ -2,11 +2,13 @@
 
 import logging
 import shutil
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from claimgraph.errors import ClaimgraphError, without_failures
@@ -34,7 +36,7 @@ def parse_text(parser: Parser, text: str) -> Batch:
 
 
 def parse_files(parser: Parser, paths: Sequence[Path], options: ReadOptions) -> Batch:
-    """Each upload lies in a temporary folder, which messages leave out."""
+    """Parse uploads. Messages name each by its file name, without the temporary folder that holds it."""
     failures: list[str] = []
     with _warnings() as warnings:
         items = read_essays([Source(path.stem, path) for path in paths], options)
@@ -48,7 +50,7 @@ def parse_files(parser: Parser, paths: Sequence[Path], options: ReadOptions) -> 
 
 
 def save_download(batch: Batch, format: str, folder: Path) -> tuple[Path, list[str]]:
-    """One file in the empty folder, which is a zip if the format has several, and what the user should know of it."""
+    """Write the graphs below `folder`, zipped if they make several files. Return the file, and notes for the user."""
     if format not in FORMATS:
         raise ClaimgraphError(f"there is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
     name = f"claimgraph-{format}"
@@ -63,24 +65,15 @@ def save_download(batch: Batch, format: str, folder: Path) -> tuple[Path, list[s
     return path, notes
 
 
-class _Collector(logging.Handler):
-    """Keeps the warnings of the thread that made it, since each visitor's request has a thread of its own."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.thread = threading.get_ident()
-        self.messages: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno == logging.WARNING and record.thread == self.thread:
-            self.messages.append(record.getMessage())
-
-
 @contextmanager
 def _warnings() -> Iterator[list[str]]:
-    logger, collector = logging.getLogger("claimgraph"), _Collector()
-    logger.addHandler(collector)
+    """A list that holds this thread's warnings once the block ends. Each visitor's request has its own thread."""
+    logger, handler, thread = logging.getLogger("claimgraph"), BufferingHandler(sys.maxsize), threading.get_ident()
+    handler.addFilter(lambda record: record.levelno == logging.WARNING and record.thread == thread)
+    messages: list[str] = []
+    logger.addHandler(handler)
     try:
-        yield collector.messages
+        yield messages
     finally:
-        logger.removeHandler(collector)
+        logger.removeHandler(handler)
+    messages += [record.getMessage() for record in handler.buffer]

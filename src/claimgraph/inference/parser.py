@@ -24,7 +24,12 @@ _AHEAD = 4  # chunks for each thread, so that one long essay does not leave the 
 
 
 class Parser:
-    """A loaded model. Get one from `claimgraph.load`. Threads and forked processes can share it."""
+    """A loaded model, which `claimgraph.load` gives. Threads and forked processes can share it, and it can be pickled.
+
+    >>> parser = claimgraph.load()
+    >>> [graph.text for graph in parser(["Ban cars.", "Plant trees."])]
+    ['Ban cars.', 'Plant trees.']
+    """
 
     def __init__(self, backend: Backend | Predictor, reload: Callable[[], "Parser"] | None = None) -> None:
         self._backend = backend if isinstance(backend, Backend) else Backend(backend)
@@ -50,10 +55,15 @@ class Parser:
     ) -> list[Graph]: ...
 
     def __call__(self, texts: str | Iterable[str], *, spans: Any = None, prompt: Prompts = None) -> Graph | list[Graph]:
-        """A str gives one graph, and an iterable a list of graphs in order.
+        """Parse one text into a `Graph`, or an iterable of texts into a list of graphs in the same order.
 
-        `spans` fixes the components: (start, end) offsets for a str, or one list of them per text.
+        `spans` fixes the components: (start, end) character offsets for one text, or a list of them for each text.
         `prompt` is the task that the writers were set, or one for each text. Only EDU-AP reads it.
+        Raises TypeError for a text that is no str, and ClaimgraphError for spans or prompts that do not fit the texts.
+
+        >>> graph = claimgraph.load()("Ban cars, since they pollute.", spans=[(0, 8), (16, 28)])
+        >>> [component.text for component in graph.components]
+        ['Ban cars', 'they pollute']
         """
         if isinstance(texts, str):
             return self([texts], spans=None if spans is None else [spans], prompt=prompt)[0]
@@ -69,7 +79,11 @@ class Parser:
         return [self._with_spans(document, given) for document, given in zip(documents, spans, strict=True)]
 
     def stream(self, texts: Iterable[str], *, prompt: Prompts = None) -> Iterator[Graph]:
-        """The graphs in order, reading only a few texts ahead."""
+        """Yield each text's `Graph` in order, reading only a few texts ahead. `prompt` and errors are as for a call.
+
+        >>> next(claimgraph.load().stream(f"Ban {thing}." for thing in ["cars", "homework"])).text
+        'Ban cars.'
+        """
         chunks = _chunks(_documents([texts] if isinstance(texts, str) else texts, prompt), self._backend.words)
         if self._backend.calls == 1:
             yield from (graph for chunk in chunks for graph in self._predict(chunk))
@@ -129,11 +143,16 @@ def load(
     threads: int | None = None,
     decoding: str | None = None,
 ) -> Parser:
-    """Load a bundled model by name, a checkpoint folder or a Hub id.
+    """Load a `Parser` from a bundled model's name, a checkpoint folder or a Hub id. No code of the checkpoint runs.
 
     `backend` is onnx, torch, or auto: onnx for a parser on a CPU. The default `device` is CUDA, if any.
     `threads` caps the cores in use; for torch, that holds for the whole process.
     `decoding="paper"` gives EDU-AP its paper's post-processing, whose graphs need not be valid.
+    Raises ClaimgraphError if the model is missing or damaged, or if an option does not suit it.
+
+    >>> parser = claimgraph.load("small", device="cpu", threads=1)
+    >>> isinstance(parser("Cities should ban cars."), claimgraph.Graph)
+    True
     """
     folder = find_checkpoint(model).absolute()
     settings: dict[str, Any] = {"backend": backend, "device": device, "threads": threads, "decoding": decoding}
@@ -150,5 +169,10 @@ _load_once = lru_cache(maxsize=2)(load)
 
 
 def parse(text: str, model: str | os.PathLike = "small") -> Graph:
-    """The argument graph of one essay. The model stays loaded between calls."""
+    """Parse one essay into its `Graph`. `model` and the errors are as for `load`. It stays loaded between calls.
+
+    >>> graph = claimgraph.parse(Path("examples/essay.txt").read_text(encoding="utf-8"))
+    >>> "Premise" in {component.type for component in graph.components}
+    True
+    """
     return _load_once(model if isinstance(model, str) else Path(model).absolute())(text)
