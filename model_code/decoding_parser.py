@@ -51,7 +51,8 @@ class ParserPredictor:
         if not (self.element_stage and document.paragraphs):
             return ()
         scores = self.element_stage(word_vectors=words["vectors"], **element_inputs(document))
-        return find_elements(document, scores, self.scheme.element_types)
+        calibration = (self.settings.calibration or {}).get("elements", {})
+        return find_elements(document, scores, self.scheme.element_types, calibration)
 
     def _parse(self, document: Document, words: _Arrays, given: Sequence[range] | None) -> Graph:
         elements = self.read_elements(document, words)
@@ -68,7 +69,7 @@ class ParserPredictor:
         spans = [span for span in _find_spans(document, words) if len(span) >= self.settings.min_component_words]
         spans = agreement.with_thesis_spans(spans) if agreement else spans
         graph = self._with_components(graph, document, spans, words, agreement)
-        if self.settings.calibration and spans:
+        if spans and self.settings.calibration and "component" in self.settings.calibration:
             return calibrated(graph, _boundary_scores(document, spans, words["tags"]), self.settings.calibration)
         return graph
 
