@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from claimgraph.cli import convert, demo, parse, publish, score, train
+from claimgraph.cli import parse, publish, score, train
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.text import without_controls
 
@@ -21,8 +21,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(parse.parse)
-app.command()(convert.convert)
-app.command()(demo.demo)
+app.command()(parse.convert)
+app.command()(parse.demo)
 app.command()(score.score)
 app.command()(score.evaluate)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.train)

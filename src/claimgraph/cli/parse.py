@@ -1,18 +1,19 @@
-"""`claimgraph parse`."""
+"""`claimgraph parse`, `convert` and `demo`: the commands that give graphs and reports."""
 
 import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, tee
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from claimgraph.cli.common import Backend, Device, FormatName, Model, OutputPath, Threads, with_progress, write_batch
-from claimgraph.errors import UsageError, without_failures
+from claimgraph.errors import UsageError, require, without_failures
+from claimgraph.formats.reading import files_of, read_graphs
 from claimgraph.inputs.essays import SUFFIXES, TABLES, Essay, count_essays, is_batch, read_essays
 from claimgraph.inputs.sources import STDIN, ReadOptions, find_sources
 from claimgraph.model_code.graph import Graph
@@ -74,3 +75,43 @@ def parse(
     else:
         wanted = bool(target.path) or not sys.stdout.isatty()
         write_batch(iter(with_progress(parsed(essays), total, wanted=wanted)), target, failures)
+
+
+def convert(
+    input: Annotated[
+        Path, typer.Argument(help="Graph JSON, brat, CoNLL, MRP or a Label Studio export: a file or a folder.")
+    ],
+    format: FormatName = None,
+    output: OutputPath = None,
+) -> None:
+    """Write annotated essays in another format, or as a report. No model is run."""
+    target = Output.chosen(format, output, input.is_dir())
+    items = read_graphs(input)
+    start = list(islice(items, 2))
+    target = replace(target, is_batch=target.is_batch or len(start) > 1)
+    target.check(files_of([input]))
+    failures: list[str] = []
+    write_batch(without_failures(chain(start, items), failures), target, failures)
+
+
+def demo(
+    model: Model = "small",
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="The default is 7860, or the next that is free.")
+    ] = None,
+    export: Annotated[
+        Path | None, typer.Option(help="Write the demo to this new folder as a Space, for `claimgraph push`.")
+    ] = None,
+    device: Device = None,
+) -> None:
+    """Serve a page, to this computer only, where you can paste an essay or upload a class's files."""
+    require("gradio", "the demo")
+    if export:
+        from claimgraph.demo.space import export_space
+
+        export_space(model, export)
+        print(f"The Space is in {export}. Publish it with: claimgraph push {export} OWNER/NAME")
+        return
+    from claimgraph.demo.server import serve
+
+    serve(model, device=device, port=port)

@@ -50,7 +50,7 @@ def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[
             (folder / view).mkdir()
             for split, rows in splits.items():
                 # The card declares the features. In the file they would be in a form that datasets 3 cannot read.
-                parquet.write_table(rows.data.table.replace_schema_metadata(), folder / _file(view, split))
+                parquet.write_table(rows.data.table.replace_schema_metadata(), folder / view / f"{split}.parquet")
         write_text(folder / ABOUT_FILE, yaml.safe_dump({"credit": corpus.credit, "terms": corpus.terms}))
         body = render("dataset.md", corpus=corpus, views=loaded, segmenter=Path(segmenter).name, private=private)
         write_text(folder / CARD, card_text(_metadata(corpus, loaded, private), body))
@@ -58,13 +58,9 @@ def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[
         logger.warning(f"The terms of {corpus.name} are: {corpus.terms}. Keep {out} private.")
 
 
-def _file(view: str, split: str) -> str:
-    return f"{view}/{split}.parquet"
-
-
 def _metadata(corpus: Corpus, views: dict[str, DatasetDict], private: bool) -> DatasetCardData:
     configs: list[dict[str, Any]] = [
-        {"config_name": view, "data_files": [{"split": str(split), "path": _file(view, split)} for split in splits]}
+        {"config_name": view, "data_files": [{"split": str(name), "path": f"{view}/{name}.parquet"} for name in splits]}
         for view, splits in views.items()
     ]
     configs[0]["default"] = True
