@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 from safetensors.numpy import load_file, save_file
 
+from claimgraph.checkpoints.bundles import COMPACT_FILE
+from claimgraph.checkpoints.compact import compact
 from claimgraph.checkpoints.folders import find_checkpoint, model_digest
-from claimgraph.checkpoints.pack import pack
 from support import ROOT, run_python, sample_graphs
 
 FROZEN = ROOT / "tests" / "frozen"
@@ -158,11 +159,11 @@ def bundle(tmp_path, monkeypatch):
     monkeypatch.setattr("claimgraph.checkpoints.bundles.WEIGHTS", tmp_path / "weights")
 
     def replace_weights(scale):
-        checkpoint = shutil.copytree(FROZEN / "parser-v1", tmp_path / f"version-{scale}")
-        weights = load_file(checkpoint / "model.safetensors")
-        save_file({name: tensor * scale for name, tensor in weights.items()}, checkpoint / "model.safetensors")
+        weights = {name: tensor * scale for name, tensor in load_file(FROZEN / "parser-v1/model.safetensors").items()}
         for name in ("small", "base"):
-            pack(checkpoint, tmp_path / "weights" / name)
+            folder = tmp_path / "weights" / name
+            shutil.copytree(FROZEN / "parser-v1", folder, ignore=shutil.ignore_patterns("model.*"), dirs_exist_ok=True)
+            save_file(compact(weights), folder / COMPACT_FILE)
 
     replace_weights(1)
     return replace_weights
@@ -170,12 +171,12 @@ def bundle(tmp_path, monkeypatch):
 
 def begun_with(digest):
     note = json.loads((FROZEN / "release-1" / "job" / ".out.jsonl.partial.job").read_bytes())
-    note["job"]["model"] = digest
+    note["job"] |= {"model": digest, "backend": "torch"}
     Path(".out.jsonl.partial.job").write_text(json.dumps(note))
 
 
 def resume(cli, model):
-    return cli("parse", "essays", "--model", model, "-o", "out.jsonl", "--resume")
+    return cli("parse", "essays", "--model", model, "--backend", "torch", "-o", "out.jsonl", "--resume")
 
 
 def assert_resumes_with_a_warning(cli, model):
@@ -194,6 +195,7 @@ def test_a_job_begun_with_the_released_small_resumes_with_its_successor_and_no_o
 
 
 def test_a_job_begun_with_ones_own_model_does_not_resume_with_a_bundled_one(bundle, cli):
+    begun_with(model_digest(FROZEN / "parser-v1"))
     result = resume(cli, "small")
     assert result.code == 1 and "the model has changed" in result.err
 
