@@ -37,10 +37,9 @@ class Agreement:
 
     def with_thesis_spans(self, spans: Sequence[range]) -> list[range]:
         """A Position that holds no span gets its longest sentence as one, in place of those that this overlaps."""
-        held = {self._owner(span) for span in spans}
-        for index in self._positions():
-            if index not in held and (thesis := self._longest_sentence(self.elements[index])):
-                spans = [thesis, *(span for span in spans if span.stop <= thesis.start or thesis.stop <= span.start)]
+        while empty := set(self._positions()) - set(map(self._owner, spans)):
+            thesis = self._longest_sentence(min(empty))
+            spans = [thesis, *(span for span in spans if span.stop <= thesis.start or thesis.stop <= span.start)]
         return sorted(spans, key=lambda span: span.start)
 
     def type_scores(self, spans: Sequence[range], scores: np.ndarray, thesis: int) -> np.ndarray:
@@ -70,7 +69,9 @@ class Agreement:
         return opposes
 
     def _positions(self) -> list[int]:
-        return [index for index, element in enumerate(self.elements) if element.type == POSITION]
+        """Those that have a word of the body. A gold one may lie in the title."""
+        owners = np.unique(self.owners[self.document.body.start :]).tolist()
+        return [index for index in owners if index >= 0 and self.elements[index].type == POSITION]
 
     def _owner(self, span: range) -> int:
         """The element that holds more than half of the span's words, or -1."""
@@ -81,11 +82,11 @@ class Agreement:
     def _type(self, span: range) -> str:
         return self.elements[owner].type if (owner := self._owner(span)) >= 0 else ""
 
-    def _longest_sentence(self, element: Element) -> range:
+    def _longest_sentence(self, index: int) -> range:
         """Without the punctuation at its end, as components are."""
-        words, own = self.document.words, self.document.touched(element.start, element.end)
-        parts = [range(max(p.start, own.start), min(p.stop, own.stop)) for p in self.document.paragraphs]
-        longest = max((s for part in parts if part for s in split_sentences(words, part)), key=len, default=range(0))
+        words, own = self.document.words, np.flatnonzero(self.owners == index).tolist()
+        parts = [range(max(p.start, own[0]), min(p.stop, own[-1] + 1)) for p in self.document.paragraphs]
+        longest = max((s for part in parts if part for s in split_sentences(words, part)), key=len)
         while len(longest) > 1 and not words[longest[-1]].form[0].isalnum():
             longest = longest[:-1]
         return longest

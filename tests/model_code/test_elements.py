@@ -21,7 +21,8 @@ def test_elements_are_valid_and_never_contradict_the_graph_on_the_thesis(tiny_en
     with torch.no_grad():
         for weights in [*model.elements.parameters(), *model.type_head.parameters()]:
             weights.normal_(std=1)
-        model.elements.type_head.bias[2] += 3
+        model.elements.type_head.weight *= 0.3
+        model.elements.type_head.bias[2] = 3  # Position
     graphs = Parser(model.predictor(tokenizer))([essay["text"] for essay in sample_graphs()[:6]])
     assert any(element.type == "Position" for graph in graphs for element in graph.elements)
     for graph in graphs:

@@ -22,6 +22,7 @@ ENCODER_FILE = "encoder.json"  # only where the bundle is an adapter
 NETWORK_FILE = "network.onnx"  # only where the model runs on ONNX Runtime
 CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"]
 ONNX_ENCODERS = ("bert", "roberta", "xlm-roberta")
+_NOT_FOR_PARSING = ("__init__.py", "processing_batches.py", "processing_labels.py")
 
 logger = logging.getLogger(__name__)
 
@@ -75,6 +76,6 @@ def _expand_weights(bundle: Path, folder: Path) -> None:
 def _small_files(bundle: Path) -> dict[str, bytes]:
     """The bundle's own files, and the installed model code that lets transformers alone open the folder."""
     code = resources.files("claimgraph.model_code").iterdir()
-    files = [file for file in code if file.name.endswith(".py") and file.name != "__init__.py"]
+    files = [file for file in code if file.name.endswith(".py") and file.name not in _NOT_FOR_PARSING]
     files += [file for file in bundle.iterdir() if file.name not in (COMPACT_FILE, ENCODER_FILE, NETWORK_FILE)]
     return {file.name: file.read_bytes() for file in files}
