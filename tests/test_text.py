@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from claimgraph import ClaimgraphError
 from claimgraph.text import decode
@@ -20,3 +22,18 @@ def test_other_files_are_refused_by_name(data):
 def test_one_stray_byte_does_not_garble_a_utf_8_file():
     with pytest.raises(ClaimgraphError, match="mixes UTF-8"):
         decode("It’s a café".encode() + b"\xe9", "essay.txt")
+
+
+@pytest.mark.parametrize("ending", ["It’s".encode() + b"\xe9", "It’s".encode("mac-roman"), "Привет".encode("cp1251")])
+def test_a_long_text_in_another_encoding_is_not_garbled(ending):
+    with pytest.raises(ClaimgraphError, match="--encoding"):
+        decode(b"Cities should ban cars. " * 500 + ending, "essay.txt")
+
+
+def test_a_byte_order_mark_outranks_the_named_encoding():
+    assert decode("ř".encode("utf-8-sig"), "a", "cp1250") == decode("ř".encode("cp1250"), "a", "cp1250") == "ř"
+
+
+@given(st.text(st.characters(codec="utf-8", min_codepoint=1)))
+def test_utf_8_is_never_taken_for_another_encoding(text):
+    assert decode(f"a{text}".encode(), "essay.txt") == f"a{text}"

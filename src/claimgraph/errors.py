@@ -32,7 +32,7 @@ def first_line(error: BaseException) -> str:
 
 @contextmanager
 def reading(path: object, kind: str) -> Iterator[None]:
-    """Blame the file for whatever a library raises while it reads it: damaged files give errors of every type."""
+    """Turn any error that is raised while a file is read into ours: libraries raise every type for a damaged one."""
     try:
         yield
     except ClaimgraphError:
@@ -56,7 +56,7 @@ def require(module: str, needed_by: object) -> None:
 
 
 def without_failures(items: Iterable[T | ClaimgraphError], failures: list[str]) -> Iterator[T]:
-    """Each error is logged, and its message is added to `failures`."""
+    """The items that are not errors. Each error is logged, and its message is added to `failures`."""
     for item in items:
         if isinstance(item, ClaimgraphError):
             logger.error(item)

@@ -81,7 +81,7 @@ def visible_files(folder: Path) -> list[Path]:
 
 
 def digest_of(paths: Iterable[Path]) -> str:
-    """Of the files' contents. One that cannot be read, or is a pipe, counts as empty."""
+    """A hash of the files' contents. One that cannot be read, or is a pipe, counts as empty."""
     digest = hashlib.sha256()
     for path in filter(Path.is_file, paths):
         with suppress(OSError):
@@ -112,7 +112,7 @@ class DistinctIds:
 
 
 def named(graphs: Iterable[Graph]) -> Iterator[tuple[str, Graph]]:
-    """Each graph with a stem made of its id, distinct even where a file system ignores case."""
+    """Each graph with a file name made from its id. Names are distinct, even where a file system ignores case."""
     taken = set()
     for graph in graphs:
         stem = name = _UNSAFE.sub("_", graph.id or "essay")[:_MAX_CHARACTERS]

@@ -1,11 +1,15 @@
 """Plain text: read it as people save it, within limits, and make it safe to show."""
 
-import codecs
+import json
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from zipfile import ZipFile
+
+from charset_normalizer import from_bytes
+from charset_normalizer.utils import identify_sig_or_bom
 
 from claimgraph.errors import ClaimgraphError, reading
 
@@ -15,17 +19,11 @@ MAX_DOCUMENT_BYTES = 100_000_000  # a docx or a PDF, and what a docx unpacks to
 MAX_WORKBOOK_BYTES = 500_000_000  # what an xlsx unpacks to
 MAX_PAGES = 500
 MAX_LINE_CHARACTERS = 20 * MAX_CHARACTERS  # in CSV or JSON Lines
-_BYTE_ORDER_MARKS = [  # UTF-32 first: its mark begins like UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+_UNMARKED = ["utf_8", "cp1252"]  # in order of preference
 _SIGNATURES = {"%PDF-": "a PDF", "{\\rtf": "RTF", "PK\x03\x04": "a zip, as a docx and an xlsx are"}
-_UTF_8_PUNCTUATION_OR_ACCENT = re.compile(rb"\xe2\x80[\x80-\xbf]|\xc3[\xa0-\xbf]")
-# Read as Windows-1252: an apostrophe or an é of Mac Roman, or a word of another alphabet.
-_ANOTHER_ENCODING = re.compile("[a-z][ÕŽ]|[À-ÿ]{5}")
+# Windows-1252 takes nearly any bytes. These are UTF-8's punctuation and accents, an apostrophe or an é of Mac Roman,
+# and a word of another alphabet.
+_GARBLED = re.compile("â€|Ã[\xa0-\xbf]|[a-z][ÕŽ]|[À-ÿ]{5}")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _REMEDY = "Save it as UTF-8 text, or name its encoding with --encoding."
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -46,7 +44,7 @@ def check_file_size(path: Path) -> None:
 
 
 def check_unpacked_size(path: Path, limit: int, remedy: str) -> None:
-    """`zipfile` never unpacks more than the size that a member declares."""
+    """Refuse a zip by the sizes that its members declare, which `zipfile` never exceeds."""
     with ZipFile(path) as archive:
         size = sum(member.file_size for member in archive.infolist())
     if size > limit:
@@ -61,7 +59,7 @@ def read_text(path: Path) -> str:
 
 
 def read_essay(stream: BinaryIO, name: str, encoding: str | None = None) -> str:
-    """Stops reading once the text is sure to be past the limit."""
+    """Read and decode a stream. One that is too long is refused before it is read whole."""
     data = stream.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise too_long(name)
@@ -69,31 +67,38 @@ def read_essay(stream: BinaryIO, name: str, encoding: str | None = None) -> str:
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
-    """By its byte order mark, else in the given encoding, else as UTF-8, else as Windows-1252. Line ends stay."""
-    known = _marked_encoding(data) or encoding
-    for attempt in [known] if known else ["utf-8", "cp1252"]:
-        try:
-            text = data.decode(attempt)
-        except UnicodeError:
-            continue
-        _require_plain(text, name)
-        if attempt == "cp1252" and not known:
-            if _UTF_8_PUNCTUATION_OR_ACCENT.search(data):
-                raise ClaimgraphError(f"{name} mixes UTF-8 with another encoding, or is cut short. {_REMEDY}")
-            if odd := _ANOTHER_ENCODING.search(text):
-                raise ClaimgraphError(f"{name} is not UTF-8, and in Windows-1252 it would hold {odd[0]!r}. {_REMEDY}")
-        return text
-    tried = encoding or "UTF-8, UTF-16 with a byte order mark, or Windows-1252"
-    raise ClaimgraphError(f"{name} is not plain text in {tried}. {_REMEDY}")
+    """By its byte order mark, else in the given encoding, else as UTF-8 or Windows-1252. Line ends stay."""
+    known = _stated_encoding(data, encoding)
+    try:
+        text = data.decode(known) if known else _detected(data)
+    except ValueError:
+        raise ClaimgraphError(f"{name} is not plain text in {known or 'UTF-8 or Windows-1252'}. {_REMEDY}") from None
+    _require_plain(text, name)
+    if not known and text.encode() != data and (garbled := _GARBLED.search(text)):
+        raise ClaimgraphError(
+            f"{name} mixes UTF-8 with another encoding, or is in one other than Windows-1252, in which it would hold "
+            f"{garbled[0]!r}. {_REMEDY}"
+        )
+    return text
+
+
+def _detected(data: bytes) -> str:
+    """No limit is set on how odd the text may look, since a short cell such as “No” would pass none."""
+    matches = from_bytes(data, cp_isolation=_UNMARKED, threshold=math.inf, preemptive_behaviour=False)
+    return str(min(matches, key=lambda match: _UNMARKED.index(match.encoding)))
+
+
+def _stated_encoding(data: bytes, encoding: str | None) -> str | None:
+    marked, _ = identify_sig_or_bom(data)
+    return "utf-8-sig" if marked == "utf_8" else marked or encoding
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """The lines of a file of any size, with their ends. Pass what is cut from them through `decode_rest`."""
+    """The lines of a file of any size, with their ends. Bytes that do not decode are kept for `decode_rest`."""
     with reading(path, "text"):
         with path.open("rb") as stream:
             start = stream.read(8)
-        known = _marked_encoding(start) or encoding
-        if not known:
+        if not (known := _stated_encoding(start, encoding)):
             _require_plain(start.decode("latin-1"), str(path))
         with path.open(encoding=known or "utf-8", errors="surrogateescape", newline="") as lines:
             while line := lines.readline(MAX_LINE_CHARACTERS):
@@ -103,8 +108,26 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def decode_rest(text: str, name: str) -> str:
-    """Decode the bytes that `read_lines` left, so that a bad one spoils only its own row."""
+    """Finish decoding a line or a cell from `read_lines`, so that a bad byte spoils only its own row."""
     return decode(text.encode(errors="surrogateescape"), name) if _UNDECODED_BYTE.search(text) else text
+
+
+def read_objects(path: Path, encoding: str | None = None) -> Iterator[tuple[int, dict[str, Any]] | ClaimgraphError]:
+    """The objects of a JSON Lines file with their line numbers, and for each line that is none, its error."""
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        name = f"{path}, line {number}"
+        if not (line := line.lstrip("\ufeff").strip()):  # files that were joined keep their byte order marks
+            continue
+        try:
+            value = json.loads(decode_rest(line, name), strict=False)
+        except ClaimgraphError as error:
+            yield error
+        except (ValueError, RecursionError) as error:
+            cause = error.msg if isinstance(error, json.JSONDecodeError) else "it is too large or too deep"
+            yield ClaimgraphError(f"{name} is not valid JSON ({cause}). Write one whole object on each line.")
+        else:
+            remedy = 'Write each line like {"text": "…"}.'
+            yield (number, value) if isinstance(value, dict) else ClaimgraphError(f"{name} is no JSON object. {remedy}")
 
 
 def _require_plain(text: str, name: str) -> None:
@@ -117,15 +140,11 @@ def _require_plain(text: str, name: str) -> None:
         )
 
 
-def _marked_encoding(data: bytes) -> str | None:
-    return next((encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-
-
 def printable(text: str) -> str:
     """On one line, and without characters that a terminal would obey."""
     return without_controls(" ".join(text.split()))
 
 
 def without_controls(text: str) -> str:
-    """Line feeds stay."""
+    """Replace control characters, other than line feeds, with U+FFFD."""
     return _CONTROLS.sub("\ufffd", text)

@@ -9,7 +9,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 from any_graphs import graphs, marked_up
 from claimgraph import Graph
-from claimgraph.formats.labels import links_with_stances, opposes
+from claimgraph.formats.links import links_with_stances
+from claimgraph.model_code.scheme import Roles
 from claimgraph.report.outputs import FORMATS, Output
 from support import ROOT, graph
 
@@ -43,7 +44,8 @@ def flat(text):
 
 
 def drawn_links(parsed):
-    return sorted((link.source, link.target, opposes(link.type)) for link in links_with_stances(parsed))
+    links = links_with_stances(parsed, Roles.of(parsed))
+    return sorted((link.source, link.target, link.type in ("attacks", "Against", "Partial-Attack")) for link in links)
 
 
 def file_of(folder, parsed, suffix):

@@ -2,14 +2,14 @@ import pytest
 
 from claimgraph import ClaimgraphError
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.formats.conll import read_conll
+from claimgraph.formats.reading import read_annotations
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(text):
         (tmp_path / "a.conll").write_bytes(text.encode())
-        return read_conll(tmp_path / "a.conll")
+        return read_annotations(tmp_path / "a.conll")
 
     return read
 

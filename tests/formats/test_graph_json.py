@@ -1,21 +1,18 @@
-from functools import partial
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from claimgraph import ClaimgraphError, Graph
-from claimgraph.formats.graph_json import write_json_graphs, write_json_lines
 from claimgraph.formats.reading import read_annotations
+from claimgraph.report.outputs import Output
 
 
-@pytest.mark.parametrize("write", [write_json_lines, partial(write_json_graphs, as_list=True)])
+@pytest.mark.parametrize("format", ["jsonl", "json"])
 @given(st.lists(st.text(st.characters(codec="utf-8") | st.sampled_from("\ud83d\u2028\x85\n")), min_size=1, max_size=3))
-def test_any_text_is_read_back_as_written(tmp_path_factory, write, texts):
+def test_any_text_is_read_back_as_written(tmp_path_factory, format, texts):
     path = tmp_path_factory.getbasetemp() / "graphs.json"
     graphs = [Graph(id="a", text=text) for text in texts]
-    with path.open("w", encoding="utf-8") as stream:
-        write(graphs, stream)
+    Output(format, path, is_batch=True).save(graphs)
     assert [Graph.from_dict(data) for data in read_annotations(path)] == graphs
 
 

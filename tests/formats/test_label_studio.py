@@ -71,13 +71,13 @@ def test_of_several_annotations_the_last_is_read_with_a_warning(read, caplog):
     ("entry", "message"),
     [
         ({"id": 1, "text": TEXT, "label": [], "annotator": 1, "annotation_id": 2}, "JSON-MIN"),
-        (task(annotation(shift=4)), "entry 1: the text from 21 to 31 is not"),
+        (task(annotation(shift=4)), ": the text from 21 to 31 is not"),
         (task(annotation(shift=0.5)), "the offset 17.5 is no whole number"),
         (task(annotation(more=[region("c", 3, 6, "Tea", "Premise")])), "two components have the same id"),
         (task(annotation(labels=[])), "a relation with no label"),
         (task(annotation(to_id="gone")), "lacks 'gone'"),
         ({**task(annotation()), "data": {"a": "", "b": ""}}, 'no "text" in its data'),
-        ({"data": 1, "annotations": 2}, "is not whole Label Studio JSON"),
+        ({"data": 1, "annotations": 2}, "is no whole label-studio entry"),
     ],
 )
 def test_what_cannot_be_read_is_named(read, entry, message):

@@ -1,4 +1,8 @@
 import io
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
 
 from claimgraph import Graph
 from claimgraph.report.tree import write_trees
@@ -40,3 +44,36 @@ def test_a_very_long_chain_is_shown_whole():
     lines = drawn(graph("[C+ c] " + " ".join(f"[P+{index} p{index}]" for index in range(1100))))
     assert len(lines) == 1102
     assert lines[-1].endswith("p1099 → p1098") and len(lines[-1]) < 100
+
+
+def test_a_cycle_is_marked_where_it_closes():
+    data = graph("[M a] [P+2 b] [P-1 c]")
+    data["relations"].append({"source": 1, "target": 0, "type": "supports"})
+    assert drawn(data) == [
+        "essay",
+        "└── Major claim: a",
+        "    └── Premise #2 (supports): b",
+        "        └── Premise (attacks): c",
+        "            └── Premise #2 (supports): see above, which closes a cycle",
+    ]
+
+
+@given(st.integers(1, 7).flatmap(lambda n: st.tuples(st.just(n), st.lists(st.tuples(*[st.integers(0, n - 1)] * 2)))))
+def test_any_graph_shows_each_component_once_and_every_link_and_marks_its_cycles(case):
+    count, links = case
+    data = graph(" ".join(f"[P+0 text{number}]" for number in range(count)))
+    data["relations"] = [{"source": source, "target": target, "type": "supports"} for source, target in links]
+    shown, found, above, has_mark = [], [], [], False
+    for line in drawn(data)[1:]:
+        depth, in_full = line.index("Premise") // 4 - 1, re.search(r"text(\d)", line)
+        number = int(in_full[1]) if in_full else int(re.search(r"#(\d)", line)[1]) - 1
+        assert ("cycle" in line) == (number in above[:depth])
+        has_mark |= "cycle" in line
+        shown += [number] if in_full else []
+        found += [(number, above[depth - 1])] if depth else []
+        above[depth:] = [number]
+    assert sorted(shown) == list(range(count)) and sorted(found) == sorted(links)
+    reach = set(links)
+    for _ in range(count):
+        reach |= {(a, d) for a, b in reach for c, d in reach if b == c}
+    assert has_mark == any(a == b for a, b in reach)

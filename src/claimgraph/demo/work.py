@@ -56,8 +56,8 @@ def save_download(batch: Batch, format: str, folder: Path) -> tuple[Path, list[s
     output = Output(format, path, is_batch=len(batch.graphs) + len(batch.failures) > 1)
     output = replace(output, path=path.parent) if output.is_folder else output
     with _warnings() as notes:
-        output.save(batch.graphs, batch.failures)
-    notes += [f"This format does not hold {loses}."] if (loses := FORMATS[format].loses) else []
+        note = output.save(batch.graphs, batch.failures)
+    notes += [note] if note else []
     if output.is_folder or len(output.paths()) > 1:
         return Path(shutil.make_archive(str(path.parent), "zip", path.parent)), notes
     return path, notes

@@ -1,15 +1,15 @@
 """brat standoff: NAME.txt holds the text, and NAME.ann the annotations."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.files import named
+from claimgraph.formats.base import Format, Graphs, Records
 from claimgraph.formats.labels import Labels, as_word
-from claimgraph.formats.records import in_text_order, readings
+from claimgraph.formats.records import in_text_order, offset_conversions
 from claimgraph.model_code.graph import Graph
 from claimgraph.text import read_text
 
@@ -21,11 +21,11 @@ _FRAGMENT = re.compile(r"\S(?:[^\t-\r\x1c-\x1f\x85\u2028\u2029]*\S)?")  # no tab
 _NOT_TEXT = re.compile(r"\x00|\A\ufeff")
 
 
-def read_brat(path: Path) -> list[dict[str, Any]]:
+def read_brat(path: Path) -> Records:
     text_path = path.with_suffix(".txt")
     if not text_path.exists():
         raise ClaimgraphError(f"{path} has no text. Put {text_path.name} beside it.")
-    return [parse_brat(read_text(text_path), read_text(path), path).to_dict()]
+    return [(str(path), parse_brat(read_text(text_path), read_text(path), path).to_dict())]
 
 
 def parse_brat(text: str, annotations: str, path: Path) -> Graph:
@@ -41,7 +41,7 @@ def parse_brat(text: str, annotations: str, path: Path) -> Graph:
     return reader.graph(path.stem)
 
 
-def brat_files(graphs: Iterable[Graph]) -> Iterator[tuple[str, str]]:
+def brat_files(graphs: Graphs) -> Iterator[tuple[str, str]]:
     """The names and contents of a collection's files, with the configuration that lets brat edit them."""
     labels = Labels()
     for name, graph in named(graphs):
@@ -109,10 +109,13 @@ class _Reader:
     def _locate(self, offsets: str, quote: str) -> tuple[int, int]:
         """A discontinuous span reaches from its first fragment to its last."""
         written = sorted((int(part.split()[0]), int(part.split()[1])) for part in offsets.split(";"))
-        for reading in readings(self.text):
-            fragments = [(reading(start), reading(end)) for start, end in written]
+        for convert in offset_conversions(self.text):
+            fragments = [(convert(start), convert(end)) for start, end in written]
             found = " ".join(self.text[start:end] for start, end in fragments)
             if found.split() == quote.split() and fragments[-1][1] <= len(self.text):
                 return fragments[0][0], fragments[-1][1]
         found = " ".join(self.text[start:end] for start, end in written)
         raise ValueError(f"the text at {offsets} is {found!r}, not {quote!r}. Was the text edited afterwards?")
+
+
+BRAT = Format("brat", None, None, files=brat_files, loses=("scores",), readers={".ann": read_brat})

@@ -3,16 +3,17 @@
 import logging
 import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
 import regex
 
 from claimgraph.errors import ClaimgraphError
+from claimgraph.formats.base import Format, Graphs, Record, Records
 from claimgraph.formats.labels import as_word
+from claimgraph.formats.links import by_source
 from claimgraph.model_code.graph import Graph
 from claimgraph.text import read_text
 
@@ -34,7 +35,7 @@ class _Row(NamedTuple):
     label: str | None  # a stance or, with a target, a relation type
 
 
-def read_conll(path: Path) -> list[dict[str, Any]]:
+def read_conll(path: Path) -> Records:
     """Graphs with no id. Each text is its tokens joined by spaces, and `tokens` holds their offsets."""
     lines = enumerate(re.split(r"\r\n?|\n", read_text(path)), 1)
     graphs, strays = [], []
@@ -42,7 +43,7 @@ def read_conll(path: Path) -> list[dict[str, Any]]:
         if filled:
             rows = [_row(path, number, line, index) for index, (number, line) in enumerate(block, 1)]
             spans = list(_spans(rows))
-            graphs.append(_graph(rows, spans))
+            graphs.append((f"{path}, line {rows[0].line}", _graph(rows, spans)))
             inside = {index for span in spans for index in span}
             strays += [row.line for index, row in enumerate(rows) if row.position and index not in inside]
     if strays:
@@ -53,7 +54,7 @@ def read_conll(path: Path) -> list[dict[str, Any]]:
     return graphs
 
 
-def write_conll(graphs: Iterable[Graph], stream: TextIO) -> None:
+def write_conll(graphs: Graphs, stream: TextIO) -> None:
     for graph in graphs:
         text = graph.text.replace("\0", "\ufffd")
         cuts = sorted({0, len(text), *(offset for item in graph.components for offset in (item.start, item.end))})
@@ -67,7 +68,7 @@ def write_conll(graphs: Iterable[Graph], stream: TextIO) -> None:
 
 
 def _labels(graph: Graph, starts: list[int]) -> tuple[list[str], list[str]]:
-    """Each token's label, and what the labels cannot say."""
+    """Each token's label, and a description of everything that the labels leave out."""
     labels, losses, spans, taken = ["O"] * len(starts), [], {}, 0
     for component in graph.components:
         span = range(bisect_left(starts, component.start), bisect_left(starts, component.end))
@@ -75,10 +76,7 @@ def _labels(graph: Graph, starts: list[int]) -> tuple[list[str], list[str]]:
             losses.append(f"component {component.id}, which overlaps another, or its relations")
         else:
             spans[component.id], taken = span, span.stop
-    outgoing = defaultdict(list)
-    for relation in graph.relations:
-        if relation.target in spans:
-            outgoing[relation.source].append(relation)
+    outgoing = by_source(relation for relation in graph.relations if relation.target in spans)
     for number, span in spans.items():
         component, relations = graph.components[number], outgoing[number]
         parts = [component.type, *filter(None, [component.stance])]
@@ -117,7 +115,7 @@ def _spans(rows: list[_Row]) -> Iterator[range]:
             yield range(start, stop)
 
 
-def _graph(rows: list[_Row], spans: list[range]) -> dict[str, Any]:
+def _graph(rows: list[_Row], spans: list[range]) -> Record:
     tokens, offset = [], 0
     for row in rows:
         tokens.append({"start": offset, "end": offset + len(row.token)})
@@ -134,3 +132,8 @@ def _graph(rows: list[_Row], spans: list[range]) -> dict[str, Any]:
             relations.append({"source": index, "target": starting_at.get(int(row.target)), "type": kind})
     text = " ".join(row.token for row in rows)
     return {"id": None, "text": text, "tokens": tokens, "components": components, "relations": relations}
+
+
+CONLL = Format(
+    "conll", ".conll", write_conll, loses=("ids", "spacing", "paragraphs", "scores"), readers={".conll": read_conll}
+)

@@ -1,11 +1,12 @@
 """Graphviz's DOT: one digraph for each essay, with the thesis on the left."""
 
-from collections.abc import Iterable
 from textwrap import wrap
 from typing import TextIO
 
-from claimgraph.formats.labels import links_with_stances, opposes, type_name
-from claimgraph.model_code.graph import Graph
+from claimgraph.formats.base import Format, Graphs
+from claimgraph.formats.labels import type_name
+from claimgraph.formats.links import links_with_stances
+from claimgraph.model_code.scheme import Roles
 from claimgraph.text import printable
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})  # Graphviz reads entities in every label
@@ -13,15 +14,16 @@ _LINE_CHARACTERS = 40
 _LINES_IN_A_STRING = 50  # Graphviz refuses a quoted string of more than 16 kB
 
 
-def write_dot(graphs: Iterable[Graph], stream: TextIO) -> None:
+def write_dot(graphs: Graphs, stream: TextIO) -> None:
     for graph in graphs:
         stream.write(f"digraph {{\n  label={_label(graph.id or '')}; labelloc=t; rankdir=RL\n  node [shape=box]\n")
+        roles = Roles.of(graph)
         for component in graph.components:
-            heading = type_name(component) + (f" ({component.stance})" if component.stance else "")
-            border = ", peripheries=2" if component.type == "MajorClaim" else ""
+            heading = type_name(component, roles) + (f" ({component.stance})" if component.stance else "")
+            border = ", peripheries=2" if component.type == roles.thesis else ""
             stream.write(f"  {component.id} [label={_label(heading, component.text)}{border}]\n")
-        for link in links_with_stances(graph):
-            style = ", style=dashed" if opposes(link.type) else ""
+        for link in links_with_stances(graph, roles):
+            style = ", style=dashed" if link.type in roles.opposes else ""
             stream.write(f"  {link.source} -> {link.target} [label={_label(link.type)}{style}]\n")
         stream.write("}\n")
 
@@ -31,3 +33,6 @@ def _label(*texts: str) -> str:
     lines = [line.translate(_ESCAPES) for line in wrapped]
     pieces = ["\\n".join(lines[at : at + _LINES_IN_A_STRING]) for at in range(0, len(lines), _LINES_IN_A_STRING)]
     return '"' + '\\n" + "'.join(pieces) + '"'
+
+
+DOT = Format("dot", ".dot", write_dot, loses=("the text between components", "offsets", "scores"), needs_roles=True)

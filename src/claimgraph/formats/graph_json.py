@@ -1,27 +1,49 @@
-"""Graph JSON: one graph, a list of graphs, or one graph a line."""
+"""Graph JSON: one graph, a list of graphs, or one graph a line. Other formats in JSON share its reader and writer."""
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, TextIO
 
-from claimgraph.model_code.graph import Graph
+from claimgraph.errors import ClaimgraphError
+from claimgraph.formats.base import Format, Graphs, Records
+from claimgraph.text import read_objects, read_text
 
 # Characters that UTF-8 cannot hold, or that some readers take for the end of a line.
 _NEEDS_ESCAPE = re.compile("[\ud800-\udfff\x85\u2028\u2029]")
+_NOT_SPACE = re.compile(r"\S")
 
 
-def write_json_lines(graphs: Iterable[Graph], stream: TextIO) -> None:
-    for graph in graphs:
-        stream.write(to_json(graph.to_dict()) + "\n")
+def read_json(path: Path) -> Records:
+    """The file may hold several values, one after another, and each may be a list."""
+    entries = [entry for value in _values(path) for entry in (value if isinstance(value, list) else [value])]
+    return [(f"{path}, entry {n}" if len(entries) > 1 else str(path), entry) for n, entry in enumerate(entries, 1)]
 
 
-def write_json_graphs(graphs: Iterable[Graph], stream: TextIO, *, as_list: bool) -> None:
-    """Without `as_list`, there must be one graph."""
-    if as_list:
-        write_json_list((graph.to_dict() for graph in graphs), stream)
-    else:
-        stream.writelines(to_json(graph.to_dict(), 2) + "\n" for graph in graphs)
+def read_json_lines(path: Path) -> Records:
+    for item in read_objects(path):
+        yield item if isinstance(item, ClaimgraphError) else (f"{path}, line {item[0]}", item[1])
+
+
+def _values(path: Path) -> Iterator[Any]:
+    text = read_text(path)
+    decoder, position = json.JSONDecoder(), 0
+    while start := _NOT_SPACE.search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise ClaimgraphError(
+                f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
+                "Mend it, or write the file again."
+            ) from None
+        except (ValueError, RecursionError):
+            raise ClaimgraphError(f"{path} has a value that is too large or too deep. Write the file again.") from None
+        yield value
+
+
+def write_json_lines(graphs: Graphs, stream: TextIO) -> None:
+    stream.writelines(to_json(graph.to_dict()) + "\n" for graph in graphs)
 
 
 def write_json_list(values: Iterable[Any], stream: TextIO) -> None:
@@ -34,3 +56,18 @@ def write_json_list(values: Iterable[Any], stream: TextIO) -> None:
 def to_json(value: Any, spaces: int | None = None) -> str:
     text = json.dumps(value, ensure_ascii=False, indent=spaces)
     return _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+JSON = Format(
+    "json",
+    ".json",
+    write=lambda graphs, stream: stream.writelines(to_json(graph.to_dict(), 2) + "\n" for graph in graphs),
+    write_batch=lambda graphs, stream, failures: write_json_list((graph.to_dict() for graph in graphs), stream),
+    holds_elements=True,
+    holds_roles=True,
+    readers={".json": read_json},
+    recognises=lambda entry: "components" in entry or "elements" in entry,
+)
+JSON_LINES = Format(
+    "jsonl", ".jsonl", write_json_lines, holds_elements=True, holds_roles=True, readers={".jsonl": read_json_lines}
+)

@@ -1,21 +1,22 @@
 """Label Studio: tasks with predictions to import, their labelling config, and exports to read back."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, TextIO
 from xml.etree import ElementTree
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.formats.graph_json import write_json_list
+from claimgraph.formats.base import Format, Graphs, Record, UnreadableFile
+from claimgraph.formats.graph_json import read_json, write_json_list
 from claimgraph.formats.labels import Labels, joined, parted
-from claimgraph.formats.records import as_offset, in_text_order, readings
+from claimgraph.formats.records import as_offset, in_text_order, offset_conversions
 from claimgraph.model_code.graph import Graph
 
 logger = logging.getLogger(__name__)
 
 
-def write_tasks(graphs: Iterable[Graph], stream: TextIO) -> str:
-    """Returns the labelling config that the tasks need."""
+def write_tasks(graphs: Graphs, stream: TextIO) -> str:
+    """Write the tasks, and return the labelling config that they need."""
     labels = Labels()
 
     def tasks() -> Iterator[dict[str, Any]]:
@@ -28,12 +29,10 @@ def write_tasks(graphs: Iterable[Graph], stream: TextIO) -> str:
     return _config(labels)
 
 
-def is_json_min(entry: Any) -> bool:
-    return isinstance(entry, dict) and "data" not in entry and bool({"annotation_id", "annotator"} & entry.keys())
-
-
-def from_task(task: dict[str, Any], name: str) -> dict[str, Any] | None:
+def from_task(task: Record, name: str) -> Record | None:
     """None for an exported task that nobody has annotated. Predictions count only in a file made for import."""
+    if "data" not in task:
+        raise UnreadableFile(f"{name} is Label Studio's JSON-MIN, which drops the relations. Export JSON instead.")
     versions = task["annotations"] if "annotations" in task else task.get("predictions", [])
     versions = [version for version in versions if not version.get("was_cancelled")]
     if not versions:
@@ -97,8 +96,8 @@ def _locate(value: dict[str, Any], text: str, name: str) -> tuple[int, int]:
     def visible(quote: str) -> list[str]:
         return quote.replace("\\n", "\n").split()  # the editor stores a line break as a backslash and an n
 
-    for reading in readings(text):
-        start, end = reading(as_offset(value["start"])), reading(as_offset(value["end"]))
+    for convert in offset_conversions(text):
+        start, end = convert(as_offset(value["start"])), convert(as_offset(value["end"]))
         if 0 <= start <= end <= len(text) and visible(text[start:end]) == visible(value.get("text") or text[start:end]):
             return start, end
     raise ClaimgraphError(
@@ -113,3 +112,15 @@ def _relations(result: dict[str, Any], name: str) -> Iterator[dict[str, Any]]:
     directions = {"right": [forward], "left": [forward[::-1]], "bi": [forward, forward[::-1]]}
     for source, target in directions[result.get("direction", "right")]:
         yield from ({"source": source, "target": target, "type": label} for label in result["labels"])
+
+
+LABEL_STUDIO = Format(
+    "label-studio",
+    ".json",
+    write_tasks,
+    config_suffix=".config.xml",
+    loses=("the scores of relations",),
+    readers={".json": read_json},
+    recognises=lambda entry: bool({"data", "annotation_id", "annotator"} & entry.keys()),
+    from_json=from_task,
+)

@@ -1,14 +1,17 @@
-"""Labels and links as other formats spell them. Graphs may have any label set."""
+"""Labels as other formats spell them. Graphs may have any label set."""
 
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from claimgraph.model_code.graph import Component, Graph, Relation
-from claimgraph.model_code.scheme import ESSAY_SCHEME
+from claimgraph.model_code.graph import Component, Graph
+from claimgraph.model_code.scheme import ESSAY_SCHEME, Roles
 
-_OPPOSES = re.compile(r"attack|against|rebut|undercut|contradict|conflict|oppos|^(con|opp|reb|und)$", re.IGNORECASE)
-_ESSAY_COMPONENTS = [("MajorClaim", None), ("Claim", "For"), ("Claim", "Against"), ("Premise", None)]
+_ESSAY_COMPONENTS = [
+    (kind, stance)
+    for kind in ESSAY_SCHEME.component_types
+    for stance in (ESSAY_SCHEME.stances if kind in ESSAY_SCHEME.stance_types else [None])
+]
 
 
 @dataclass
@@ -19,7 +22,7 @@ class Labels:
     relations: dict[str, None] = field(default_factory=dict)
 
     def add(self, graph: Graph) -> None:
-        """An essay brings the whole essay scheme, so that a person can apply the labels that the model did not."""
+        """A graph in the essay scheme adds all of that scheme, so that a person can apply labels that it lacks."""
         if all((component.type, component.stance) in _ESSAY_COMPONENTS for component in graph.components):
             self.components |= dict.fromkeys(_ESSAY_COMPONENTS)
             self.relations |= dict.fromkeys(ESSAY_SCHEME.relation_types)
@@ -42,22 +45,8 @@ def parted(label: str) -> dict[str, Any]:
     return {"type": kind, "stance": stance or None}
 
 
-def opposes(label: str | None) -> bool:
-    """Whether a relation type or a stance is one of attack. Any other counts as support."""
-    return bool(label and _OPPOSES.search(label))
-
-
-def type_name(component: Component) -> str:
-    return "Major claim" if component.type == "MajorClaim" else component.type
-
-
-def links_with_stances(graph: Graph) -> list[Relation]:
-    """The relations, and for each stance a link to the major claim, or to the last if there are several."""
-    theses = [component.id for component in graph.components if component.type == "MajorClaim"]
-    stances = [
-        Relation(source=component.id, target=thesis, type=component.stance)
-        for thesis in theses[-1:]
-        for component in graph.components
-        if component.stance and component.id != thesis
-    ]
-    return [*stances, *graph.relations]
+def type_name(component: Component, roles: Roles) -> str:
+    """The type as it is written. That of the thesis is parted into words, as in `Major claim`."""
+    if component.type != roles.thesis:
+        return component.type
+    return re.sub("(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", component.type)

@@ -1,10 +1,10 @@
 """MRP as Morio et al. use it: one object a line, whose edges run from a target to what supports or attacks it."""
 
 import re
-from collections.abc import Iterable
-from typing import Any, TextIO
+from typing import Any
 
-from claimgraph.formats.graph_json import to_json
+from claimgraph.formats.base import Format, Record
+from claimgraph.formats.graph_json import read_json_lines, to_json
 from claimgraph.formats.labels import joined, parted
 from claimgraph.formats.records import as_offset, in_text_order
 from claimgraph.model_code.graph import Graph
@@ -13,7 +13,7 @@ from claimgraph.model_code.scheme import ESSAY_SCHEME
 _CORPUS = re.compile(r"^(AAEC|AASD|AbstRCT|CDCP|MTC)_", re.IGNORECASE)
 
 
-def from_mrp(entry: dict[str, Any]) -> dict[str, Any]:
+def from_mrp(entry: Record, place: str) -> Record:
     """A node with several anchors reaches from the first to the last."""
     components = [
         {
@@ -29,11 +29,6 @@ def from_mrp(entry: dict[str, Any]) -> dict[str, Any]:
         for edge in entry.get("edges") or []
     ]
     return in_text_order(entry.get("id"), entry["input"], components, relations).to_dict()
-
-
-def write_mrp(graphs: Iterable[Graph], stream: TextIO) -> None:
-    for graph in graphs:
-        stream.write(to_json(_to_mrp(graph)) + "\n")
 
 
 def _to_mrp(graph: Graph) -> dict[str, Any]:
@@ -60,3 +55,14 @@ def _to_mrp(graph: Graph) -> dict[str, Any]:
         ],
         "tops": [component.id for component in graph.components if component.id not in sources],
     }
+
+
+MRP = Format(
+    "mrp",
+    ".mrp",
+    write=lambda graphs, stream: stream.writelines(to_json(_to_mrp(graph)) + "\n" for graph in graphs),
+    loses=("scores",),
+    readers={".mrp": read_json_lines},
+    recognises=lambda entry: "input" in entry and "nodes" in entry,
+    from_json=from_mrp,
+)

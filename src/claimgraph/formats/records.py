@@ -1,14 +1,16 @@
-"""Graphs as readers give them: dicts, which may be invalid and may count characters in another way."""
+"""Turn what readers find into graphs: check it, number its components, and convert its offsets."""
 
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.evaluate_metric.checking import ScoringError, checked_graph
-from claimgraph.model_code.graph import Component, Graph, Relation
+from claimgraph.model_code.graph import Graph
 
 Item = Mapping[str, Any]
 
@@ -17,25 +19,24 @@ _ASTRAL = "[\U00010000-\U0010ffff]"
 
 
 def in_text_order(name: str | None, text: str, components: Iterable[Item], relations: Iterable[Item]) -> Graph:
-    """The items have the fields of `Component` and `Relation`, with ids of any kind. They are numbered from 0."""
-    ordered = sorted(components, key=lambda item: (item["start"], item["end"]))
-    ids = {item["id"]: index for index, item in enumerate(ordered)}
+    """A graph from items shaped like those of graph JSON, with ids of any kind. Its relations are sorted too."""
+    spans = [{**item, "text": None} for item in components]
+    graph = renumbered(Graph.from_dict({"id": name, "text": text, "components": spans, "relations": relations}))
+    return replace(graph, relations=tuple(sorted(graph.relations, key=attrgetter("source", "target", "type"))))
+
+
+def renumbered(graph: Graph) -> Graph:
+    """The graph with its components in text order, numbered from 0. Relations keep their order."""
+    ordered = sorted(graph.components, key=attrgetter("start", "end"))
+    ids = {component.id: index for index, component in enumerate(ordered)}
     if len(ids) < len(ordered):
         raise ValueError("two components have the same id")
-    links = [Relation(**{**item, "source": ids[item["source"]], "target": ids[item["target"]]}) for item in relations]
-    return Graph(
-        id=name,
-        text=text,
-        components=tuple(
-            Component(**{**item, "id": index, "text": text[item["start"] : item["end"]]})
-            for index, item in enumerate(ordered)
-        ),
-        relations=tuple(sorted(links, key=lambda link: (link.source, link.target, link.type))),
-    )
+    relations = tuple(replace(link, source=ids[link.source], target=ids[link.target]) for link in graph.relations)
+    return replace(graph, components=tuple(replace(item, id=ids[item.id]) for item in ordered), relations=relations)
 
 
 def as_graph(record: Item, name: str) -> Graph:
-    """A graph that every writer can take. What has no place in the text is left out, with a warning."""
+    """A checked graph from a record. Spans that cover no words, and links to nothing, are left out, with a warning."""
     try:
         checked = checked_graph(record)
     except ScoringError as error:
@@ -49,11 +50,11 @@ def as_graph(record: Item, name: str) -> Graph:
     linked = [item for item in relations if item["source"] in placed and item["target"] in placed]
     if lost := len(relations) - len(linked):
         logger.warning(f"{name}: {lost} relations join no two components, and were left out.")
-    graph = in_text_order(checked["id"], text, placed.values(), linked)
-    if checked["elements"] is None:
-        return graph
-    elements = sorted(_placed(elements, "element", text, name), key=lambda item: item["start"])
-    return Graph.from_dict(graph.to_dict() | {"elements": [item | {"text": None} for item in elements]})
+    graph = in_text_order(checked["id"], text, placed.values(), linked).to_dict()
+    if checked["elements"] is not None:
+        elements = sorted(_placed(elements, "element", text, name), key=lambda item: item["start"])
+        graph["elements"] = [item | {"text": None} for item in elements]
+    return Graph.from_dict(graph | {"roles": record.get("roles")})
 
 
 def _placed(items: list[dict[str, Any]], kind: str, text: str, name: str) -> list[dict[str, Any]]:
@@ -81,12 +82,12 @@ def _with_scores(checked: list[dict[str, Any]], originals: Iterable[Item]) -> li
     ]
 
 
-def readings(text: str) -> Iterator[Callable[[int], int]]:
-    """Functions from a tool's offset to ours. Tools count code points or UTF-16 units, and CRLF as two or as one."""
+def offset_conversions(text: str) -> Iterator[Callable[[int], int]]:
+    """Ways to turn a tool's offset into ours: it may count UTF-16 units, CRLF as one, or a byte order mark."""
     yield lambda offset: offset
     for pattern in ("\r\n", _ASTRAL, f"\r\n|{_ASTRAL}"):
         yield partial(_recounted, list(re.finditer(pattern, text)))
-    yield lambda offset: max(0, offset - 1)  # a byte order mark was counted
+    yield lambda offset: max(0, offset - 1)
 
 
 def as_offset(value: object) -> int:

@@ -11,9 +11,9 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 
 from claimgraph.checkpoints.folders import checkpoint_files, read_config
-from claimgraph.dataset_script.corpora.own import ABOUT_FILE
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import visible_files
+from claimgraph.formats.corpus_yaml import ABOUT_FILE
 from claimgraph.hub.cards import CARD, card_of, loading_from, read_card, render, with_metadata
 from claimgraph.text import read_text
 

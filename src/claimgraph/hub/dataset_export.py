@@ -13,12 +13,12 @@ from huggingface_hub import DatasetCardData
 from pyarrow import parquet
 
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.corpora.own import ABOUT_FILE
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.dataset_script import ArgumentCorpus
 from claimgraph.dataset_script.loading import load_corpus
 from claimgraph.dataset_script.views import views_of
 from claimgraph.files import new_folder, write_text
+from claimgraph.formats.corpus_yaml import ABOUT_FILE
 from claimgraph.hub.cards import CARD, render, with_metadata
 from claimgraph.hub.contents import DATASET_FORMAT_VERSION
 

@@ -1,4 +1,4 @@
-"""Read essays from any file that holds them. A new kind is one reader, and one entry in its table."""
+"""Read essays from any file that holds them. A new kind is one reader, and one entry in `DOCUMENTS` or `TABLES`."""
 
 import logging
 import re
@@ -30,10 +30,10 @@ TABLES: dict[str, Callable[[Path, ReadOptions], Iterator[Table]]] = {
 READABLE = [".txt", ".md", ".markdown", *DOCUMENTS, *TABLES]
 # These may well hold an essay, so in a folder they fail, where other files are only skipped.
 _SAVE_AS = dict.fromkeys([".doc", ".odt", ".rtf", ".pages", ".gdoc"], ".docx")
+_SAVE_AS |= dict.fromkeys([".xls", ".ods", ".numbers", ".gsheet"], ".xlsx")
 SUFFIXES = {*READABLE, *_SAVE_AS}
 _NOT_ESSAYS = {".json": ".jsonl, with one object a line", ".html": ".txt", ".htm": ".txt", ".xml": ".txt"}
 _FEW_WORDS = 3
-logger = logging.getLogger(__name__)
 # Common in English, and rare as words of other languages. They make up about a third of an English essay.
 _COMMON = re.compile(
     "the|and|of|to|that|it|for|you|they|this|with|be|are|have|not|but|can|would|should|will|their|there|because|"
@@ -43,7 +43,7 @@ _MIN_WORDS = 30
 _MIN_COMMON_SHARE = 0.07
 _SAMPLE_CHARACTERS = 5000
 
-_SAVE_AS |= dict.fromkeys([".xls", ".ods", ".numbers", ".gsheet"], ".xlsx")
+logger = logging.getLogger(__name__)
 
 
 class Essay(NamedTuple):
@@ -52,7 +52,7 @@ class Essay(NamedTuple):
 
 
 def read_essays(sources: Iterable[Source], options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
-    """Lazily, in order and with distinct ids. A file or row that cannot be read stands as its error."""
+    """The essays one at a time, with distinct ids. A file or row that cannot be read gives its error."""
     distinct = DistinctIds()
     for source in sources:
         try:
@@ -77,7 +77,7 @@ def count_essays(sources: Iterable[Source], options: ReadOptions) -> int:
 
 
 def is_batch(arguments: list[Path]) -> bool:
-    """Whether the arguments may give several essays, so that the shape of an output never depends on how many."""
+    """Whether the arguments can hold several essays. An output's shape follows this, not the number that is found."""
     return len(arguments) > 1 or arguments[0].is_dir() or arguments[0].suffix.lower() in TABLES
 
 

@@ -1,4 +1,4 @@
-"""The files that a command's arguments name, each with an id of its own, and what the user says of them."""
+"""Find the files that a command's arguments name, give each an id, and hold the options for reading them."""
 
 import codecs
 import logging

@@ -1,7 +1,6 @@
 """Read tables from CSV, TSV, JSON Lines, Parquet and Excel files."""
 
 import csv
-import json
 import re
 import warnings
 from collections import Counter
@@ -14,7 +13,14 @@ from typing import Any
 from claimgraph.errors import ClaimgraphError, reading, require
 from claimgraph.inputs.sources import ReadOptions
 from claimgraph.inputs.tables import ESSAY_WORDS, SAMPLE_ROWS, GridRow, Row, Table, grid_table
-from claimgraph.text import MAX_LINE_CHARACTERS, MAX_WORKBOOK_BYTES, check_unpacked_size, decode_rest, read_lines
+from claimgraph.text import (
+    MAX_LINE_CHARACTERS,
+    MAX_WORKBOOK_BYTES,
+    check_unpacked_size,
+    decode_rest,
+    read_lines,
+    read_objects,
+)
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SAMPLE_LINES = 1000
@@ -22,17 +28,20 @@ _KIND = "an Excel workbook"
 
 
 def read_delimited(path: Path, options: ReadOptions) -> Iterator[Table]:
+    yield delimited_table(read_lines(path, options.encoding), path, options.separator)
+
+
+def delimited_table(lines: Iterator[str], path: Path, separator: str | None = None) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    lines = read_lines(path, options.encoding)
     sample = list(islice(lines, _SAMPLE_LINES))
     hint = _EXCEL_HINT.fullmatch(sample[0]) if sample else None
     sample = sample[1:] if hint else sample
-    separator = options.separator or (hint[1] if hint else _separator(sample, path))
-    yield grid_table(_grid(sample, lines, separator, path), str(path), is_delimited=True)
+    separator = separator or (hint[1] if hint else _separator(sample, path))
+    return grid_table(_grid(sample, lines, separator, path), str(path), is_delimited=True)
 
 
 def _separator(sample: list[str], path: Path) -> str:
-    """The one that cuts the rows most evenly. `csv.Sniffer` is misled by the commas and quotes of prose."""
+    """The one that gives most rows the same width. `csv.Sniffer` is misled by the commas and quotes of prose."""
 
     def evenness(separator: str) -> tuple[float, int]:
         records = islice(_grid(sample, [], separator, path), SAMPLE_ROWS)
@@ -80,29 +89,10 @@ def _grid(sample: list[str], rest: Iterable[str], separator: str, path: Path) ->
 
 
 def read_json_table(path: Path, options: ReadOptions) -> Iterator[Table]:
-    rows = read_objects(path, options.encoding)
+    rows = (item if isinstance(item, ClaimgraphError) else Row(*item) for item in read_objects(path, options.encoding))
     sample = list(islice(rows, SAMPLE_ROWS))
     columns = dict.fromkeys(name for row in sample if isinstance(row, Row) for name in row.cells)
     yield Table(list(columns), chain(sample, rows))
-
-
-def read_objects(path: Path, encoding: str | None = None) -> Iterator[Row | ClaimgraphError]:
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if line := line.lstrip("\ufeff").strip():  # files that were joined keep their byte order marks
-            yield _row(line, number, f"{path}, line {number}")
-
-
-def _row(line: str, number: int, name: str) -> Row | ClaimgraphError:
-    try:
-        value = json.loads(decode_rest(line, name), strict=False)
-    except ClaimgraphError as error:
-        return error
-    except (ValueError, RecursionError) as error:
-        cause = error.msg if isinstance(error, json.JSONDecodeError) else "it is too large or too deep"
-        return ClaimgraphError(f"{name} is not valid JSON ({cause}). Write one whole object on each line.")
-    if not isinstance(value, dict):
-        return ClaimgraphError(f'{name} is no JSON object. Write each line like {{"text": "…"}}.')
-    return Row(number, value)
 
 
 def read_parquet(path: Path, options: ReadOptions) -> Iterator[Table]:

@@ -1,4 +1,4 @@
-"""What every kind of table is read into, and the choice of its header and of the columns with essays and ids."""
+"""Tables of any kind: find the header, and the columns that hold the essays and their ids."""
 
 import re
 from collections import Counter
@@ -12,10 +12,11 @@ SAMPLE_ROWS = 100  # that a header, a separator and a column are chosen by
 ESSAY_WORDS = 20  # a column whose cells are this long on average holds prose
 _MAX_ROWS_ABOVE_HEADER = 10
 _MAX_HEADING_WORDS = 40  # a form's question may head a column
-GridRow = tuple[int, Sequence[str]] | ClaimgraphError
 _SENTENCE_WORDS = 8
 _TEXT_NAMES = {"text", "essay", "essays", "fulltext", "essaytext", "body", "content"}
 _ID_NAMES = ["id", "essayid", "essayidcomp", "textid", "documentid", "docid"]
+
+GridRow = tuple[int, Sequence[str]] | ClaimgraphError  # a row's number and its cells
 
 
 class Row(NamedTuple):
@@ -104,15 +105,13 @@ def text_column(columns: list[str], sample: Sequence[Row], wanted: str | None, n
     """The one named like `text` or `essay`, or else the one column of prose. A repeated prompt is no essay."""
     remedy = "Name the one that holds the essays with --text-column."
     if wanted is not None:
-        if found := _find(wanted, columns):
+        if found := find_column(wanted, columns):
             return found
         raise NoEssayColumn(f'{name} has no column "{wanted}". {_listed(columns)}\n{remedy}')
     texts = {column: _texts(column, sample) for column in columns}
     prose = [column for column in columns if _has_words(texts[column], ESSAY_WORDS)]
     varied = [column for column in prose if len(set(texts[column])) > 1]
-    worded = [
-        column for column in columns if not prose or _has_words(texts[column], _SENTENCE_WORDS)
-    ]  # not ids or titles
+    worded = [column for column in columns if not prose or _has_words(texts[column], _SENTENCE_WORDS)]  # no titles
     named = [column for column in worded if _key(column) in _TEXT_NAMES]
     for candidates in (named, varied, prose):
         if len(candidates) == 1:
@@ -124,15 +123,15 @@ def text_column(columns: list[str], sample: Sequence[Row], wanted: str | None, n
 
 def id_column(columns: list[str], wanted: str | None, name: str) -> str | None:
     if wanted is None:
-        return next(filter(None, (_find(usual, columns) for usual in _ID_NAMES)), None)
-    if found := _find(wanted, columns):
+        return next(filter(None, (find_column(usual, columns) for usual in _ID_NAMES)), None)
+    if found := find_column(wanted, columns):
         return found
     raise ClaimgraphError(
         f'{name} has no column "{wanted}". {_listed(columns)}\nName the one that holds the ids with --id-column.'
     )
 
 
-def _find(wanted: str, columns: list[str]) -> str | None:
+def find_column(wanted: str, columns: list[str]) -> str | None:
     """By its exact name, or else by one that differs only in case, spaces and punctuation."""
     alike = [column for column in columns if _key(column) == _key(wanted)]
     return wanted if wanted in columns else alike[0] if len(alike) == 1 else None

@@ -1,12 +1,12 @@
 """The map beside an essay: for each paragraph a few small trees, which hang from one line that leads to the thesis."""
 
-from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from claimgraph.formats.labels import opposes
-from claimgraph.model_code.graph import Graph
+from claimgraph.formats.links import by_source, walk
+from claimgraph.model_code.graph import Component, Graph, Relation
+from claimgraph.model_code.scheme import Roles
 from claimgraph.report.facts import Facts
 from claimgraph.report.marked_text import Mark
 
@@ -21,7 +21,7 @@ class Link(NamedTuple):
 
 @dataclass
 class Node:
-    """Every link is named in the node. The one to the node that it stands under, if any, is also drawn."""
+    """A component in the map. It names all its `links`, and the one to its parent is also drawn as a line."""
 
     mark: Mark
     links: list[Link] = field(default_factory=list)
@@ -40,49 +40,35 @@ class MapRow(NamedTuple):
 
 def argument_map(graph: Graph, rows: Sequence[Sequence[Mark]], facts: Facts) -> list[MapRow]:
     nodes = {mark.component.id: Node(mark) for row in rows for mark in row}
-    for relation in graph.relations:
-        if relation.source in nodes and relation.target in nodes:
-            nodes[relation.source].links.append(
-                Link(relation.type, nodes[relation.target].mark, opposes(relation.type))
-            )
+    roles, outgoing = Roles.of(graph), by_source(graph.relations)
+    for number, node in nodes.items():
+        links = (link for link in outgoing[number] if link.target in nodes)
+        node.links = [Link(link.type, nodes[link.target].mark, link.type in roles.opposes) for link in links]
     for component in facts.unsure_statements:
         nodes[component.id].doubts.append("statement")
     for source in dict.fromkeys(relation.source for relation in facts.unsure_links):
         nodes[source].doubts.append("link")
-    return _with_line([_trees([nodes[mark.component.id] for mark in row]) for row in rows])
+    return _with_line([_trees([mark.component for mark in row], nodes, outgoing, roles) for row in rows])
 
 
-def _trees(nodes: list[Node]) -> list[Node]:
-    """A node with several targets stands under the first to be placed. A cycle is cut at its first node."""
-    keys = {node.mark.key for node in nodes}
-    incoming = defaultdict(list)
-    for node in nodes:
-        for link in node.links:
-            incoming[link.target.key].append((node, link))
-    tops, placed = [], set()
-    for top in sorted(nodes, key=lambda node: any(link.target.key in keys for link in node.links)):
-        if top.mark.key in placed:
-            continue
-        placed.add(top.mark.key)
-        tops.append(top)
-        waiting = deque([(top, top, 1)])
-        while waiting:
-            target, holder, depth = waiting.popleft()
-            for child, link in incoming[target.mark.key]:
-                if child.mark.key not in placed:
-                    placed.add(child.mark.key)
-                    child.opposes = link.opposes
-                    holder.children.append(child)
-                    waiting.append((child, child if depth < _MAX_DEPTH else holder, depth + 1))
+def _trees(row: list[Component], nodes: dict[int, Node], links: dict[int, list[Relation]], roles: Roles) -> list[Node]:
+    """A node with several targets in its row stands under the first that the walk reaches."""
+    tops: list[Node] = []
+    siblings = [tops]  # at each depth
+    for component, link, depth, is_repeat, _ in walk(row, (link for item in row for link in links[item.id])):
+        if not is_repeat:
+            node, level = nodes[component.id], min(depth, _MAX_DEPTH)
+            node.opposes = (link.type if link else component.stance) in roles.opposes
+            siblings[level].append(node)
+            siblings[level + 1 :] = [node.children]
     return sorted(tops, key=lambda node: node.mark.component.start)
 
 
 def _with_line(rows: list[list[Node]]) -> list[MapRow]:
-    """The line joins the statements of the thesis and the claims that take a stance on it."""
+    """Add the line that joins the statements of the thesis and the claims that take a stance on it."""
     tops = [node for row in rows for node in row]
     has_thesis = any(node.mark.style == "thesis" for node in tops)
     for node in tops:
-        node.opposes = opposes(node.mark.component.stance)
         node.is_tied = has_thesis and bool(node.mark.component.stance or node.mark.style == "thesis")
     tied = [index for index, node in enumerate(tops) if node.is_tied] or [0]
     for index, node in enumerate(tops):

@@ -11,6 +11,7 @@ from claimgraph.evaluate_metric.annotation import Span
 from claimgraph.evaluate_metric.matching import spans_match
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.scheme import Roles
 from claimgraph.report.html import write_page
 from claimgraph.report.marked_text import Mark, by_row, legend, make_mark, pieces, row_bounds
 
@@ -30,7 +31,7 @@ def write_differences(pairs: Iterable[tuple[Graph, Graph]], alpha: float, stream
 
 
 def _on_text(graph: Graph, text: str) -> Graph:
-    """The graph on a text that differs from its own only in white space, as a tokenised one does."""
+    """Move the graph's offsets to a text that differs from its own only in white space, as a tokenised one does."""
     own, other = ([at for at, character in enumerate(each) if not character.isspace()] for each in (graph.text, text))
     components = []
     for component in graph.components:
@@ -42,9 +43,10 @@ def _on_text(graph: Graph, text: str) -> Graph:
 def _view(predicted: Graph, gold: Graph, alpha: Fraction) -> dict[str, Any]:
     document = Document.from_text(gold.text)
     components = [*gold.components, *predicted.components]
-    types = sorted({component.type for component in components})
+    types = {component.type for component in components}
+    roles = Roles.of(replace(gold, components=tuple(components), roles=gold.roles or predicted.roles))
     pairs = [
-        [make_mark(component, key, key + 1, types) if component else None for component in pair]
+        [make_mark(component, key, key + 1, roles, types) if component else None for component in pair]
         for key, pair in enumerate(_paired(document, gold, predicted, alpha))
     ]
     sides = [[mark for pair in pairs if (mark := pair[side])] for side in (0, 1)]

@@ -6,7 +6,6 @@ import io
 import re
 import shutil
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
@@ -18,7 +17,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from claimgraph.inputs.essays import is_plainly_not_english
-from claimgraph.model_code.graph import Component, Graph
+from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.report.argument_map import argument_map
 from claimgraph.report.facts import find_facts, is_unsure, summarise
@@ -26,10 +25,9 @@ from claimgraph.report.marked_text import (
     Mark,
     Piece,
     by_row,
+    component_marks,
     element_marks,
-    initial,
     legend,
-    make_mark,
     pieces,
     row_bounds,
 )
@@ -97,7 +95,7 @@ def framed_report(graphs: Sequence[Graph], failures: Sequence[object] = ()) -> s
 def _view(graph: Graph) -> dict[str, Any]:
     document = Document.from_text(graph.text)
     facts = find_facts(graph, document)
-    marks = _marks(graph.components)
+    marks = component_marks(graph)
     bounds = row_bounds(document, graph.components)
     rows = by_row(marks.values(), bounds)
     elements = element_marks(graph.elements, len(marks))
@@ -122,12 +120,3 @@ def _element_row(text: str, start: int, end: int, marks: list[Mark]) -> list[Pie
     """An element that crosses a paragraph break is marked in each of its rows."""
     first = bisect_right(marks, start, key=lambda mark: mark.component.end)
     return pieces(text, start, end, marks[first : bisect_left(marks, end, key=lambda mark: mark.component.start)])
-
-
-def _marks(components: Sequence[Component]) -> dict[int, Mark]:
-    types = sorted({component.type for component in components})
-    marks, counts = {}, Counter[str]()
-    for key, component in enumerate(components):
-        counts[initial(component)] += 1
-        marks[component.id] = make_mark(component, key, counts[initial(component)], types)
-    return marks

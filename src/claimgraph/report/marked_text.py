@@ -2,32 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import Any, NamedTuple
 
-from claimgraph.formats.labels import opposes, type_name
-from claimgraph.model_code.graph import Component, Element
+from claimgraph.model_code import scheme
+from claimgraph.model_code.graph import Component, Element, Graph
 from claimgraph.model_code.processing_document import Document
-from claimgraph.model_code.scheme import SCHOOL_ELEMENTS
+from claimgraph.model_code.scheme import Roles
 
-_STYLES = {"MajorClaim": "thesis", "Claim": "claim", "Premise": "premise"}
 _OTHER_STYLES = ["other-1", "other-2", "other-3", "other-4"]
 # For each of a school essay's elements: its tag's letters, the name that teachers use, and its style.
-_ELEMENTS = dict(
-    zip(
-        SCHOOL_ELEMENTS,
-        [
-            ("Le", "Lead", "other-4"),
-            ("Th", "Thesis", "thesis"),
-            ("Cl", "Claim", "claim"),
-            ("Co", "Counterclaim", "against"),
-            ("Re", "Rebuttal", "other-1"),
-            ("Ev", "Evidence", "premise"),
-            ("En", "Conclusion", "other-2"),
-        ],
-        strict=True,
-    )
-)
+_ELEMENTS = {
+    scheme.LEAD: ("Le", "Lead", "other-4"),
+    scheme.POSITION: ("Th", "Thesis", "thesis"),
+    scheme.CLAIM: ("Cl", "Claim", "claim"),
+    scheme.COUNTERCLAIM: ("Co", "Counterclaim", "against"),
+    scheme.REBUTTAL: ("Re", "Rebuttal", "other-1"),
+    scheme.EVIDENCE: ("Ev", "Evidence", "premise"),
+    scheme.CONCLUSION: ("En", "Conclusion", "other-2"),
+}
 
 
 class Mark(NamedTuple):
@@ -41,22 +34,31 @@ class Mark(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """`marks` cover it, the innermost last. `opened` are those that begin with it."""
+    """A stretch of text with the `marks` that cover it, the innermost last. `opened` are those that begin here."""
 
     text: str
     marks: list[Mark]
     opened: list[Mark]
 
 
-def make_mark(component: Component, key: int, number: int, types: Sequence[str]) -> Mark:
-    """`types` are all that the essay has, so that those outside the essay scheme get different styles."""
-    others = [kind for kind in types if kind not in _STYLES]
-    style = _STYLES.get(component.type) or _OTHER_STYLES[others.index(component.type) % len(_OTHER_STYLES)]
-    name = "Thesis" if component.type == "MajorClaim" else type_name(component)
-    name += f" {component.stance.lower()}" if component.stance else ""
-    return Mark(
-        component, key, f"{initial(component)}{number}", name, "against" if opposes(component.stance) else style
-    )
+def make_mark(component: Component, key: int, number: int, roles: Roles, types: Iterable[str]) -> Mark:
+    """`types` are all that the essay has, so that those with no role get different styles."""
+    styles = {roles.premise: "premise", roles.claim: "claim", roles.thesis: "thesis"}
+    styles |= zip(sorted(set(types) - set(styles)), cycle(_OTHER_STYLES))
+    style = "against" if component.stance in roles.opposes else styles[component.type]
+    name = _name(component, roles) + (f" {component.stance.lower()}" if component.stance else "")
+    return Mark(component, key, f"{name[:1].upper()}{number}", name, style)
+
+
+def component_marks(graph: Graph) -> dict[int, Mark]:
+    """By component id. Tags are numbered for each initial: T1, C1, C2 and so on."""
+    roles, types = Roles.of(graph), {component.type for component in graph.components}
+    marks, counts = {}, Counter[str]()
+    for key, component in enumerate(graph.components):
+        initial = _name(component, roles)[:1].upper()
+        counts[initial] += 1
+        marks[component.id] = make_mark(component, key, counts[initial], roles, types)
+    return marks
 
 
 def element_marks(elements: Sequence[Element], first_key: int) -> list[Mark]:
@@ -69,8 +71,8 @@ def element_marks(elements: Sequence[Element], first_key: int) -> list[Mark]:
     return marks
 
 
-def initial(component: Component) -> str:
-    return "T" if component.type == "MajorClaim" else component.type[:1].upper()
+def _name(component: Component, roles: Roles) -> str:
+    return "Thesis" if component.type == roles.thesis else component.type
 
 
 def legend(marks: Iterable[Mark]) -> list[Mark]:
@@ -79,7 +81,7 @@ def legend(marks: Iterable[Mark]) -> list[Mark]:
 
 
 def row_bounds(document: Document, components: Sequence[Component]) -> list[tuple[int, int]]:
-    """They cover the text: first all above the body, which may be nothing, and then a row for each paragraph.
+    """The offsets of the rows that cover the text: first the title and all above it, then each paragraph.
 
     Paragraphs that a component reaches across share a row.
     """
@@ -96,7 +98,7 @@ def row_bounds(document: Document, components: Sequence[Component]) -> list[tupl
 
 
 def pieces(text: str, start: int, end: int, marks: Sequence[Mark]) -> list[Piece]:
-    """`marks` are those that have text between the two offsets, in text order. White space at the end is left out."""
+    """Cut a row wherever one of its `marks`, which are in text order, starts or ends. Trailing space is left out."""
     end = start + len(text[start:end].rstrip())
     cuts = {
         start,
@@ -124,6 +126,6 @@ def by_row(marks: Iterable[Mark], bounds: Sequence[tuple[int, int]]) -> list[lis
 
 
 def _line_start(document: Document, word: int) -> int:
-    """Before any marks that the word's line begins with, such as Markdown's."""
+    """The offset at which the word's line starts, before any signs such as Markdown's `#`."""
     floor, start = document.words[word - 1].end if word else 0, document.words[word].start
     return max(floor, *(document.text.rfind(end, floor, start) + 1 for end in "\r\n"))

@@ -1,28 +1,25 @@
-"""Every output format by name, and how it is saved. A new format is one writer and one entry in `FORMATS`."""
+"""Save graphs as a report, or in one of the formats in `claimgraph.formats`."""
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from claimgraph import formats
 from claimgraph.errors import UsageError
 from claimgraph.files import new_folder, replacing, write_text
-from claimgraph.formats.aif import aif_files, to_aif
-from claimgraph.formats.argdown import write_argdown
-from claimgraph.formats.brat import brat_files
-from claimgraph.formats.conll import write_conll
-from claimgraph.formats.dot import write_dot
-from claimgraph.formats.graph_json import write_json_graphs, write_json_lines
-from claimgraph.formats.label_studio import write_tasks
-from claimgraph.formats.mrp import write_mrp
-from claimgraph.formats.spreadsheets import write_components, write_summaries
-from claimgraph.model_code.graph import Graph
+from claimgraph.formats.base import Format, Graphs
+from claimgraph.model_code.scheme import Roles
+from claimgraph.report.summary import SUMMARY
 
-Graphs = Iterable[Graph]
-
+_UNPLACED = (
+    "Not known to support or to oppose, and so taken for support: {labels}. Declare the meaning of each with "
+    '"roles": {{"supports": [...], "opposes": [...]}} in graph JSON, or with `roles:` in a corpus.yaml in the folder '
+    "of annotations."
+)
 logger = logging.getLogger(__name__)
 
 
@@ -36,7 +33,7 @@ class Output:
 
     @classmethod
     def chosen(cls, format: str | None, path: Path | None, is_batch: bool) -> "Output":
-        """Without a format, the first that has the path's suffix."""
+        """The output that the flags ask for. With no format, it is the first that has the path's suffix."""
         suffix = path.suffix.lower() if path else ""
         fitting = [name for name, entry in FORMATS.items() if entry.suffix == suffix]
         if format is None and suffix and not fitting:
@@ -61,22 +58,53 @@ class Output:
             raise UsageError(f"{self.path} exists and is not an empty folder. Give -o a new one for {self.format}.")
 
     def paths(self) -> list[Path]:
-        if self.path and self.format == "label-studio" and not self.path.is_char_device():
-            return [self.path, self.path.with_name(f"{self.path.stem}.config.xml")]
+        if self.path and (suffix := FORMATS[self.format].config_suffix) and not self.path.is_char_device():
+            return [self.path, self.path.with_name(self.path.stem + suffix)]
         return [self.path] if self.path else []
 
-    def save(self, graphs: Graphs, failures: Sequence[object] = ()) -> None:
-        """`failures` are the inputs that could not be read, by the time that the graphs end."""
-        entry = FORMATS[self.format]
+    def save(self, graphs: Graphs, failures: Sequence[object] = ()) -> str | None:
+        """Write the graphs. `failures` are the inputs that could not be read, and may grow until the graphs end.
+
+        Logs and returns a note of what the format does not hold, and warns of labels whose meaning it had to assume.
+        """
+        entry, unplaced, lost = FORMATS[self.format], set[str](), set[str]()
+
+        def watched() -> Graphs:
+            for graph in graphs:
+                if graph.elements and not entry.holds_elements:
+                    lost.add("elements")
+                if entry.needs_roles:
+                    unplaced.update(Roles.of(graph).unplaced)
+                elif graph.roles and not entry.holds_roles:
+                    lost.add("declared roles")
+                yield graph
+
+        self._write(entry, watched(), failures)
+        if unplaced:
+            logger.warning(_UNPLACED.format(labels=", ".join(map(repr, sorted(unplaced)))))
+        if not (losses := [*sorted(lost), *entry.loses]):
+            return None
+        listed = " or ".join(filter(None, [", ".join(losses[:-1]), losses[-1]]))
+        logger.info(note := f"The {self.format} format does not hold {listed}.")
+        return note
+
+    def _write(self, entry: Format, graphs: Graphs, failures: Sequence[object]) -> None:
+        config = None
         if self.is_folder and self.path and entry.files:
             with new_folder(self.path) as folder:
                 for name, content in entry.files(graphs):
                     (folder / name).write_bytes(content.encode(errors="replace"))
         elif entry.write:
-            with opened(self.path, entry.encoding, for_terminal=self.format == "tree") as stream:
-                entry.write(graphs, _Target(stream, self, failures))
-        if entry.loses:
-            logger.info(f"The {self.format} format does not hold {entry.loses}.")
+            with opened(self.path, entry.encoding, for_terminal=entry is _TREE) as stream:
+                if self.is_batch and entry.write_batch:
+                    entry.write_batch(graphs, stream, failures)
+                else:
+                    config = entry.write(graphs, stream)
+        if config and (paths := self.paths()[1:]):
+            write_text(paths[0], config)
+            logger.info(f"The labelling config for {self.format} is in {paths[0]}.")
+        elif config:
+            logger.warning(f"{self.format} also needs a labelling config. Give -o a file, and it is written beside it.")
 
 
 def check_output_file(path: Path, inputs: Sequence[Path]) -> None:
@@ -88,7 +116,7 @@ def check_output_file(path: Path, inputs: Sequence[Path]) -> None:
 
 @contextmanager
 def opened(path: Path | None, encoding: str = "utf-8", *, for_terminal: bool = False) -> Iterator[TextIO]:
-    """A lone surrogate, which no encoding can hold, becomes one question mark, so that offsets stay true."""
+    """A file that appears only when whole, or stdout. A lone surrogate becomes one `?`, so that offsets stay true."""
     if path:
         with replacing(path) as temporary, temporary.open("w", encoding=encoding, errors="replace", newline="") as file:
             yield file
@@ -102,76 +130,18 @@ def opened(path: Path | None, encoding: str = "utf-8", *, for_terminal: bool = F
     sys.stdout.flush()
 
 
-@dataclass(frozen=True)
-class _Target:
-    stream: TextIO
-    output: Output
-    failures: Sequence[object]
-
-
-@dataclass(frozen=True)
-class Format:
-    """`write` makes one file. `files` makes a folder's: for a batch, or always if there is no `write`."""
-
-    suffix: str | None
-    write: Callable[[Graphs, _Target], None] | None
-    loses: str = ""
-    files: Callable[[Graphs], Iterable[tuple[str, str]]] | None = None
-    encoding: str = "utf-8"
-
-
-def _plain(write: Callable[[Graphs, TextIO], None]) -> Callable[[Graphs, _Target], None]:
-    return lambda graphs, target: write(graphs, target.stream)
-
-
-def _tree(graphs: Graphs, target: _Target) -> None:
+def _write_trees(graphs: Graphs, stream: TextIO) -> None:
     from claimgraph.report.tree import write_trees  # rich is slow to import
 
-    write_trees(graphs, target.stream)
+    write_trees(graphs, stream)
 
 
-def _html(graphs: Graphs, target: _Target) -> None:
+def _write_html(graphs: Graphs, stream: TextIO, failures: Sequence[object] | None = None) -> None:
     from claimgraph.report.html import write_report  # and so is jinja2
 
-    write_report(graphs, target.stream, indexed=target.output.is_batch, failures=target.failures)
+    write_report(graphs, stream, indexed=failures is not None, failures=() if failures is None else failures)
 
 
-def _json(graphs: Graphs, target: _Target) -> None:
-    write_json_graphs(graphs, target.stream, as_list=target.output.is_batch)
-
-
-def _aif(graphs: Graphs, target: _Target) -> None:
-    target.stream.writelines(map(to_aif, graphs))
-
-
-def _label_studio(graphs: Graphs, target: _Target) -> None:
-    config = write_tasks(graphs, target.stream)
-    if paths := target.output.paths()[1:]:
-        write_text(paths[0], config)
-        logger.info(f"The labelling config for Label Studio is in {paths[0]}.")
-    else:
-        logger.warning("Label Studio also needs a labelling config. Give -o a file, and it is written beside that.")
-
-
-_ONLY_STATEMENTS = "the text between components, offsets, scores"
-_EXCEL = "utf-8-sig"  # without a byte order mark, Excel reads a file in the system's encoding
-
-FORMATS = {
-    "tree": Format(".txt", _tree),
-    "html": Format(".html", _html),
-    "json": Format(".json", _json),
-    "jsonl": Format(".jsonl", _plain(write_json_lines)),
-    "csv": Format(
-        ".csv", _plain(write_components), "the text between components, or an essay with none", encoding=_EXCEL
-    ),
-    "summary": Format(".csv", _plain(write_summaries), encoding=_EXCEL),
-    "brat": Format(None, None, "scores", brat_files),
-    "conll": Format(".conll", _plain(write_conll), "ids, spacing, paragraphs or scores"),
-    "mrp": Format(".mrp", _plain(write_mrp), "scores"),
-    "label-studio": Format(".json", _label_studio, "the scores of relations"),
-    "aif": Format(".json", _aif, f"{_ONLY_STATEMENTS}, types, or labels other than support and attack", aif_files),
-    "argdown": Format(
-        ".argdown", _plain(write_argdown), f"{_ONLY_STATEMENTS}, or labels other than support and attack"
-    ),
-    "dot": Format(".dot", _plain(write_dot), "the text between components, offsets or scores"),
-}
+_TREE = Format("tree", ".txt", _write_trees, holds_elements=True, needs_roles=True)
+_HTML = Format("html", ".html", _write_html, write_batch=_write_html, holds_elements=True, needs_roles=True)
+FORMATS = {format.name: format for format in [_TREE, _HTML, *formats.FORMATS, SUMMARY]}

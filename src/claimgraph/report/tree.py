@@ -1,6 +1,5 @@
 """A graph as a coloured tree for the terminal."""
 
-from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
@@ -8,19 +7,16 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
-from claimgraph.model_code.graph import Component, Graph, Relation
+from claimgraph.formats.labels import type_name
+from claimgraph.formats.links import Step, links_with_stances, walk
+from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.scheme import Roles
 from claimgraph.report.facts import Passage, find_facts, is_unsure
 from claimgraph.report.marked_text import element_marks
 from claimgraph.text import printable
 
-_STYLES = {
-    "MajorClaim": "bold magenta",
-    "For": "bold green",
-    "Against": "bold red",
-    "supports": "green",
-    "attacks": "red",
-}
+_THESIS_STYLE = "bold magenta"
 _UNWRAPPED_WIDTH = 10_000
 _QUOTED_WORDS = 12
 _MAX_DEPTH = 12  # deeper than this, indentation would leave no room, so a premise quotes its target
@@ -38,11 +34,11 @@ def write_trees(graphs: Iterable[Graph], stream: TextIO) -> None:
 
 
 def _elements(graph: Graph) -> Tree:
-    """The facts that they give, and then each one's first words."""
+    """The thesis, counter-argument and answer that the elements show, and then the first words of each element."""
     facts, root = find_facts(graph, Document.from_text(graph.text)), Tree(Text("Elements", "bold"), guide_style="dim")
     if facts.from_elements:
         thesis = printable(facts.thesis.text) if facts.thesis else "none found"
-        label = Text.assemble(("Thesis: ", _STYLES["MajorClaim"]), thesis, _doubt(facts.theses))
+        label = Text.assemble(("Thesis: ", _THESIS_STYLE), thesis, _doubt(facts.theses))
         for name, found in (("Counter-argument", facts.counter_arguments), ("Answer to it", facts.answers)):
             label += Text.assemble((f"\n{name}: ", "bold"), "found" if found else "none found", _doubt(found))
         root.label = label.append("\nElements", "bold")
@@ -58,42 +54,35 @@ def _doubt(passages: Sequence[Passage] | None) -> tuple[str, str]:
 
 
 def _tree(graph: Graph) -> Tree:
-    """Claims hang from the major claim, or from the last if the thesis is stated more than once."""
+    """A component with several links is shown once, with a number, and is referred to by it elsewhere."""
     heading = Text.assemble((printable(graph.id or "essay"), "bold"))
     if title := Document.from_text(graph.text).title_text:  # shown, since no component is sought in it
         heading.append(f": {printable(title)}")
     root = Tree(heading, guide_style="dim")
     if not graph.components:
         root.add(Text("no argument found", style="dim"))
-    incoming = defaultdict(list)
-    for relation in graph.relations:
-        incoming[relation.target].append(relation)
-    sources = {relation.source for relation in graph.relations}
-    tops = [component for component in graph.components if component.id not in sources]
-    has_stances = any(component.stance for component in tops)
-
-    thesis = root
-    for top in sorted(tops, key=lambda component: has_stances and component.type != "MajorClaim"):
-        node = (thesis if top.stance else root).add(_label(top, None))
-        _add_premises(node, incoming[top.id], graph, incoming)
-        if top.type == "MajorClaim":
-            thesis = node
+    roles = Roles.of(graph)
+    has_stances = any(component.stance for component in graph.components)
+    components = sorted(graph.components, key=lambda component: has_stances and component.type != roles.thesis)
+    steps = list(walk(components, links_with_stances(graph, roles)))
+    repeated, parents = {step.component.id for step in steps if step.is_repeat}, [root]
+    for step in steps:
+        label = _label(step, roles, is_numbered=step.component.id in repeated)
+        if step.link and step.depth > _MAX_DEPTH:
+            label.append(f" → {printable(graph.components[step.link.target].text)}", style="dim")
+        level = min(step.depth, _MAX_DEPTH)
+        parents[level + 1 :] = [parents[level].add(label)]
     return root
 
 
-def _add_premises(top: Tree, relations: list[Relation], graph: Graph, incoming: dict[int, list[Relation]]) -> None:
-    waiting = deque((top, relation, 1) for relation in relations)
-    while waiting:
-        parent, relation, depth = waiting.popleft()
-        label = _label(graph.components[relation.source], relation)
-        if depth > _MAX_DEPTH:
-            label.append(f" → {printable(graph.components[relation.target].text)}", style="dim")
-        node = parent.add(label)
-        waiting += [(node if depth < _MAX_DEPTH else parent, child, depth + 1) for child in incoming[relation.source]]
-
-
-def _label(component: Component, relation: Relation | None) -> Text:
-    role = relation.type if relation else component.stance
-    name = "Major claim" if component.type == "MajorClaim" else component.type
-    heading = printable(f"{name} ({role.lower()})" if role else name)
-    return Text.assemble((f"{heading}: ", _STYLES.get(role or component.type, "cyan")), printable(component.text))
+def _label(step: Step, roles: Roles, *, is_numbered: bool) -> Text:
+    component, link = step.component, step.link
+    sides = [*dict.fromkeys(filter(None, [link.type if link else None, None if step.is_repeat else component.stance]))]
+    heading = type_name(component, roles) + f" #{component.id + 1}" * is_numbered
+    if sides:
+        heading += f" ({', '.join(sides).lower()})"
+        style = "bold " * (sides[0] == component.stance) + ("red" if sides[0] in roles.opposes else "green")
+    else:
+        style = _THESIS_STYLE if component.type == roles.thesis else "cyan"
+    reference = "see above" + ", which closes a cycle" * step.closes_cycle, "yellow" if step.closes_cycle else "dim"
+    return Text.assemble((f"{printable(heading)}: ", style), reference if step.is_repeat else printable(component.text))
