@@ -1,4 +1,4 @@
-"""What the builder needs to know of a corpus: where it lies, its gold graphs, their rows and their scheme."""
+"""A corpus: how it is found and read, and how its gold graphs are checked, made into rows and given a scheme."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.formats.corpus_yaml import checked_roles
+from claimgraph.formats.records import renumbered
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS, Scheme, misplaced_elements
@@ -74,10 +76,7 @@ def gold_graph(record: dict[str, Any], place: str) -> Graph:
         problem = f"it is not shaped like graph JSON ({first_line(error)})"
     if problem:
         raise ClaimgraphError(f"{place}: {problem}. Mend the annotation.")
-    in_order = sorted(graph.components, key=lambda component: (component.start, component.end))
-    ids = {component.id: index for index, component in enumerate(in_order)}
-    relations = dict.fromkeys(replace(r, source=ids[r.source], target=ids[r.target]) for r in graph.relations)
-    return replace(graph, components=tuple(replace(c, id=ids[c.id]) for c in in_order), relations=tuple(relations))
+    return renumbered(replace(graph, relations=tuple(dict.fromkeys(graph.relations))))
 
 
 def _problems(graph: Graph) -> Iterator[str]:
@@ -125,7 +124,7 @@ def _without_score(item: Any) -> dict[str, Any]:
 
 
 def infer_scheme(graphs: Sequence[Graph]) -> Scheme:
-    """The labels and links that occur. It is a forest unless a component has two relations, or some form a cycle."""
+    """The labels, links and roles in the graphs. It is a forest unless a component has two links or is in a cycle."""
     components = [component for graph in graphs for component in graph.components]
     links = [(g.components[r.source].type, g.components[r.target].type) for g in graphs for r in g.relations]
     types = _ordered((component.type for component in components), ESSAY_SCHEME.component_types)
@@ -139,16 +138,38 @@ def infer_scheme(graphs: Sequence[Graph]) -> Scheme:
         optional_links=[name for name in types if 0 < linked[name] < totals[name]],
         across_paragraphs=any(map(_crosses_paragraphs, graphs)),
         element_types=_ordered((element.type for graph in graphs for element in graph.elements), SCHOOL_ELEMENTS),
+        roles=_declared_roles(graphs),
     )
     if any(any(replace(found, optional_links=types).forest_problems(graph)) for graph in graphs):
         return replace(found, structure="graph", optional_links=list(found.links))
     if _is_for_essays(found):
-        return replace(ESSAY_SCHEME, across_paragraphs=found.across_paragraphs, element_types=found.element_types)
+        return replace(
+            ESSAY_SCHEME,
+            across_paragraphs=found.across_paragraphs,
+            element_types=found.element_types,
+            roles=found.roles,
+        )
     return found
 
 
+def _declared_roles(graphs: Sequence[Graph]) -> dict[str, Any]:
+    """All that the graphs declare. Raises ClaimgraphError where one contradicts an earlier one."""
+    roles: dict[str, Any] = {}
+    for graph in graphs:
+        for role, value in (graph.roles or {}).items():
+            if isinstance(value, list):
+                roles[role] = [*dict.fromkeys([*roles.get(role, []), *value])]
+            elif roles.setdefault(role, value) != value:
+                raise ClaimgraphError(
+                    f"the essay {graph.id} declares {value!r} as the {role}, and an earlier one {roles[role]!r}. "
+                    "Give all essays the same roles."
+                )
+        checked_roles(roles, f"the essay {graph.id}, with those before it")
+    return roles
+
+
 def _is_for_essays(scheme: Scheme) -> bool:
-    """A few essays may lack a rare label or link, and still follow the essay scheme."""
+    """Whether it is the essay scheme, perhaps without a rare label or link that a small corpus lacks."""
     return (
         (scheme.component_types, scheme.stance_types) == (ESSAY_SCHEME.component_types, ESSAY_SCHEME.stance_types)
         and (list(scheme.links), scheme.optional_links) == (list(ESSAY_SCHEME.links), [])

@@ -14,6 +14,8 @@ from claimgraph.dataset_script.corpus import Essay, document_row, infer_scheme
 from claimgraph.dataset_script.segmentation import Segmentation, fingerprint
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.dataset_script.views import VIEWS, make_view
+from claimgraph.files import digest_of
+from claimgraph.formats.corpus_yaml import about_file
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Scheme
 
@@ -41,7 +43,7 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
         data_dir = data_dir or os.environ.get("CLAIMGRAPH_DATA")
         self._source = self._corpus.locate(Path(data_dir).expanduser() if data_dir else None)
         # Left alone, the cache would outlive a change to the files or to the code that reads them.
-        kwargs["hash"] = fingerprint(self._source)
+        kwargs["hash"] = fingerprint(self._source) + digest_of([about_file(self._source)])[:8]
         if kwargs.get("config_name") == "edu":
             kwargs["hash"] += Segmentation(kwargs.get("segmenter")).fingerprint
         super().__init__(*args, **kwargs)

@@ -26,6 +26,7 @@ _PACKAGES = [
     "claimgraph.dataset_script",
     "claimgraph.dataset_script.corpora",
     "claimgraph.formats",
+    "claimgraph.inputs",
     "claimgraph.model_code",
 ]
 
@@ -96,7 +97,7 @@ def _as_words(name: str, document: Document, offsets: Iterable[int]) -> list[int
 
 
 def fingerprint(source: Path) -> str:
-    """Of the corpus's files and the code that reads them."""
+    """A hash of the corpus's files and of the code that reads them."""
     digest = hashlib.sha256()
     for path in visible_files(source) if source.is_dir() else [source]:
         digest.update(bytes(path.relative_to(source)) + hashlib.sha256(path.read_bytes()).digest())

@@ -9,6 +9,7 @@ from typing import Any
 
 from claimgraph.dataset_script.corpus import Essay, document_row
 from claimgraph.errors import UsageError
+from claimgraph.formats.records import renumbered
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_words import split_sentences
@@ -63,7 +64,7 @@ def _graph(document: Row) -> Graph:
 
 
 def check_shuffling(mode: str, percent: float, level: str) -> None:
-    """For a recipe's or a view's settings. `level` is how much a model reads at once."""
+    """Check a recipe's or a view's settings. `level` is how much text the model reads at once."""
     if (mode == "none") != (percent == 0):
         raise UsageError("set both shuffling (closed or open) and a shuffling_percent above 0, or neither")
     if mode == "open" and level != "essay":
@@ -114,12 +115,5 @@ def _rearranged(graph: Graph, old: list[list[_Offsets]], new: list[list[_Offsets
     for component in graph.components:
         shift = shifts[starts[bisect_right(starts, component.start) - 1]]
         components.append(replace(component, start=component.start + shift, end=component.end + shift))
-    components.sort(key=lambda component: component.start)
-    ids = {component.id: index for index, component in enumerate(components)}
-    relations = [replace(r, source=ids[r.source], target=ids[r.target]) for r in graph.relations]
-    return Graph(
-        id=graph.id,
-        text=text,
-        components=tuple(replace(component, id=ids[component.id]) for component in components),
-        relations=tuple(sorted(relations, key=lambda relation: relation.source)),
-    )
+    moved = renumbered(Graph(id=graph.id, text=text, components=tuple(components), relations=graph.relations))
+    return replace(moved, relations=tuple(sorted(moved.relations, key=lambda relation: relation.source)))

@@ -18,11 +18,84 @@ from claimgraph.model_code.scheme import Scheme
 
 _PAPER_NAMES = {"Against": "Agn", "supports": "Sup", "attacks": "Att"}
 _STRING, _INT = Value("string"), Value("int32")
-_OFFSETS = {"start": Value("int32"), "end": Value("int32")}
-_STRING = Value("string")
+_OFFSETS = {"start": _INT, "end": _INT}
+
+
+class DocumentView:
+    """One row per essay, shaped like graph JSON. It has `elements` and `roles` only if the corpus does."""
+
+    options = ()
+
+    def __init__(self, scheme: Scheme, config: Any) -> None:
+        check_shuffling(config.shuffling, config.shuffling_percent, "essay")
+        self._has_elements = bool(scheme.element_types)
+        self._roles = scheme.roles
+
+    def features(self) -> Features:
+        elements = {"elements": [{"type": _STRING, **_OFFSETS, "text": _STRING}]} if self._has_elements else {}
+        roles = {role: _STRING if isinstance(v, str) else datasets.Sequence(_STRING) for role, v in self._roles.items()}
+        return Features(
+            {
+                "id": _STRING,
+                "text": _STRING,
+                "title": _STRING,
+                "prompt": _STRING,
+                "paragraphs": [_OFFSETS],
+                "components": [{"id": _INT, "type": _STRING, **_OFFSETS, "text": _STRING, "stance": _STRING}],
+                "relations": [{"source": _INT, "target": _INT, "type": _STRING}],
+                **elements,
+                **({"roles": roles} if roles else {}),
+            }
+        )
+
+    def rows(self, essays: Iterable[Essay]) -> Iterator[dict[str, Any]]:
+        elements: dict[str, Any] = {"elements": []} if self._has_elements else {}
+        return (elements | document_row(essay) | ({"roles": self._roles} if self._roles else {}) for essay in essays)
+
+
+class BioView:
+    """One row per sentence, paragraph or essay: the words and tags that the tagger trains on."""
+
+    options = ("labels", "level")
+
+    def __init__(self, scheme: Scheme, config: Any) -> None:
+        self._level = config.level or "paragraph"
+        try:
+            self._types = tagger_scheme(scheme, config.labels or 7, self._level).component_types
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+        check_shuffling(config.shuffling, config.shuffling_percent, self._level)
+
+    def features(self) -> Features:
+        return Features(
+            {
+                "id": _STRING,
+                "essay_id": _STRING,
+                "tokens": datasets.Sequence(_STRING),
+                "ner_tags": datasets.Sequence(ClassLabel(names=tag_names(self._types))),
+                "offsets": datasets.Sequence(datasets.Sequence(_INT)),
+            }
+        )
+
+    def rows(self, essays: Iterable[Essay]) -> Iterator[dict[str, Any]]:
+        return (row for essay in essays for row in self._essay_rows(essay))
+
+    def _essay_rows(self, essay: Essay) -> Iterator[dict[str, Any]]:
+        document = Document.from_text(essay.graph.text)
+        for number, unit in enumerate(tagger_units(document, self._level)):
+            words = document.words[unit.start : unit.stop]
+            yield {
+                "id": f"{essay.graph.id}-{number}",
+                "essay_id": essay.graph.id,
+                "tokens": [word.form for word in words],
+                "ner_tags": gold_tags(document, essay.graph, unit, self._types).tolist(),
+                "offsets": [[word.start, word.end] for word in words],
+            }
 
 
 class EduView:
+    """One row per paragraph: its EDUs, their classes and the edges between them."""
+
     options = ("segmenter",)
 
     def __init__(self, scheme: Scheme, config: Any) -> None:
@@ -77,73 +150,6 @@ def _block_columns(document: Document, block: Block, labels: EduLabels) -> dict[
         ],
         "edges": [{"parent": parent, "child": child, "label": label} for parent, child, label in labels.edges],
     }
-
-
-class DocumentView:
-    options = ()
-
-    def __init__(self, scheme: Scheme, config: Any) -> None:
-        check_shuffling(config.shuffling, config.shuffling_percent, "essay")
-        self._has_elements = bool(scheme.element_types)
-
-    def features(self) -> Features:
-        elements = {"elements": [{"type": _STRING, **_OFFSETS, "text": _STRING}]} if self._has_elements else {}
-        return Features(
-            {
-                "id": _STRING,
-                "text": _STRING,
-                "title": _STRING,
-                "prompt": _STRING,
-                "paragraphs": [_OFFSETS],
-                "components": [{"id": Value("int32"), "type": _STRING, **_OFFSETS, "text": _STRING, "stance": _STRING}],
-                "relations": [{"source": Value("int32"), "target": Value("int32"), "type": _STRING}],
-                **elements,
-            }
-        )
-
-    def rows(self, essays: Iterable[Essay]) -> Iterator[dict[str, Any]]:
-        elements: dict[str, Any] = {"elements": []} if self._has_elements else {}
-        return (elements | document_row(essay) for essay in essays)
-
-
-class BioView:
-    """One row per sentence, paragraph or essay: the words and tags that the tagger trains on."""
-
-    options = ("labels", "level")
-
-    def __init__(self, scheme: Scheme, config: Any) -> None:
-        self._level = config.level or "paragraph"
-        try:
-            self._types = tagger_scheme(scheme, config.labels or 7, self._level).component_types
-        except ValueError as error:
-            raise UsageError(str(error)) from None
-        check_shuffling(config.shuffling, config.shuffling_percent, self._level)
-
-    def features(self) -> Features:
-        return Features(
-            {
-                "id": _STRING,
-                "essay_id": _STRING,
-                "tokens": datasets.Sequence(_STRING),
-                "ner_tags": datasets.Sequence(ClassLabel(names=tag_names(self._types))),
-                "offsets": datasets.Sequence(datasets.Sequence(Value("int32"))),
-            }
-        )
-
-    def rows(self, essays: Iterable[Essay]) -> Iterator[dict[str, Any]]:
-        return (row for essay in essays for row in self._essay_rows(essay))
-
-    def _essay_rows(self, essay: Essay) -> Iterator[dict[str, Any]]:
-        document = Document.from_text(essay.graph.text)
-        for number, unit in enumerate(tagger_units(document, self._level)):
-            words = document.words[unit.start : unit.stop]
-            yield {
-                "id": f"{essay.graph.id}-{number}",
-                "essay_id": essay.graph.id,
-                "tokens": [word.form for word in words],
-                "ner_tags": gold_tags(document, essay.graph, unit, self._types).tolist(),
-                "offsets": [[word.start, word.end] for word in words],
-            }
 
 
 VIEWS: dict[str, Any] = {"document": DocumentView, "bio": BioView, "edu": EduView}

@@ -3,15 +3,14 @@
 import csv
 import hashlib
 import io
-import zipfile
-import zlib
 from pathlib import Path
 
 import requests
 
+from claimgraph.dataset_script.archives import Archive
 from claimgraph.dataset_script.corpus import Corpus, Essay
-from claimgraph.errors import ClaimgraphError, first_line
-from claimgraph.files import cache_dir, replacing, visible_files
+from claimgraph.errors import ClaimgraphError
+from claimgraph.files import cache_dir, replacing
 from claimgraph.formats.brat import parse_brat
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from claimgraph.text import decode
@@ -32,73 +31,51 @@ _VALIDATION_NUMBERS = (
 )
 _VALIDATION = {f"essay{number}" for number in _VALIDATION_NUMBERS.split()}
 
-_REMEDY = (
-    f"Download {ARCHIVE} in a browser from {HOMEPAGE}, and pass its path as --data-dir "
-    "(data_dir= in Python), or set CLAIMGRAPH_DATA to it."
-)
+_ARCHIVE = Archive("aaec", ARCHIVE, _SPLIT, HOMEPAGE, inner=_BRAT_ZIP)
+_REMEDY = _ARCHIVE.remedy
 _TIMEOUT_SECONDS = 30
-
-
-def _locate(data_dir: Path | None) -> Path:
-    if data_dir is None:
-        return _download()
-    if data_dir.is_file():
-        return data_dir
-    for folder in (data_dir, data_dir / "aaec"):
-        unpacked = folder / Path(ARCHIVE).stem
-        for candidate in (folder, unpacked, unpacked / unpacked.name):
-            if (candidate / _SPLIT).is_file():
-                return candidate
-        if (folder / ARCHIVE).is_file():
-            return folder / ARCHIVE
-    raise ClaimgraphError(f"{data_dir} holds neither {ARCHIVE} nor its unpacked files. {_REMEDY}")
 
 
 def _download() -> Path:
     target = cache_dir() / "corpora" / ARCHIVE
     if not target.exists():
         with replacing(target) as temporary:
-            download_zip(URLS, temporary, _REMEDY)
-            if hashlib.sha256(_files(temporary).get(_BRAT_ZIP, b"")).hexdigest() != BRAT_SHA256:
+            _fetch(temporary)
+            if hashlib.sha256(_ARCHIVE.read(temporary).get(_BRAT_ZIP, b"")).hexdigest() != BRAT_SHA256:
                 raise ClaimgraphError(f"the downloaded {ARCHIVE} has the wrong checksum. {_REMEDY}")
     return target
 
 
+def _fetch(target: Path) -> None:
+    """Try each address once. A web page in place of the file is a check for bots, which we leave to a browser."""
+    causes = []
+    for url in URLS:
+        try:
+            response = requests.get(url, timeout=_TIMEOUT_SECONDS)
+        except requests.RequestException as error:
+            causes.append(f"{url} could not be reached ({type(error).__name__})")
+            continue
+        if response.ok and response.content.startswith(b"PK"):
+            target.write_bytes(response.content)
+            return
+        is_page = "html" in response.headers.get("Content-Type", "") or response.content.lstrip()[:1] == b"<"
+        answer = "a web page" if is_page else "something else"
+        causes.append(f"{url} answered with {answer}, not the zip (HTTP {response.status_code})")
+    raise ClaimgraphError(f"the corpus could not be downloaded: {'; '.join(causes)}.\n{_REMEDY}")
+
+
 def _read(source: Path) -> dict[str, list[Essay]]:
-    files = _files(source)
-
-    def content(name: str) -> bytes:
-        if name not in files:
-            raise ClaimgraphError(f"{source} lacks {name}, so it is not the whole corpus. {_REMEDY}")
-        return files[name]
-
-    prompts = _table(content(_PROMPTS), source / _PROMPTS)
+    files = _ARCHIVE.read(source)
+    prompts = _table(files[_PROMPTS], source / _PROMPTS)
     splits: dict[str, list[Essay]] = {"train": [], "validation": [], "test": []}
-    for name, split in _table(content(_SPLIT), source / _SPLIT).items():
+    for name, split in _table(files[_SPLIT], source / _SPLIT).items():
         if split not in ("TRAIN", "TEST"):
             raise ClaimgraphError(f"{source / _SPLIT} puts {name} in neither TRAIN nor TEST. {_REMEDY}")
-        text, annotations = (decode(content(name + suffix), name + suffix) for suffix in (".txt", ".ann"))
+        text, annotations = (decode(files[name + suffix], name + suffix) for suffix in (".txt", ".ann"))
         graph = parse_brat(text, annotations, source / f"{name}.ann")
         essay = Essay(graph, " ".join(prompts.get(f"{name}.txt", "").split()) or None)
         splits["validation" if name in _VALIDATION else split.lower()].append(essay)
     return splits
-
-
-def _files(source: Path) -> dict[str, bytes]:
-    """The corpus's files by name, whether they lie in a folder, in a zip or in the zip inside that."""
-    try:
-        if source.is_dir():
-            files = {path.name: path.read_bytes() for path in visible_files(source)}
-        else:
-            files = _unzip(source.read_bytes())
-        return {**(_unzip(files[_BRAT_ZIP]) if _BRAT_ZIP in files else {}), **files}
-    except (zipfile.BadZipFile, zlib.error) as error:
-        raise ClaimgraphError(f"{source} is damaged or no zip ({first_line(error)}). {_REMEDY}") from None
-
-
-def _unzip(data: bytes) -> dict[str, bytes]:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {Path(name).name: archive.read(name) for name in archive.namelist()}
 
 
 def _table(data: bytes, path: Path) -> dict[str, str]:
@@ -115,28 +92,10 @@ def _table(data: bytes, path: Path) -> dict[str, str]:
 
 AAEC = Corpus(
     name="aaec",
-    locate=_locate,
+    locate=lambda data_dir: _ARCHIVE.locate(data_dir or _download()),
     read=_read,
     scheme=ESSAY_SCHEME,
     credit="Argument Annotated Essays v2, by Christian Stab and Iryna Gurevych (2017)",
     terms="academic and research use only; no redistribution",
     homepage=HOMEPAGE,
 )
-
-
-def download_zip(urls: list[str], target: Path, remedy: str) -> None:
-    """Try each address once. A web page in place of the file is a check for bots, which we leave to a browser."""
-    causes = []
-    for url in urls:
-        try:
-            response = requests.get(url, timeout=_TIMEOUT_SECONDS)
-        except requests.RequestException as error:
-            causes.append(f"{url} could not be reached ({type(error).__name__})")
-            continue
-        if response.ok and response.content.startswith(b"PK"):
-            target.write_bytes(response.content)
-            return
-        is_page = "html" in response.headers.get("Content-Type", "") or response.content.lstrip()[:1] == b"<"
-        answer = "a web page" if is_page else "something else"
-        causes.append(f"{url} answered with {answer}, not the zip (HTTP {response.status_code})")
-    raise ClaimgraphError(f"the corpus could not be downloaded: {'; '.join(causes)}.\n{remedy}")

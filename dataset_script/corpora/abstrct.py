@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from claimgraph.dataset_script.corpus import Corpus, Essay, folder_with, gold_graph
-from claimgraph.formats.reading import read_annotations
+from claimgraph.formats.reading import read_entries
 
 HOMEPAGE = "https://gitlab.com/tomaye/abstrct"
 _SPLITS = {
@@ -18,7 +18,7 @@ _SPLITS = {
 def _read(folder: Path) -> dict[str, list[Essay]]:
     folders = {split: folder / "AbstRCT_corpus" / "data" / name for split, name in _SPLITS.items()}
     return {
-        split: [Essay(gold_graph(record, f"{path / record['id']}.ann")) for record in read_annotations(path)]
+        split: [Essay(gold_graph(entry.record, entry.place)) for entry in read_entries(path)]
         for split, path in folders.items()
     }
 

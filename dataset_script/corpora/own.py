@@ -1,26 +1,22 @@
 """The user's own corpus: annotation files, or a `datasets` folder or id in the `document` shape."""
 
 from collections import Counter
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from claimgraph.dataset_script.corpus import Corpus, Essay, gold_graph
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import visible_files
-from claimgraph.formats.reading import READERS, read_annotations
-from claimgraph.text import read_text
-
-ABOUT_FILE = "corpus.yaml"  # optional: the `credit` and `terms` that a model's card passes on
-_SPLITS = {"train": "train", "validation": "validation", "dev": "validation", "test": "test"}
+from claimgraph.formats.corpus_yaml import SPLITS, About, read_about
+from claimgraph.formats.reading import read_entries, with_roles
 
 _Record = tuple[str, dict[str, Any]]  # where it stands, for errors, and the graph
 
 
 def own_corpus(path: Path, name: str | None = None) -> Corpus:
-    return Corpus(name or path.resolve().stem, lambda data_dir: path, _read, *_credit_and_terms(path))
+    about = read_about(path)
+    return Corpus(name or path.resolve().stem, lambda data_dir: path, partial(_read, about), about.credit, about.terms)
 
 
 def hub_corpus(repo_id: str) -> Corpus:
@@ -36,23 +32,11 @@ def hub_corpus(repo_id: str) -> Corpus:
     return own_corpus(Path(folder), repo_id)
 
 
-def _credit_and_terms(path: Path) -> tuple[str, str]:
-    if not (path / ABOUT_FILE).is_file():
-        return "not stated", "those of its texts and labels"
-    try:
-        about = yaml.safe_load(read_text(path / ABOUT_FILE))
-        return str(about["credit"]), str(about["terms"])
-    except (yaml.YAMLError, KeyError, TypeError):
-        raise ClaimgraphError(
-            f"{path / ABOUT_FILE} needs two lines, `credit: ...` and `terms: ...`. Mend it."
-        ) from None
-
-
-def _read(path: Path) -> dict[str, list[Essay]]:
+def _read(about: About, path: Path) -> dict[str, list[Essay]]:
     files = visible_files(path) if path.is_dir() else [path]
     is_data_set = any(file.suffix in (".parquet", ".arrow") for file in files)
     splits = {
-        split: [_essay(place, record, f"{split}-{number}") for number, (place, record) in enumerate(records, 1)]
+        split: [_essay(*record, f"{split}-{number}", about) for number, record in enumerate(records, 1)]
         for split, records in (_data_set_records(path) if is_data_set else _file_records(path)).items()
     }
     uses = Counter(essay.graph.id for essays in splits.values() for essay in essays)
@@ -63,27 +47,14 @@ def _read(path: Path) -> dict[str, list[Essay]]:
 
 def _file_records(path: Path) -> dict[str, list[_Record]]:
     """Subfolders or files may be named after splits. If none is, everything is the training split."""
-    files = [file for file in (visible_files(path) if path.is_dir() else [path]) if file.suffix.lower() in READERS]
-    if not files:
-        read_annotations(path)  # which says what was expected
-    names = {file: _SPLITS.get(Path(file.relative_to(path).parts[0]).stem) for file in files if file != path}
+    entries = read_entries(path)
+    names = {e.file: SPLITS.get(Path(e.file.relative_to(path).parts[0]).stem) for e in entries if e.file != path}
     if any(names.values()) and (stray := [file for file, name in names.items() if not name]):
         raise ClaimgraphError(f"{stray[0]} is in no split. Move it into train, validation or test, or out of {path}.")
-    splits: dict[str, list[_Record]] = {split: [] for split in _SPLITS.values()}
-    for file in files:
-        splits[names.get(file) or "train"] += _placed(file, read_annotations(file))
+    splits: dict[str, list[_Record]] = {split: [] for split in SPLITS.values()}
+    for entry in entries:
+        splits[names.get(entry.file) or "train"].append((entry.place, entry.record))
     return splits
-
-
-def _placed(file: Path, records: list[dict[str, Any]]) -> Iterator[_Record]:
-    lines = []
-    if file.suffix.lower() == ".jsonl":
-        lines = [number for number, line in enumerate(read_text(file).split("\n"), 1) if line.strip()]
-    for index, record in enumerate(records):
-        if len(lines) == len(records):
-            yield f"{file}, line {lines[index]}", record
-        else:
-            yield f"{file}, entry {index + 1}" if len(records) > 1 else str(file), record
 
 
 def _data_set_records(path: Path) -> dict[str, list[_Record]]:
@@ -100,11 +71,11 @@ def _data_set_records(path: Path) -> dict[str, list[_Record]]:
     except Exception as error:  # datasets and pyarrow have many
         raise ClaimgraphError(f"{path} is no readable data set: {first_line(error)}. Export it again.") from None
     return {
-        _SPLITS.get(name, name): [(f"{path}, {name} row {number}", row) for number, row in enumerate(rows, 1)]
+        SPLITS.get(name, name): [(f"{path}, {name} row {number}", row) for number, row in enumerate(rows, 1)]
         for name, rows in (splits if isinstance(splits, dict) else {"train": splits}).items()
     }
 
 
-def _essay(place: str, record: dict[str, Any], default_id: str) -> Essay:
+def _essay(place: str, record: dict[str, Any], default_id: str, about: About) -> Essay:
     name = default_id if record.get("id") in (None, "") else str(record["id"])
-    return Essay(gold_graph({**record, "id": name}, place), record.get("prompt"))
+    return Essay(gold_graph(with_roles({**record, "id": name}, about.roles, place), place), record.get("prompt"))

@@ -1,17 +1,18 @@
 """School essays from PERSUADE: with their elements, as Kaggle's 2021 Feedback Prize has them, or with no labels."""
 
-import csv
 import hashlib
 import io
 import logging
-import zipfile
-import zlib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from claimgraph.dataset_script.archives import Archive
 from claimgraph.dataset_script.corpus import Corpus, Essay, folder_with
-from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.errors import ClaimgraphError
+from claimgraph.inputs.table_files import delimited_table
+from claimgraph.inputs.tables import find_column
 from claimgraph.model_code.graph import Element, Graph
 from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS, Scheme
 from claimgraph.text import decode, read_text
@@ -20,43 +21,25 @@ HOMEPAGE = "https://www.kaggle.com/competitions/feedback-prize-2021/data"
 SAMPLE_HOMEPAGE = "https://github.com/scrosseye/persuade_corpus_2.0"
 ARCHIVE = "feedback-prize-2021.zip"
 _LABELS = "train.csv"
+_COLUMNS = ["id", "discourse_start", "discourse_end", "discourse_type", "discourse_text"]
+_OFFSET = re.compile(r"(\d{1,9})(?:[.,]0+)?")
 _SPLITS = {"E": "validation", "F": "test"}  # by an id's first character
 _SAMPLE_HELD_OUT = 200
-_REMEDY = (
-    f"Download {ARCHIVE} from {HOMEPAGE}, and pass the zip or its unpacked folder as --data-dir "
-    "(data_dir= in Python), or put it in CLAIMGRAPH_DATA."
-)
+_ARCHIVE = Archive("persuade", ARCHIVE, _LABELS, HOMEPAGE)
+_REMEDY = _ARCHIVE.remedy
 
-_Span = tuple[int, int, str]  # start, end and type
+_Span = tuple[int, int, str, str]  # start, end, type and the table's own quotation
 
 logger = logging.getLogger(__name__)
 
 
-def _locate(data_dir: Path | None) -> Path:
-    if data_dir is None:
-        raise ClaimgraphError(f"persuade needs its files. {_REMEDY}")
-    if data_dir.is_file():
-        return data_dir
-    for folder in (data_dir / "persuade", data_dir / Path(ARCHIVE).stem, data_dir):
-        if (folder / _LABELS).is_file():
-            return folder
-        if (folder / ARCHIVE).is_file():
-            return folder / ARCHIVE
-    raise ClaimgraphError(f"{data_dir} holds neither {ARCHIVE} nor its unpacked files. {_REMEDY}")
-
-
 def _read(source: Path) -> dict[str, list[Essay]]:
-    files = _files(source)
-
-    def content(name: str) -> str:
-        if name not in files:
-            raise ClaimgraphError(f"{source} lacks {name}, so it is not the whole corpus. {_REMEDY}")
-        return decode(files[name], f"{source / name}")
-
+    files, labels = _ARCHIVE.read(source), source / _LABELS
     splits: dict[str, list[Essay]] = {"train": [], "validation": [], "test": []}
     mended: Counter[str] = Counter()
-    for name, spans in sorted(_spans(content(_LABELS), source / _LABELS).items()):
-        text = content(f"train/{name}.txt").replace("\r\n", "\n")  # the offsets count a line break as one
+    for name, spans in sorted(_spans(decode(files[_LABELS], str(labels)), labels).items()):
+        text = decode(files[f"{name}.txt"], f"{source}, {name}.txt")
+        text = text.replace("\r\n", "\n")  # the offsets count a line break as one
         graph = Graph(id=name, text=text, elements=tuple(_elements(text, spans, mended)))
         splits[_SPLITS.get(name[0], "train")].append(Essay(graph))
     if mended:
@@ -64,34 +47,23 @@ def _read(source: Path) -> dict[str, list[Essay]]:
     return splits
 
 
-def _files(source: Path) -> dict[str, bytes]:
-    """The labels and the texts, by their path from the labels' folder."""
-    if source.is_dir():
-        paths = [source / _LABELS, *source.glob("train/*.txt")]
-        return {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
-    try:
-        with zipfile.ZipFile(source) as archive:
-            names = archive.namelist()
-            top = next((name.removesuffix(_LABELS) for name in names if Path(name).name == _LABELS), "")
-            return {name.removeprefix(top): archive.read(name) for name in names}
-    except (zipfile.BadZipFile, zlib.error) as error:
-        raise ClaimgraphError(f"{source} is damaged or no zip ({first_line(error)}). {_REMEDY}") from None
-
-
-def _spans(table: str, path: Path) -> dict[str, list[_Span]]:
-    """By essay. Numbers are written as floats, and `discourse_text` is less reliable than the offsets."""
-    spans = defaultdict(list)
-    rows = csv.DictReader(io.StringIO(table, newline=""))
-    try:
-        for row in rows:
-            start, end = (int(float(row[f"discourse_{edge}"])) for edge in ("start", "end"))
-            if row["discourse_type"] not in SCHOOL_ELEMENTS or not row["id"] or not 0 <= start <= end:
-                raise ValueError("it has no id, no known discourse_type or no valid offsets")
-            spans[row["id"]].append((start, end, row["discourse_type"]))
-    except KeyError as error:
-        raise ClaimgraphError(f"{path} has no column {error}, with commas between columns. {_REMEDY}") from None
-    except (ValueError, TypeError, OverflowError, csv.Error) as error:
-        raise ClaimgraphError(f"{path}, line {rows.line_num}: {first_line(error)}. {_REMEDY}") from None
+def _spans(content: str, path: Path) -> dict[str, list[_Span]]:
+    """Each essay's spans. Offsets are written as floats."""
+    table, spans = delimited_table(io.StringIO(content, newline=""), path), defaultdict(list)
+    columns = {name: find_column(name, table.columns) or "" for name in _COLUMNS}
+    for row in table.rows:
+        if isinstance(row, ClaimgraphError):
+            raise row
+        if missing := [name for name, column in columns.items() if column not in row.cells]:
+            raise ClaimgraphError(f"{path}, row {row.number} has no {missing[0]!r}. {_REMEDY}")
+        name, start, end, type_, quote = (row.cells[column].strip() for column in columns.values())
+        offsets = [int(match[1]) for cell in (start, end) if (match := _OFFSET.fullmatch(cell))]
+        if not name or len(offsets) < 2 or offsets[0] > offsets[1] or type_ not in SCHOOL_ELEMENTS:
+            raise ClaimgraphError(
+                f"{path}, row {row.number}: expected an id, two offsets in order and one of the seven types, but found "
+                f"{name!r}, {start!r}, {end!r} and {type_!r}. {_REMEDY}"
+            )
+        spans[name].append((offsets[0], offsets[1], type_, quote))
     if not spans:
         raise ClaimgraphError(f"{path} has no rows. {_REMEDY}")
     return spans
@@ -100,20 +72,21 @@ def _spans(table: str, path: Path) -> dict[str, list[_Span]]:
 def _elements(text: str, spans: list[_Span], mended: Counter[str]) -> Iterator[Element]:
     """Whole words, with no white space around them. Where two spans overlap, the earlier one keeps the words.
 
-    A span around another is a slip: nearly all of those cover their whole essay.
+    A span that lies around another is left out: nearly all of those are slips that cover the whole essay.
     """
     taken = 0
-    for given_start, given_end, type_ in sorted(spans):
+    for given_start, given_end, type_, given_quote in sorted(spans):
         if any(
             given_start <= start and 0 < end - start < given_end - given_start and end <= given_end
-            for start, end, _ in spans
+            for start, end, *_ in spans
         ):
             mended["spans left out, as they lie around another"] += 1
             continue
         inside = min(given_start, len(text)), min(given_end, len(text))
         start, end = (_nearest_word_edge(text, offset) for offset in inside)
-        quote = text[max(start, taken) : end]
+        quote, at_offsets = text[max(start, taken) : end], text[given_start:given_end]
         faults = {
+            "spans that misquote the text, whose offsets were trusted": given_quote.split() != at_offsets.split(),
             "spans that end past the text": given_end > len(text),
             "spans that start inside a word": start != inside[0],
             "spans that end inside a word": end != inside[1],
@@ -144,7 +117,7 @@ def _read_sample(folder: Path) -> dict[str, list[Essay]]:
 
 PERSUADE = Corpus(
     name="persuade",
-    locate=_locate,
+    locate=_ARCHIVE.locate,
     read=_read,
     scheme=Scheme(component_types=[], element_types=SCHOOL_ELEMENTS),
     credit="PERSUADE, by Scott Crossley et al. (2022) and their raters",

@@ -102,3 +102,34 @@ def test_links_and_structure_come_from_the_data():
     two_parents = graph("[M a] [M b] [P+0 c]")
     two_parents["relations"].append({"source": 2, "target": 1, "type": "attacks"})
     assert scheme_of(two_parents).structure == "graph"
+
+
+def test_credit_and_terms_are_optional(tmp_path):
+    (tmp_path / "corpus.yaml").write_text("terms: CC0\n")
+    assert (get_corpus(str(tmp_path)).credit, get_corpus(str(tmp_path)).terms) == ("not stated", "CC0")
+
+
+def test_declared_roles_reach_the_rows_the_export_and_the_scheme(tmp_path, cli):
+    (tmp_path / "mine").mkdir()
+    path = write_lines(tmp_path / "mine" / "mine.jsonl", sample_graphs()[:2])
+    assert "roles" not in load_corpus(path)["train"].column_names
+    (tmp_path / "mine" / "corpus.yaml").write_text("roles: {thesis: Claim, opposes: [supports]}\n")
+    assert cli("dataset", "export", tmp_path / "mine", tmp_path / "out", "--view", "document").code == 0
+    for corpus, options in [(path, {}), (tmp_path / "out", {}), (path, {"shuffling": "open", "shuffling_percent": 50})]:
+        rows = load_corpus(corpus, **options)["train"].to_list()
+        assert [row["roles"] for row in rows] == [{"thesis": "Claim", "opposes": ["supports"]}] * len(rows)
+        assert scheme_of(*rows).get_roles().thesis == "Claim"
+
+
+@pytest.mark.parametrize(
+    ("roles", "message"),
+    [
+        ({"thesis": "B"}, "'B' as the thesis, and an earlier one 'A'"),
+        ({"supports": ["x"]}, "both supports and opposes"),
+    ],
+)
+def test_declarations_add_up_and_must_not_conflict(roles, message):
+    first = graph("[M a]") | {"roles": {"thesis": "A", "opposes": ["x"]}}
+    assert scheme_of(first, first | {"roles": {"opposes": ["y"]}}).roles == {"thesis": "A", "opposes": ["x", "y"]}
+    with pytest.raises(ClaimgraphError, match=f"essay second.*{message}"):
+        scheme_of(first, graph("[M b]", "second") | {"roles": roles})
