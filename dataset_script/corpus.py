@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.errors import ClaimgraphError
+from claimgraph.evaluate_metric.checking import ScoringError, checked_graph
 from claimgraph.formats.corpus_yaml import checked_roles
 from claimgraph.formats.records import renumbered
 from claimgraph.model_code.graph import Component, Graph
@@ -67,40 +68,31 @@ def gold_graph(record: dict[str, Any], place: str) -> Graph:
     Relations keep their order, since a forest learns the first from each component.
     """
     try:
-        graph = Graph.from_dict({**record, "relations": record.get("relations") or ()})
+        graph = Graph.from_dict({**checked_graph(record), "roles": record.get("roles")})
         graph = replace(graph, elements=tuple(sorted(graph.elements, key=lambda element: element.start)))
         problem = next(_problems(graph), None)
-    except KeyError as error:
-        problem = f"it lacks the field {error}"
-    except (AttributeError, TypeError, ValueError) as error:
-        problem = f"it is not shaped like graph JSON ({first_line(error)})"
+    except ScoringError as error:
+        problem = str(error)
+    except (KeyError, TypeError):
+        problem = "it lacks its text, or a span lacks its offsets"
     if problem:
         raise ClaimgraphError(f"{place}: {problem}. Mend the annotation.")
     return renumbered(replace(graph, relations=tuple(dict.fromkeys(graph.relations))))
 
 
 def _problems(graph: Graph) -> Iterator[str]:
-    if not isinstance(graph.text, str):
-        yield "its text is no string"
-    ids = Counter(component.id for component in graph.components)
+    """What training needs of a graph, beyond the shape that scoring does."""
+    ids = {component.id for component in graph.components}
+    if graph.text is None:
+        yield "it lacks its text"
     for component in graph.components:
-        name = f"component {component.id}"
-        if ids[component.id] > 1:
-            yield f"two components have the id {component.id}"
-        if not 0 <= component.start < component.end <= len(graph.text):
-            yield f"{name} is empty or lies outside the text"
-        if graph.text[component.start : component.end] != component.text:
-            yield f"{name} does not quote the text at its offsets"
-        if not (component.type and isinstance(component.type, str) and isinstance(component.stance, str | None)):
-            yield f"{name} has a type or stance that is no name"
+        if not component.text or graph.text[component.start : component.end] != component.text:
+            yield f"component {component.id} is empty, or does not quote the text at its offsets"
     for relation in graph.relations:
-        name = f"the relation from {relation.source} to {relation.target}"
-        if relation.source == relation.target or not (ids[relation.source] and ids[relation.target]):
-            yield f"{name} does not join two components"
-        if not (relation.type and isinstance(relation.type, str)):
-            yield f"{name} has no type"
-    if not all(element.type and isinstance(element.type, str) for element in graph.elements):
-        yield "an element has a type that is no name"
+        if len({relation.source, relation.target} & ids) < 2:
+            yield f"the relation from {relation.source} to {relation.target} does not join two components"
+    if not all(item.type for items in (graph.components, graph.relations, graph.elements) for item in items):
+        yield "a type is empty"
     yield from misplaced_elements(graph)
 
 
@@ -144,10 +136,7 @@ def infer_scheme(graphs: Sequence[Graph]) -> Scheme:
         return replace(found, structure="graph", optional_links=list(found.links))
     if _is_for_essays(found):
         return replace(
-            ESSAY_SCHEME,
-            across_paragraphs=found.across_paragraphs,
-            element_types=found.element_types,
-            roles=found.roles,
+            found, stances=ESSAY_SCHEME.stances, relation_types=ESSAY_SCHEME.relation_types, links=ESSAY_SCHEME.links
         )
     return found
 

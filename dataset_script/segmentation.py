@@ -22,13 +22,7 @@ from claimgraph.model_code.processing_document import Document
 Segmenter = str | os.PathLike | Callable[[str], Iterable[int]] | Mapping[str, Iterable[int]]
 
 _DOCUMENTS_AT_ONCE = 16
-_PACKAGES = [
-    "claimgraph.dataset_script",
-    "claimgraph.dataset_script.corpora",
-    "claimgraph.formats",
-    "claimgraph.inputs",
-    "claimgraph.model_code",
-]
+_PACKAGES = ["dataset_script", "dataset_script.corpora", "evaluate_metric", "formats", "inputs", "model_code"]
 
 
 def segment(documents: Sequence[Document], predictor: SegmenterPredictor) -> list[list[int]]:
@@ -102,7 +96,7 @@ def fingerprint(source: Path) -> str:
     for path in visible_files(source) if source.is_dir() else [source]:
         digest.update(bytes(path.relative_to(source)) + hashlib.sha256(path.read_bytes()).digest())
     for package in _PACKAGES:
-        for module in sorted(resources.files(package).iterdir(), key=lambda module: module.name):
+        for module in sorted(resources.files(f"claimgraph.{package}").iterdir(), key=lambda module: module.name):
             if module.name.endswith(".py"):
                 digest.update(module.read_bytes())
     return digest.hexdigest()[:16]

@@ -18,6 +18,7 @@ from claimgraph.model_code.scheme import Scheme
 
 _PAPER_NAMES = {"Against": "Agn", "supports": "Sup", "attacks": "Att"}
 _STRING, _INT = Value("string"), Value("int32")
+_STRINGS, _PAIRS = datasets.Sequence(_STRING), datasets.Sequence(datasets.Sequence(_INT))
 _OFFSETS = {"start": _INT, "end": _INT}
 
 
@@ -33,7 +34,7 @@ class DocumentView:
 
     def features(self) -> Features:
         elements = {"elements": [{"type": _STRING, **_OFFSETS, "text": _STRING}]} if self._has_elements else {}
-        roles = {role: _STRING if isinstance(v, str) else datasets.Sequence(_STRING) for role, v in self._roles.items()}
+        roles = {role: _STRING if isinstance(v, str) else _STRINGS for role, v in self._roles.items()}
         return Features(
             {
                 "id": _STRING,
@@ -71,26 +72,27 @@ class BioView:
             {
                 "id": _STRING,
                 "essay_id": _STRING,
-                "tokens": datasets.Sequence(_STRING),
+                "tokens": _STRINGS,
                 "ner_tags": datasets.Sequence(ClassLabel(names=tag_names(self._types))),
-                "offsets": datasets.Sequence(datasets.Sequence(_INT)),
+                "offsets": _PAIRS,
             }
         )
 
     def rows(self, essays: Iterable[Essay]) -> Iterator[dict[str, Any]]:
-        return (row for essay in essays for row in self._essay_rows(essay))
+        for graph, _ in essays:
+            document = Document.from_text(graph.text)
+            for number, unit in enumerate(tagger_units(document, self._level)):
+                yield {
+                    "id": f"{graph.id}-{number}",
+                    "essay_id": graph.id,
+                    **_word_columns(document, unit.start, unit.stop),
+                    "ner_tags": gold_tags(document, graph, unit, self._types).tolist(),
+                }
 
-    def _essay_rows(self, essay: Essay) -> Iterator[dict[str, Any]]:
-        document = Document.from_text(essay.graph.text)
-        for number, unit in enumerate(tagger_units(document, self._level)):
-            words = document.words[unit.start : unit.stop]
-            yield {
-                "id": f"{essay.graph.id}-{number}",
-                "essay_id": essay.graph.id,
-                "tokens": [word.form for word in words],
-                "ner_tags": gold_tags(document, essay.graph, unit, self._types).tolist(),
-                "offsets": [[word.start, word.end] for word in words],
-            }
+
+def _word_columns(document: Document, start: int, stop: int) -> dict[str, Any]:
+    words = document.words[start:stop]
+    return {"tokens": [word.form for word in words], "offsets": [[word.start, word.end] for word in words]}
 
 
 class EduView:
@@ -109,14 +111,14 @@ class EduView:
             {
                 "id": _STRING,
                 "essay_id": _STRING,
-                "tokens": datasets.Sequence(_STRING),
-                "offsets": datasets.Sequence(datasets.Sequence(_INT)),
+                "tokens": _STRINGS,
+                "offsets": _PAIRS,
                 "io_tags": datasets.Sequence(ClassLabel(names=["O", "I"])),
                 "edus": [{"start": _INT, "stop": _INT, "class": ClassLabel(names=edu_classes(self._scheme))}],
                 "edges": [{"parent": _INT, "child": _INT, "label": labels}],
                 "prompt": _STRING,
-                "paragraphs_before": datasets.Sequence(_STRING),
-                "paragraphs_after": datasets.Sequence(_STRING),
+                "paragraphs_before": _STRINGS,
+                "paragraphs_after": _STRINGS,
             }
         )
 
@@ -139,10 +141,8 @@ class EduView:
 
 def _block_columns(document: Document, block: Block, labels: EduLabels) -> dict[str, Any]:
     first = block[0].start
-    words = document.words[first : block[-1].stop]
     return {
-        "tokens": [word.form for word in words],
-        "offsets": [[word.start, word.end] for word in words],
+        **_word_columns(document, first, block[-1].stop),
         "io_tags": labels.inside.tolist(),
         "edus": [
             {"start": edu.start - first, "stop": edu.stop - first, "class": class_}

@@ -63,10 +63,11 @@ def test_components_are_numbered_in_text_order_whatever_their_ids(tmp_path):
     ("change", "cause"),
     [
         ({"relations": [{"source": 0, "target": 7, "type": "supports"}]}, "does not join two components"),
-        ({"components": [{"id": 0, "type": "Claim", "start": 0, "end": 99}]}, "outside the text"),
+        ({"components": [{"id": 0, "type": "Claim", "start": 0, "end": 99}]}, "no part of the text"),
         ({"components": [{"id": 0, "type": "Claim", "start": 0, "end": 1, "text": "x"}]}, "does not quote"),
-        ({"components": [{"id": 0, "start": 0, "end": 1}]}, "lacks the field 'type'"),
-        ({"components": [7]}, "not shaped like graph JSON"),
+        ({"components": [{"id": 0, "start": 0, "end": 1}]}, '"type" must be a string'),
+        ({"components": [7]}, "must be a list of objects"),
+        ({"components": [{"type": "Claim", "text": "b"}]}, "lacks its offsets"),
     ],
 )
 def test_a_bad_annotation_is_reported_with_its_file_and_line(tmp_path, change, cause):

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.files import named
-from claimgraph.formats.base import Format, Graphs, Records
+from claimgraph.formats.base import Format, Graphs, Record, Records
 from claimgraph.formats.labels import Labels, as_word
 from claimgraph.formats.records import in_text_order, offset_conversions
 from claimgraph.model_code.graph import Graph
@@ -30,15 +29,39 @@ def read_brat(path: Path) -> Records:
 
 def parse_brat(text: str, annotations: str, path: Path) -> Graph:
     """`path` names the annotations in errors, and its stem is the graph's id."""
-    reader = _Reader(text)
+    spans: dict[str, Record] = {}
+    relations: list[Record] = []
     lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", annotations), 1) if line.strip()]
     # Spans first, since other lines may name a span that stands below them.
     for number, line in sorted(lines, key=lambda numbered: not numbered[1].startswith("T")):
         try:
-            reader.read(line)
-        except ValueError as error:
-            raise ClaimgraphError(f"{path}, line {number}: {error}") from None
-    return reader.graph(path.stem)
+            if match := _SPAN.fullmatch(line):
+                if match[1] in spans:
+                    raise ValueError(f"{match[1]} is defined twice. Give each span its own id.")
+                spans[match[1]] = {"id": match[1], "type": match[2], **_locate(text, match[3], match[4])}
+            elif match := _ATTRIBUTE.fullmatch(line):
+                if match[1] == "Stance":
+                    spans[match[2]]["stance"] = match[3]
+            elif match := _RELATION.fullmatch(line):
+                relations.append({"source": spans[match[2]]["id"], "target": spans[match[3]]["id"], "type": match[1]})
+            elif not _NOTES_EVENTS_AND_NORMALISATIONS.match(line):
+                raise ValueError("this is no brat annotation. A span looks like: T1<tab>Claim 0 8<tab>its text")
+        except (KeyError, ValueError) as error:
+            missing = f"there is no span {error.args[0]}. Add it, or remove this line."
+            raise ClaimgraphError(f"{path}, line {number}: {missing if type(error) is KeyError else error}") from None
+    return in_text_order(path.stem, text, spans.values(), relations)
+
+
+def _locate(text: str, offsets: str, quote: str) -> dict[str, int]:
+    """A discontinuous span reaches from its first fragment to its last."""
+    written = sorted((int(part.split()[0]), int(part.split()[1])) for part in offsets.split(";"))
+    for convert in offset_conversions(text):
+        fragments = [(convert(start), convert(end)) for start, end in written]
+        found = " ".join(text[start:end] for start, end in fragments)
+        if found.split() == quote.split() and fragments[-1][1] <= len(text):
+            return {"start": fragments[0][0], "end": fragments[-1][1]}
+    found = " ".join(text[start:end] for start, end in written)
+    raise ValueError(f"the text at {offsets} is {found!r}, not {quote!r}. Was the text edited afterwards?")
 
 
 def brat_files(graphs: Graphs) -> Iterator[tuple[str, str]]:
@@ -71,51 +94,6 @@ def _configuration(labels: Labels) -> Iterator[str]:
     if with_stance := [(as_word(kind), as_word(stance)) for kind, stance in labels.components if stance]:
         kinds, stances = ("|".join(dict.fromkeys(column)) for column in zip(*with_stance, strict=True))
         yield f"Stance\tArg:{kinds}, Value:{stances}"
-
-
-@dataclass
-class _Reader:
-    text: str
-    spans: dict[str, tuple[int, int, str]] = field(default_factory=dict)
-    stances: dict[str, str] = field(default_factory=dict)
-    relations: list[tuple[str, str, str]] = field(default_factory=list)
-
-    def read(self, line: str) -> None:
-        if match := _SPAN.fullmatch(line):
-            if match[1] in self.spans:
-                raise ValueError(f"{match[1]} is defined twice. Give each span its own id.")
-            self.spans[match[1]] = (*self._locate(match[3], match[4]), match[2])
-        elif match := _ATTRIBUTE.fullmatch(line):
-            if match[1] == "Stance":
-                self.stances[self._known(match[2])] = match[3]
-        elif match := _RELATION.fullmatch(line):
-            self.relations.append((self._known(match[2]), self._known(match[3]), match[1]))
-        elif not _NOTES_EVENTS_AND_NORMALISATIONS.match(line):
-            raise ValueError("this is no brat annotation. A span looks like: T1<tab>Claim 0 8<tab>its text")
-
-    def graph(self, name: str) -> Graph:
-        components = [
-            {"id": key, "type": kind, "start": start, "end": end, "stance": self.stances.get(key)}
-            for key, (start, end, kind) in self.spans.items()
-        ]
-        relations = [{"source": source, "target": target, "type": kind} for source, target, kind in self.relations]
-        return in_text_order(name, self.text, components, relations)
-
-    def _known(self, key: str) -> str:
-        if key not in self.spans:
-            raise ValueError(f"there is no span {key}. Add it, or remove this line.")
-        return key
-
-    def _locate(self, offsets: str, quote: str) -> tuple[int, int]:
-        """A discontinuous span reaches from its first fragment to its last."""
-        written = sorted((int(part.split()[0]), int(part.split()[1])) for part in offsets.split(";"))
-        for convert in offset_conversions(self.text):
-            fragments = [(convert(start), convert(end)) for start, end in written]
-            found = " ".join(self.text[start:end] for start, end in fragments)
-            if found.split() == quote.split() and fragments[-1][1] <= len(self.text):
-                return fragments[0][0], fragments[-1][1]
-        found = " ".join(self.text[start:end] for start, end in written)
-        raise ValueError(f"the text at {offsets} is {found!r}, not {quote!r}. Was the text edited afterwards?")
 
 
 BRAT = Format("brat", None, None, files=brat_files, loses=("scores",), readers={".ann": read_brat})

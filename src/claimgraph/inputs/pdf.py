@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from contextlib import closing
 from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 from statistics import median_low
 from threading import Lock
@@ -81,7 +82,9 @@ def _starts_paragraph(before: Line, line: Line, after: Line, frame: _Frame) -> b
 
 def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
     """Drop a page's highest and lowest line if it is a page number, or recurs there apart from its digits."""
-    edges = [{min(page, key=_level), max(page, key=_level)} if page else set() for page in pages]
+    edges = [
+        {min(page, key=attrgetter("bottom")), max(page, key=attrgetter("bottom"))} if page else set() for page in pages
+    ]
     uses = Counter(key for edge in edges for key in set(map(_pattern, edge)))
     return [
         [
@@ -91,10 +94,6 @@ def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
         ]
         for page, edge in zip(pages, edges, strict=True)
     ]
-
-
-def _level(line: Line) -> float:
-    return line.bottom
 
 
 def _pattern(line: Line) -> tuple[str, int]:

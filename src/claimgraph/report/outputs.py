@@ -12,8 +12,9 @@ from claimgraph import formats
 from claimgraph.errors import UsageError
 from claimgraph.files import new_folder, replacing, write_text
 from claimgraph.formats.base import Format, Graphs
+from claimgraph.formats.spreadsheets import EXCEL_ENCODING, write_rows
+from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Roles
-from claimgraph.report.summary import SUMMARY
 
 _UNPLACED = (
     "Not known to support or to oppose, and so taken for support: {labels}. Declare the meaning of each with "
@@ -142,6 +143,11 @@ def _write_html(graphs: Graphs, stream: TextIO, failures: Sequence[object] | Non
     write_report(graphs, stream, indexed=failures is not None, failures=() if failures is None else failures)
 
 
+def _write_summaries(graphs: Graphs, stream: TextIO) -> None:
+    write_rows(Graph(text="").summary(), (graph.summary().values() for graph in graphs), stream)
+
+
+_SUMMARY = Format("summary", ".csv", _write_summaries, encoding=EXCEL_ENCODING, holds_elements=True, needs_roles=True)
 _TREE = Format("tree", ".txt", _write_trees, holds_elements=True, needs_roles=True)
 _HTML = Format("html", ".html", _write_html, write_batch=_write_html, holds_elements=True, needs_roles=True)
-FORMATS = {format.name: format for format in [_TREE, _HTML, *formats.FORMATS, SUMMARY]}
+FORMATS = {format.name: format for format in [_TREE, _HTML, *formats.FORMATS, _SUMMARY]}

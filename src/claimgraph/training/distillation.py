@@ -17,10 +17,10 @@ from tqdm import tqdm
 
 from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.corpora.own import ABOUT_FILE
 from claimgraph.dataset_script.loading import load_split
 from claimgraph.errors import UsageError
 from claimgraph.files import replacing, write_text
+from claimgraph.formats.corpus_yaml import ABOUT_FILE
 from claimgraph.formats.graph_json import write_json_lines
 from claimgraph.inference.backends import open_backend
 from claimgraph.inference.parser import Parser
