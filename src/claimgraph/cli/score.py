@@ -9,13 +9,15 @@ import typer
 
 from claimgraph.cli.common import Backend, DataDir, Device, Model, with_progress
 from claimgraph.errors import ClaimgraphError, UsageError
+from claimgraph.evaluate_metric.checking import ScoringError
 from claimgraph.formats.reading import files_of, read_annotations, read_matching
 from claimgraph.formats.records import as_graph
 from claimgraph.model_code.graph import Graph
 from claimgraph.report.outputs import check_output_file, opened
 from claimgraph.report.scores import score_table
 
-PROTOCOL_HELP = "eger, morio, shuffling, edu-ap, segmentation, gold-spans, or feedback-prize for elements."
+PROTOCOL_HELP = "eger, graph, morio, shuffling, edu-ap, segmentation, gold-spans, or feedback-prize for elements."
+_AUTO_HELP = "auto is eger for gold in the essay scheme, feedback-prize for only elements, and else graph."
 Alpha = Annotated[float, typer.Option(help="The approximate level, reported beside exact matching.")]
 Level = Annotated[str, typer.Option(help="essay, or paragraph to score each paragraph on its own.")]
 Intervals = Annotated[bool, typer.Option("--intervals", help="Add 95% bootstrap intervals over the essays.")]
@@ -31,7 +33,7 @@ def score(
         Path, typer.Argument(help="Graph JSON, brat, CoNLL, MRP or Label Studio: a file or a folder.")
     ],
     gold: Annotated[Path, typer.Argument(help="The same documents with their gold annotations, or a corpus's name.")],
-    protocol: Annotated[str, typer.Option(help=PROTOCOL_HELP)] = "eger",
+    protocol: Annotated[str, typer.Option(help=f"{PROTOCOL_HELP} {_AUTO_HELP}")] = "auto",
     alpha: Alpha = 0.5,
     level: Level = "essay",
     intervals: Intervals = False,
@@ -44,8 +46,6 @@ def score(
     html: Annotated[Path | None, typer.Option(help="Also write a page of the differences to this file.")] = None,
 ) -> None:
     """Score predicted graphs against gold ones."""
-    from claimgraph.evaluate_metric.checking import ScoringError
-
     scorer = make_scorer(protocol, alpha, level)
     if html:
         check_output_file(html, files_of(path for path in (predicted, gold, baseline) if path))
@@ -53,11 +53,12 @@ def score(
     predictions = read_matching(predicted, references, gold)
     others = read_matching(baseline, references, gold) if baseline else None
     try:
-        show_scores(scorer(predictions, references, intervals=intervals, baseline=others), as_json)
+        scores = scorer(predictions, references, intervals=intervals, baseline=others)
     except ScoringError as error:
         raise ClaimgraphError(f"{predicted} cannot be scored against {gold}: {error}.") from None
+    show_scores(scores, as_json)
     if html:
-        _write_page(predictions, references, protocol, alpha, html)
+        _write_page(predictions, references, scores["protocol"], alpha, html)
 
 
 def _write_page(
@@ -97,7 +98,6 @@ def _references(gold: Path, split: str, data_dir: Path | None) -> list[dict[str,
 
 
 def make_scorer(protocol: str, alpha: float, level: str) -> "Scorer":
-    from claimgraph.evaluate_metric.checking import ScoringError
     from claimgraph.evaluate_metric.scoring import Scorer
 
     try:
@@ -158,7 +158,10 @@ def evaluate(
     graphs = list(with_progress(stream, len(rows)))
     protocol = protocol or ("gold-spans" if gold_spans else usual_protocol(scheme.component_types, scheme.links))
     valid = sum(not scheme.problems(graph) for graph in graphs)
-    scores = make_scorer(protocol, alpha, level)(graphs, rows, intervals=intervals)
+    try:
+        scores = make_scorer(protocol, alpha, level)(graphs, rows, intervals=intervals)
+    except ScoringError as error:
+        raise ClaimgraphError(f"{model} cannot be scored on {corpus}: {error}.") from None
     if not scheme.links:
         scores = {name: value for name, value in scores.items() if not name.startswith(LINK_MEASURES)}
     about = {

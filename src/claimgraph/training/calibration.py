@@ -5,31 +5,106 @@ python -m claimgraph.training.calibration CHECKPOINT CORPUS
 
 import sys
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from claimgraph.checkpoints.folders import read_config
-from claimgraph.checkpoints.models import load_predictor
 from claimgraph.dataset_script.loading import load_split
 from claimgraph.files import write_json
+from claimgraph.inference.backends import open_backend
 from claimgraph.inference.parser import Parser
-from claimgraph.model_code.decoding_scores import logit
+from claimgraph.model_code.decoding_elements import UNCALIBRATED, Candidates, candidates, choose
+from claimgraph.model_code.decoding_scores import log_sigmoid, logit
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.processing_parser import element_inputs
+from claimgraph.model_code.settings import ParserSettings
 
 Outcomes = list[tuple[float, bool]]  # a score, and whether its item is exactly right
 
 _UNCHANGED = [1.0, 0.0]
 _BINS = 10
+_THRESHOLDS = [0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5]
 
 
 def calibrate(checkpoint: Path, rows: Sequence[dict[str, Any]]) -> None:
-    unchanged = {"component": _UNCHANGED, "relation": _UNCHANGED}
-    graphs = Parser(load_predictor(checkpoint, None, calibration=unchanged))([row["text"] for row in rows])
-    fitted = {kind: platt_scaling(own) for kind, own in outcomes(graphs, rows).items()}
-    write_json(checkpoint / "config.json", read_config(checkpoint) | {"calibration": fitted})
+    """For the graphs, the elements or both, as far as the essays have gold for them. Any other calibration stays."""
+    config, backend = read_config(checkpoint), open_backend(checkpoint, "auto", None, None, None)
+    unchanged = (config.get("calibration") or {}) | {"component": _UNCHANGED, "relation": _UNCHANGED}
+    predict: Any = backend.predict
+    predict = replace(predict, settings=ParserSettings.of(config | {"calibration": unchanged}))
+    fitted: dict[str, Any] = {}
+    if with_graphs := [row for row in rows if row["components"]]:
+        graphs = Parser(backend._replace(predict=predict))([row["text"] for row in with_graphs])
+        fitted |= {kind: platt_scaling(own) for kind, own in outcomes(graphs, with_graphs).items()}
+    if predict.element_stage and (with_elements := [Graph.from_dict(row) for row in rows if row.get("elements")]):
+        with ThreadPoolExecutor(backend.calls) as pool:
+            essays = list(pool.map(partial(_Essay.read, predict), with_elements))
+        fitted["elements"] = _element_calibration(essays, predict.scheme.element_types)
+    write_json(checkpoint / "config.json", config | {"calibration": (config.get("calibration") or {}) | fitted})
+
+
+class _Essay(NamedTuple):
+    """`matches` has, for each candidate, the index of a gold element that shares half of each one's words, or -1."""
+
+    found: Candidates
+    matches: np.ndarray
+    gold_types: np.ndarray
+
+    @classmethod
+    def read(cls, predict: Any, gold: Graph) -> "_Essay":
+        document, names = Document.from_text(gold.text), predict.scheme.element_types
+        [words] = predict.read_words([document])
+        return cls.of(
+            document, predict.element_stage(word_vectors=words["vectors"], **element_inputs(document)), gold, names
+        )
+
+    @classmethod
+    def of(cls, document: Document, scores: dict[str, np.ndarray], gold: Graph, names: list[str]) -> "_Essay":
+        found, types = candidates(scores), np.array([names.index(element.type) for element in gold.elements])
+        starts, stops, matches = (
+            found.starts + document.body.start,
+            found.stops + document.body.start,
+            np.full(len(found.types), -1),
+        )
+        for index, element in enumerate(gold.elements):
+            own = document.touched(element.start, element.end)
+            shared = np.minimum(stops, own.stop) - np.maximum(starts, own.start)
+            matches[(found.types == types[index]) & (2 * shared >= np.maximum(stops - starts, len(own)))] = index
+        return cls(found, matches, types)
+
+
+def _element_calibration(essays: list[_Essay], names: list[str]) -> dict[str, Any]:
+    """Each threshold in turn is set for the best sum of two F1: of the elements, and of which types an essay has."""
+    features, types = (np.concatenate([getattr(e.found, name) for e in essays]) for name in ("features", "types"))
+    right = np.concatenate([essay.matches >= 0 for essay in essays])
+    weights = np.array([_regression(features[types == own], right[types == own]) for own in range(len(names))])
+    scores = [np.exp(log_sigmoid((essay.found.features * weights[essay.found.types]).sum(1))) for essay in essays]
+    thresholds = np.tile(UNCALIBRATED["thresholds"], (len(names), 1))
+
+    def quality(place: tuple[int, ...], value: float) -> float:
+        thresholds[place] = value
+        counts = np.zeros((len(essays), 3, len(names)))  # right, found and gold
+        for own, essay, probabilities in zip(counts, essays, scores, strict=True):
+            kept = choose(essay.found, probabilities, thresholds)
+            hits = essay.gold_types[sorted({*essay.matches[kept]} - {-1})]
+            own[:] = [
+                np.bincount(each, minlength=len(names)) for each in (hits, essay.found.types[kept], essay.gold_types)
+            ]
+        has = np.stack([counts[:, 1:].all(axis=1), counts[:, 1] > 0, counts[:, 2] > 0], axis=1)
+        return sum((own[0] / own[1:].sum(axis=0).clip(min=1)).sum() for own in (counts.sum(axis=0), has.sum(axis=0)))
+
+    for place in np.ndindex(thresholds.shape):
+        thresholds[place] = max(_THRESHOLDS, key=partial(quality, place))
+    return {
+        name: {"weights": weights[own].tolist(), "thresholds": thresholds[own].tolist()}
+        for own, name in enumerate(names)
+    }
 
 
 def outcomes(graphs: Iterable[Graph], rows: Iterable[dict[str, Any]]) -> dict[str, Outcomes]:
@@ -51,14 +126,19 @@ def _items(graph: Graph) -> list[tuple[str, tuple, Any]]:
 
 
 def platt_scaling(items: Outcomes) -> list[float]:
-    """The slope and offset of a logistic regression on the logit, by Newton's method with a slight ridge."""
+    """The slope and offset of a logistic regression on the logit."""
     features = np.array([(logit(score), 1.0) for score, _ in items]).reshape(-1, 2)
-    right, weights = np.array([is_right for _, is_right in items]), np.zeros(2)
+    return _regression(features, np.array([is_right for _, is_right in items])).tolist()
+
+
+def _regression(features: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Logistic, by Newton's method with a slight ridge."""
+    weights = np.zeros(features.shape[1])
     for _ in range(50):
-        predicted = 1 / (1 + np.exp(-features @ weights))
-        curvature = features.T * (predicted * (1 - predicted)) @ features + 0.1 * np.eye(2)
+        predicted = np.exp(log_sigmoid(features @ weights))
+        curvature = features.T * (predicted * (1 - predicted)) @ features + 0.1 * np.eye(len(weights))
         weights -= np.linalg.solve(curvature, features.T @ (predicted - right) + 0.1 * weights)
-    return weights.round(4).tolist()
+    return weights.round(4)
 
 
 def calibration_error(items: Outcomes) -> float:
