@@ -83,8 +83,10 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
 
 
 def _detected(data: bytes) -> str:
-    """No limit is set on how odd the text may look, since a short cell such as “No” would pass none."""
-    matches = from_bytes(data, cp_isolation=_UNMARKED, threshold=math.inf, preemptive_behaviour=False)
+    """How odd the text looks is not judged, and so barely sampled: a short cell such as “No” would fail."""
+    matches = from_bytes(
+        data, cp_isolation=_UNMARKED, threshold=math.inf, steps=1, chunk_size=32, preemptive_behaviour=False
+    )
     return str(min(matches, key=lambda match: _UNMARKED.index(match.encoding)))
 
 

@@ -4,6 +4,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from any_graphs import graphs
 from claimgraph import Graph
 from claimgraph.report.tree import write_trees
 from support import graph
@@ -77,3 +78,10 @@ def test_any_graph_shows_each_component_once_and_every_link_and_marks_its_cycles
     for _ in range(count):
         reach |= {(a, d) for a, b in reach for c, d in reach if b == c}
     assert has_mark == any(a == b for a, b in reach)
+
+
+@given(graphs())
+def test_the_argument_map_of_any_graph_has_each_component_and_each_link_once(parsed):
+    page = parsed._repr_html_()
+    assert page.count("class=&quot;node ") == len(parsed.components)
+    assert page.count("class=&quot;link") == len(parsed.relations)
