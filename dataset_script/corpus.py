@@ -1,4 +1,4 @@
-"""What the builder needs to know of a corpus: where it lies, its gold graphs, their rows and their scheme."""
+"""A corpus: how it is found and read, and how its gold graphs are checked, made into rows and given a scheme."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.errors import ClaimgraphError
+from claimgraph.evaluate_metric.checking import ScoringError, checked_graph
+from claimgraph.formats.corpus_yaml import checked_roles
+from claimgraph.formats.records import renumbered
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS, Scheme, misplaced_elements
@@ -65,43 +68,31 @@ def gold_graph(record: dict[str, Any], place: str) -> Graph:
     Relations keep their order, since a forest learns the first from each component.
     """
     try:
-        graph = Graph.from_dict({**record, "relations": record.get("relations") or ()})
+        graph = Graph.from_dict({**checked_graph(record), "roles": record.get("roles")})
         graph = replace(graph, elements=tuple(sorted(graph.elements, key=lambda element: element.start)))
         problem = next(_problems(graph), None)
-    except KeyError as error:
-        problem = f"it lacks the field {error}"
-    except (AttributeError, TypeError, ValueError) as error:
-        problem = f"it is not shaped like graph JSON ({first_line(error)})"
+    except ScoringError as error:
+        problem = str(error)
+    except (KeyError, TypeError):
+        problem = "it lacks its text, or a span lacks its offsets"
     if problem:
         raise ClaimgraphError(f"{place}: {problem}. Mend the annotation.")
-    in_order = sorted(graph.components, key=lambda component: (component.start, component.end))
-    ids = {component.id: index for index, component in enumerate(in_order)}
-    relations = dict.fromkeys(replace(r, source=ids[r.source], target=ids[r.target]) for r in graph.relations)
-    return replace(graph, components=tuple(replace(c, id=ids[c.id]) for c in in_order), relations=tuple(relations))
+    return renumbered(replace(graph, relations=tuple(dict.fromkeys(graph.relations))))
 
 
 def _problems(graph: Graph) -> Iterator[str]:
-    if not isinstance(graph.text, str):
-        yield "its text is no string"
-    ids = Counter(component.id for component in graph.components)
+    """What training needs of a graph, beyond the shape that scoring does."""
+    ids = {component.id for component in graph.components}
+    if graph.text is None:
+        yield "it lacks its text"
     for component in graph.components:
-        name = f"component {component.id}"
-        if ids[component.id] > 1:
-            yield f"two components have the id {component.id}"
-        if not 0 <= component.start < component.end <= len(graph.text):
-            yield f"{name} is empty or lies outside the text"
-        if graph.text[component.start : component.end] != component.text:
-            yield f"{name} does not quote the text at its offsets"
-        if not (component.type and isinstance(component.type, str) and isinstance(component.stance, str | None)):
-            yield f"{name} has a type or stance that is no name"
+        if not component.text or graph.text[component.start : component.end] != component.text:
+            yield f"component {component.id} is empty, or does not quote the text at its offsets"
     for relation in graph.relations:
-        name = f"the relation from {relation.source} to {relation.target}"
-        if relation.source == relation.target or not (ids[relation.source] and ids[relation.target]):
-            yield f"{name} does not join two components"
-        if not (relation.type and isinstance(relation.type, str)):
-            yield f"{name} has no type"
-    if not all(element.type and isinstance(element.type, str) for element in graph.elements):
-        yield "an element has a type that is no name"
+        if len({relation.source, relation.target} & ids) < 2:
+            yield f"the relation from {relation.source} to {relation.target} does not join two components"
+    if not all(item.type for items in (graph.components, graph.relations, graph.elements) for item in items):
+        yield "a type is empty"
     yield from misplaced_elements(graph)
 
 
@@ -125,7 +116,7 @@ def _without_score(item: Any) -> dict[str, Any]:
 
 
 def infer_scheme(graphs: Sequence[Graph]) -> Scheme:
-    """The labels and links that occur. It is a forest unless a component has two relations, or some form a cycle."""
+    """The labels, links and roles in the graphs. It is a forest unless a component has two links or is in a cycle."""
     components = [component for graph in graphs for component in graph.components]
     links = [(g.components[r.source].type, g.components[r.target].type) for g in graphs for r in g.relations]
     types = _ordered((component.type for component in components), ESSAY_SCHEME.component_types)
@@ -139,16 +130,35 @@ def infer_scheme(graphs: Sequence[Graph]) -> Scheme:
         optional_links=[name for name in types if 0 < linked[name] < totals[name]],
         across_paragraphs=any(map(_crosses_paragraphs, graphs)),
         element_types=_ordered((element.type for graph in graphs for element in graph.elements), SCHOOL_ELEMENTS),
+        roles=_declared_roles(graphs),
     )
     if any(any(replace(found, optional_links=types).forest_problems(graph)) for graph in graphs):
         return replace(found, structure="graph", optional_links=list(found.links))
     if _is_for_essays(found):
-        return replace(ESSAY_SCHEME, across_paragraphs=found.across_paragraphs, element_types=found.element_types)
+        return replace(
+            found, stances=ESSAY_SCHEME.stances, relation_types=ESSAY_SCHEME.relation_types, links=ESSAY_SCHEME.links
+        )
     return found
 
 
+def _declared_roles(graphs: Sequence[Graph]) -> dict[str, Any]:
+    """All that the graphs declare. Raises ClaimgraphError where one contradicts an earlier one."""
+    roles: dict[str, Any] = {}
+    for graph in graphs:
+        for role, value in (graph.roles or {}).items():
+            if isinstance(value, list):
+                roles[role] = [*dict.fromkeys([*roles.get(role, []), *value])]
+            elif roles.setdefault(role, value) != value:
+                raise ClaimgraphError(
+                    f"the essay {graph.id} declares {value!r} as the {role}, and an earlier one {roles[role]!r}. "
+                    "Give all essays the same roles."
+                )
+        checked_roles(roles, f"the essay {graph.id}, with those before it")
+    return roles
+
+
 def _is_for_essays(scheme: Scheme) -> bool:
-    """A few essays may lack a rare label or link, and still follow the essay scheme."""
+    """Whether it is the essay scheme, perhaps without a rare label or link that a small corpus lacks."""
     return (
         (scheme.component_types, scheme.stance_types) == (ESSAY_SCHEME.component_types, ESSAY_SCHEME.stance_types)
         and (list(scheme.links), scheme.optional_links) == (list(ESSAY_SCHEME.links), [])

@@ -9,9 +9,9 @@ from safetensors import SafetensorError, safe_open
 from transformers.dynamic_module_utils import get_relative_import_files
 
 from claimgraph.checkpoints.folders import checkpoint_files, read_config
-from claimgraph.dataset_script.corpora.own import ABOUT_FILE
 from claimgraph.errors import ClaimgraphError, UsageError, reading
 from claimgraph.files import visible_files
+from claimgraph.formats.corpus_yaml import ABOUT_FILE
 from claimgraph.hub.cards import CARD, card_of, card_text, read_card, render, with_source
 from claimgraph.text import read_text
 
