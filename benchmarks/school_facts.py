@@ -17,8 +17,8 @@ import numpy as np
 
 import claimgraph
 from claimgraph import Graph
+from claimgraph.evaluate_metric.counts import RESAMPLES, interval, resampled
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.evaluate_metric.uncertainty import RESAMPLES, interval, resampled
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import COUNTERCLAIM, POSITION, REBUTTAL
 from claimgraph.report.facts import Passage, find_facts, is_unsure

@@ -17,7 +17,6 @@ from .matching import count_items
 from .protocols import PROTOCOLS
 from .quotes import place_quotes
 from .scoring import Scorer
-from .uncertainty import paired_test
 
 _INPUTS = f"""
 Args:

@@ -9,10 +9,20 @@ import numpy as np
 
 from .annotation import Annotation, aligned, aligned_elements
 from .checking import ScoringError, checked_graph
-from .counts import Tally, as_array, class_rates, classes_of, overall_rates, plain
+from .counts import (
+    RESAMPLES,
+    Tally,
+    as_array,
+    class_rates,
+    classes_of,
+    interval,
+    overall_rates,
+    paired_test,
+    plain,
+    resampled,
+)
 from .matching import count_by_halves, count_items, count_labels, with_partners
 from .protocols import get_protocol, protocol_for, unknown_labels
-from .uncertainty import RESAMPLES, interval, paired_test, resampled
 
 LEVELS = ("essay", "paragraph")
 

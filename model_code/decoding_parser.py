@@ -6,8 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .decoding_agreement import Agreement
-from .decoding_elements import find_elements
+from .decoding_elements import Agreement, find_elements
 from .decoding_forest import ROOT, best_forest
 from .decoding_scores import Stage, as_score, calibrated, run_word_stage, span_probabilities
 from .graph import Component, Element, Graph, Relation

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import requests
 
-from claimgraph.dataset_script.archives import Archive
-from claimgraph.dataset_script.corpus import Corpus, Essay
+from claimgraph.dataset_script.corpus import Archive, Corpus, Essay
 from claimgraph.errors import ClaimgraphError
 from claimgraph.files import cache_dir, replacing
 from claimgraph.formats.brat import parse_brat

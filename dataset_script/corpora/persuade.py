@@ -8,8 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from claimgraph.dataset_script.archives import Archive
-from claimgraph.dataset_script.corpus import Corpus, Essay, folder_with
+from claimgraph.dataset_script.corpus import Archive, Corpus, Essay, folder_with
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inputs.table_files import delimited_table
 from claimgraph.inputs.tables import find_column

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from claimgraph.evaluate_metric.counts import paired_test
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.evaluate_metric.uncertainty import paired_test
 from support import graph
 
 RIGHT, WRONG = graph("[M a] b"), graph("a [M b]")

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 from any_graphs import graphs, marked_up
 from claimgraph import Graph
-from claimgraph.formats.links import links_with_stances
+from claimgraph.formats.labels import links_with_stances
 from claimgraph.model_code.scheme import Roles
 from claimgraph.report.outputs import FORMATS, Output
 from support import ROOT, graph

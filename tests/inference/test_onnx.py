@@ -21,7 +21,7 @@ from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.files import cache_dir
 from claimgraph.inference import onnx_backend
-from claimgraph.inference.hardware import usable_cores
+from claimgraph.inference.backends import usable_cores
 from claimgraph.inference.onnx_conversion import unsaturating_rows
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_parser import element_inputs, span_inputs

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from claimgraph.model_code.decoding_scores import span_probabilities
 from claimgraph.model_code.modeling_base import IGNORE
-from claimgraph.model_code.modeling_losses import chain_loss, forest_loss
+from claimgraph.model_code.modeling_parser import chain_loss, forest_loss
 from claimgraph.model_code.processing_tagger import tags_to_spans
 
 CANDIDATES = [[1, 2, -1], [0, 2, 3], [0, 1, 3], [1, 2, -1]]

@@ -11,8 +11,7 @@ from filelock import FileLock
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from claimgraph.checkpoints.adapters import merge_adapter
-from claimgraph.checkpoints.compact import expand
+from claimgraph.checkpoints.compact import expand, merge_adapter
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import cache_dir, replacing
 

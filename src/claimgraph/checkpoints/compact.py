@@ -1,8 +1,21 @@
-"""Weights in a quarter of the space: the encoder's matrices as int8 with a scale per row, the rest as fp16."""
+"""Weights in little space: the encoder's matrices as int8 with a scale per row, and the rest as fp16.
+
+A bundle may hold low-rank factors in place of its encoder, which then comes from the Hub and is merged with them.
+"""
+
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from safetensors.numpy import load_file
+
+from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.files import sha256_of
 
 _SCALE = ":scale"
+Weights = dict[str, np.ndarray]
+_PREFIX = "encoder."
+_A, _B = ".lora_A.default.weight", ".lora_B.default.weight"
 
 
 def compact(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -28,3 +41,58 @@ def int8_rows(matrix: np.ndarray, least_peaks: np.ndarray | float = 0.0) -> tupl
     peaks = np.maximum(np.abs(matrix).max(axis=1, keepdims=True), least_peaks)
     scales = np.maximum(peaks, 1e-12).astype(np.float32) / np.float32(127)
     return np.round(matrix / scales).astype(np.int8), scales
+
+
+def has_adapter(weights: Weights) -> bool:
+    return any(name.endswith(_A) for name in weights)
+
+
+def split_adapter(weights: Weights, encoder: str, revision: str | None) -> tuple[Weights, dict[str, Any]]:
+    """The factors and heads, and the record from which `merge_adapter` restores the rest."""
+    path = _encoder_file(encoder, revision)
+    own = {name: tensor for name, tensor in weights.items() if not name.startswith(_PREFIX) or name.endswith((_A, _B))}
+    theirs = list(load_file(path))
+    names = {name: _their_name(name.removeprefix(_PREFIX), theirs) for name in weights if name not in own}
+    commit = None if Path(encoder).is_absolute() else path.parent.name
+    record = {"name": encoder, "revision": commit, "sha256": sha256_of(path), "tensors": names}
+    for name, tensor in merge_adapter(own, record).items():
+        if not np.allclose(tensor, weights[name], atol=1e-2):  # a checkpoint may have been merged in bf16
+            raise ClaimgraphError(f"{name} is not {encoder} plus the adapter. Train the adapter from that encoder.")
+    return own, record
+
+
+def merge_adapter(own: Weights, record: dict[str, Any]) -> Weights:
+    path = _encoder_file(record["name"], record["revision"])
+    if sha256_of(path) != record["sha256"]:
+        raise ClaimgraphError(
+            f"{path} is not the {record['name']} that the model was trained on: its checksum differs. "
+            f"Delete {path.resolve()}, and try again."
+        )
+    encoder = load_file(path)
+    merged = {name: tensor for name, tensor in own.items() if not name.endswith((_A, _B))}
+    for name, their_name in record["tensors"].items():
+        layer = name.removesuffix(".weight")
+        merged[name] = encoder[their_name].astype(np.float32)
+        if layer + _A in own:
+            merged[name] += own[layer + _B] @ own[layer + _A]
+    return merged
+
+
+def _their_name(name: str, theirs: list[str]) -> str:
+    """Published files put their model's name in front, and old ones call a norm's weights gamma and beta."""
+    old = name.replace("LayerNorm.weight", "LayerNorm.gamma").replace("LayerNorm.bias", "LayerNorm.beta")
+    return next(their for their in theirs if {name, old} & {their, their.partition(".")[2]})
+
+
+def _encoder_file(name: str, revision: str | None) -> Path:
+    if Path(name).is_absolute():
+        return Path(name) / "model.safetensors"
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(name, "model.safetensors", revision=revision))
+    except Exception as error:  # the client raises its HTTP library's errors too
+        raise ClaimgraphError(
+            f"the model needs its encoder, {name}, which could not be downloaded: {first_line(error)}. "
+            "Connect to the network once and try again, or use the model small, which works offline."
+        ) from None

@@ -10,7 +10,6 @@ from pathlib import Path
 import yaml
 from safetensors.numpy import load_file, save_file
 
-from claimgraph.checkpoints.adapters import has_adapter, split_adapter
 from claimgraph.checkpoints.bundles import (
     CHECKPOINT_FILES,
     COMPACT_FILE,
@@ -19,7 +18,7 @@ from claimgraph.checkpoints.bundles import (
     WEIGHTS,
     has_onnx_form,
 )
-from claimgraph.checkpoints.compact import compact
+from claimgraph.checkpoints.compact import compact, has_adapter, split_adapter
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.files import replacing, write_json, write_text
 

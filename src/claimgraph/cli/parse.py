@@ -107,7 +107,7 @@ def demo(
     """Serve a page, to this computer only, where you can paste an essay or upload a class's files."""
     require("gradio", "the demo")
     if export:
-        from claimgraph.demo.space import export_space
+        from claimgraph.demo.server import export_space
 
         export_space(model, export)
         print(f"The Space is in {export}. Publish it with: claimgraph push {export} OWNER/NAME")

@@ -1,13 +1,41 @@
-"""Serve the demo, with no telemetry."""
+"""Serve the demo, or write it as the folder of a Gradio Space, which carries its own copy of claimgraph and the model."""
 
 import os
+import re
+import shutil
 import signal
+from importlib import metadata, resources
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, WEIGHTS, bundled_names
+from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.files import new_folder
 from claimgraph.inference.parser import load
 from claimgraph.text import MAX_DOCUMENT_BYTES
+
+_MAPPED_PACKAGES = ["model_code", "dataset_script", "evaluate_metric"]  # in a clone, they lie outside the package
+_APP = """import os
+
+
+os.chdir(os.path.dirname(os.path.abspath(__file__)))
+serve({model!r}, host=None)
+"""
+_CARD = """---
+title: claimgraph
+sdk: gradio
+sdk_version: {version}
+python_version: "3.11"
+app_file: app.py
+short_description: See the argument of a persuasive essay
+---
+
+Paste an essay or upload a class's files, read the report, and download the graphs.
+
+The code is under Apache-2.0. claimgraph's bundled weights are for non-commercial research only, and a model's card
+names its terms. Essays that visitors give are processed on the Space's machine.
+"""
 
 
 def serve(model: str, *, device: str | None = None, port: int | None = None, host: str | None = "127.0.0.1") -> None:
@@ -38,3 +66,35 @@ def serve(model: str, *, device: str | None = None, port: int | None = None, hos
             ) from None
         print(f"Open {address} in a browser. Press Ctrl+C to stop.", flush=True)
         page.block_thread()
+
+
+def export_space(model: str, out: Path) -> None:
+    """A bundled model travels compact, and any other as its checkpoint's files."""
+    checkpoint = None if model in bundled_names() else find_checkpoint(model)
+    with new_folder(out) as folder:
+        _copy_package(folder / "claimgraph")
+        if checkpoint:
+            (folder / "model").mkdir()
+            for name in ["model.safetensors", *CHECKPOINT_FILES, *["README.md"] * (checkpoint / "README.md").exists()]:
+                shutil.copyfile(checkpoint / name, folder / "model" / name)
+        else:
+            shutil.copytree(WEIGHTS / model, folder / "claimgraph" / "checkpoints" / "weights" / model)
+        for file in metadata.files("claimgraph") or []:
+            if file.name.startswith("LICENSE"):
+                shutil.copyfile(str(file.locate()), folder / file.name)
+        (folder / "app.py").write_text(_APP.format(model="model" if checkpoint else model), encoding="utf-8")
+        (folder / "README.md").write_text(_CARD.format(version=metadata.version("gradio")), encoding="utf-8")
+        (folder / "requirements.txt").write_text(_requirements(), encoding="utf-8")
+
+
+def _copy_package(target: Path) -> None:
+    unwanted = shutil.ignore_patterns("__pycache__", "weights")
+    for name in ["", *_MAPPED_PACKAGES]:
+        source = resources.files(f"claimgraph.{name}".rstrip("."))
+        shutil.copytree(str(source), target / name, ignore=unwanted, dirs_exist_ok=True)
+
+
+def _requirements() -> str:
+    """Ours and those of the office extra. The Space installs Gradio itself."""
+    lines = [re.sub(r"; *extra == .office.$", "", line) for line in metadata.requires("claimgraph") or []]
+    return "".join(f"{line}\n" for line in lines if "extra ==" not in line)

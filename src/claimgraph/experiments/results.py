@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.evaluate_metric.counts import Tally, added, as_array, classes_of
+from claimgraph.evaluate_metric.counts import Tally, added, as_array, classes_of, paired_test
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.evaluate_metric.uncertainty import paired_test
 from claimgraph.experiments.plan import Plan, Run
 from claimgraph.files import write_text
 from claimgraph.training.recipe import Recipe

@@ -3,7 +3,7 @@
 from claimgraph.files import named
 from claimgraph.formats.base import Format
 from claimgraph.formats.graph_json import to_json
-from claimgraph.formats.links import links_with_stances
+from claimgraph.formats.labels import links_with_stances
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Roles
 

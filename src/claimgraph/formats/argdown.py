@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from claimgraph.formats.base import Format, Graphs
-from claimgraph.formats.labels import as_word
-from claimgraph.formats.links import links_with_stances, walk
+from claimgraph.formats.labels import as_word, links_with_stances, walk
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Roles
 from claimgraph.text import printable

@@ -12,8 +12,7 @@ import regex
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.base import Format, Graphs, Record, Records
-from claimgraph.formats.labels import as_word
-from claimgraph.formats.links import by_source
+from claimgraph.formats.labels import as_word, by_source
 from claimgraph.model_code.graph import Graph
 from claimgraph.text import read_text
 

@@ -4,8 +4,7 @@ from textwrap import wrap
 from typing import TextIO
 
 from claimgraph.formats.base import Format, Graphs
-from claimgraph.formats.labels import type_name
-from claimgraph.formats.links import links_with_stances
+from claimgraph.formats.labels import links_with_stances, type_name
 from claimgraph.model_code.scheme import Roles
 from claimgraph.text import printable
 

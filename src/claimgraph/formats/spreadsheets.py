@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from claimgraph.formats.base import Format, Graphs
-from claimgraph.formats.links import by_source
+from claimgraph.formats.labels import by_source
 from claimgraph.model_code.graph import Graph
 
 EXCEL_ENCODING = "utf-8-sig"  # without a byte order mark, Excel reads a file in the system's encoding

@@ -1,13 +1,17 @@
-"""Choose what runs a checkpoint: ONNX Runtime for a parser on a CPU, and torch for everything else."""
+"""Choose what runs a checkpoint on this hardware: ONNX Runtime for a parser on a CPU, and torch for all else."""
 
 import logging
+import math
+import os
+import re
+import shutil
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.errors import ClaimgraphError, UsageError
-from claimgraph.inference.hardware import may_have_gpu, usable_cores
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import Scheme
@@ -63,3 +67,25 @@ def _torch_backend(folder: Path, device: str | None, threads: int | None, decodi
 
     torch.set_num_threads(threads or min(torch.get_num_threads(), usable_cores()))
     return Backend(load_predictor(folder, device, **({"decoding": decoding} if decoding else {})))
+
+
+def usable_cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
+    """Within the process's affinity and a container's quota, and shared among a launcher's processes."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            quota, period = map(int, " ".join((cgroups / name).read_text() for name in names).split())
+        except (OSError, ValueError):  # no such version of cgroups, or no limit
+            continue
+        if quota > 0:
+            cores = min(cores, math.ceil(quota / period))
+    return max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+
+
+def may_have_gpu() -> bool:
+    """Whether a driver is installed, no setting hides its devices, and torch was built for them."""
+    if not shutil.which("nvidia-smi") or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return False
+    torch = find_spec("torch")
+    version = Path(torch.origin).with_name("version.py") if torch and torch.origin else None
+    return bool(version and version.exists() and re.search(r"^cuda\b.*= ['\"]", version.read_text(), re.MULTILINE))

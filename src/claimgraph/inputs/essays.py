@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 from claimgraph.errors import ClaimgraphError, reading
 from claimgraph.files import DistinctIds
-from claimgraph.inputs.pdf import read_pdf
+from claimgraph.inputs.documents import read_docx, read_pdf
 from claimgraph.inputs.sources import STDIN, ReadOptions, Source
 from claimgraph.inputs.table_files import read_delimited, read_json_table, read_parquet, read_workbook
 from claimgraph.inputs.tables import SAMPLE_ROWS, NoEssayColumn, Row, Table, id_column, text_column
-from claimgraph.inputs.word import read_docx
 from claimgraph.text import MAX_CHARACTERS, read_essay, too_long
 
 DOCUMENTS: dict[str, Callable[[Path], str]] = {".docx": read_docx, ".pdf": read_pdf}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from claimgraph.formats.links import by_source, walk
+from claimgraph.formats.labels import by_source, walk
 from claimgraph.model_code.graph import Component, Graph, Relation
 from claimgraph.model_code.scheme import Roles
 from claimgraph.report.facts import Facts

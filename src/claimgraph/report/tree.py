@@ -7,8 +7,7 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
-from claimgraph.formats.labels import type_name
-from claimgraph.formats.links import Step, links_with_stances, walk
+from claimgraph.formats.labels import Step, links_with_stances, type_name, walk
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import Roles
