@@ -5,16 +5,38 @@ CLAIMGRAPH_DATA=... python benchmarks/edu_ceiling.py [SEGMENTER]
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 import claimgraph
 from claimgraph.dataset_script.segmentation import Segmentation
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.experiments.edu_ap import ceiling_graph
+from claimgraph.model_code.decoding_edu_ap import BlockScores, edu_graph
+from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
-from claimgraph.model_code.processing_edu_ap import edu_blocks
-from claimgraph.model_code.processing_labels import gold_spans
-from claimgraph.model_code.scheme import ESSAY_SCHEME
+from claimgraph.model_code.processing_edu_ap import Block, edge_labels, edu_blocks, edu_classes
+from claimgraph.model_code.processing_labels import EduLabels, edu_labels, gold_spans
+from claimgraph.model_code.scheme import ESSAY_SCHEME, Scheme
+
+
+def ceiling_graph(document: Document, graph: Graph, starts: Iterable[int], scheme: Scheme) -> Graph:
+    """What EDU-AP would decode if its scores were all right, given EDUs that begin at the words `starts`."""
+    blocks = edu_blocks(document, starts)
+    labels = edu_labels(document, graph, blocks, scheme)
+    scores = [certain_scores(block, own, scheme) for block, own in zip(blocks, labels, strict=True)]
+    return edu_graph(document, scores, scheme, "valid", None)
+
+
+def certain_scores(block: Block, labels: EduLabels, scheme: Scheme) -> BlockScores:
+    """The scores of a model that is certain of the gold labels."""
+    size = 1 + len(block)
+    classes = np.full((size, len(edu_classes(scheme))), -_CERTAIN)
+    classes[np.arange(size), [0, *labels.classes]] = 0
+    edges, names = np.full((size, size), -_CERTAIN), np.full((size, size, len(edge_labels(scheme))), -_CERTAIN)
+    for parent, child, label in labels.edges:
+        edges[parent, child], names[parent, child, label] = _CERTAIN, 0
+    return BlockScores(block, np.where(labels.inside, _CERTAIN, -_CERTAIN), classes, edges, names)
 
 
 def losses(document: Document, gold: claimgraph.Graph, ceiling: claimgraph.Graph, edus: list[range]) -> Iterator[str]:

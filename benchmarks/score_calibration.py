@@ -6,10 +6,20 @@ CLAIMGRAPH_DATA=... python benchmarks/score_calibration.py MODEL SPLIT
 import sys
 from itertools import pairwise
 
+import numpy as np
+
 import claimgraph
-from claimgraph.training.calibration import calibration_error, outcomes
+from claimgraph.training.calibration import Outcomes, outcomes
 
 BOUNDS = [0, 0.3, 0.5, 0.7, 0.85, 0.95, 1.01]
+BINS = 10
+
+
+def calibration_error(items: Outcomes) -> float:
+    """The gap between score and accuracy in ten bins of equal width, weighted by their items."""
+    scores, right = np.array(items).T
+    bins = np.minimum(scores * BINS, BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, scores - right)).sum() / len(items))
 
 
 def main(model: str, split: str) -> None:

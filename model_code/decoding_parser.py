@@ -41,10 +41,8 @@ class ParserPredictor:
         ]
 
     def read_words(self, documents: Sequence[Document]) -> list[_Arrays]:
-        encoded = self.encode(
-            [p for document in documents for p in parser_passages(document, self.settings.read_title)]
-        )
-        return run_word_stage(self.word_stage, encoded, documents)
+        passages = [own for document in documents for own in parser_passages(document, self.settings.read_title)]
+        return run_word_stage(self.word_stage, self.encode(passages), documents)
 
     def read_elements(self, document: Document, words: _Arrays) -> tuple[Element, ...]:
         if not (self.element_stage and document.paragraphs):
@@ -55,12 +53,8 @@ class ParserPredictor:
 
     def _parse(self, document: Document, words: _Arrays, given: Sequence[range] | None) -> Graph:
         elements = self.read_elements(document, words)
-        graph = Graph(
-            text=document.text,
-            elements=elements,
-            roles=self.scheme.roles or None,
-            _sought_elements=bool(self.element_stage),
-        )
+        roles, sought = self.scheme.roles or None, bool(self.element_stage)
+        graph = Graph(text=document.text, elements=elements, roles=roles, _sought_elements=sought)
         can_agree = POSITION in {*self.scheme.element_types, *(element.type for element in elements)}
         agreement = Agreement.of(document, elements) if can_agree and self._thesis is not None else None
         if given is not None:

@@ -12,7 +12,6 @@ from .processing_words import Word, split_words
 from .scheme import Scheme
 
 MARKERS = ("[ROOT]", "[EDU]")  # a user's own "[EDU]" is three words, so it never becomes one of these
-CONTEXTS = ("none", "prompt", "left", "all")
 NOT_ARGUMENT = "NA"
 APPEND, DEFAULT = 0, 1  # the first two of `edge_labels`
 _ROOT, _EDU = (Word(marker, 0, 0, spaced=True) for marker in MARKERS)

@@ -5,6 +5,7 @@ Tags are integers: 0 is O, and type t begins with 2t + 1 and continues with 2t +
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from .processing_document import Document
 from .processing_windows import Passage
 from .processing_words import split_sentences
 from .scheme import Scheme
+from .settings import Level
 
-LEVELS = ("sentence", "paragraph", "essay")
 UNTYPED = "Argument"
 EDU_SCHEME = Scheme(component_types=["EDU"])
 
@@ -82,8 +83,8 @@ def tagger_scheme(corpus_scheme: Scheme, labels: int, level: str) -> Scheme:
     """Check a tagger's settings, and give its scheme: one type for 3 labels, else the corpus's types."""
     if labels not in (3, 7):
         raise ValueError(f"labels is {labels!r}. Choose 3 (B, I and O) or 7 (B and I for each component type, and O).")
-    if level not in LEVELS:
-        raise ValueError(f"level is {level!r}. Choose one of: {', '.join(LEVELS)}.")
+    if level not in (levels := get_args(Level)):
+        raise ValueError(f"level is {level!r}. Choose one of: {', '.join(levels)}.")
     return Scheme([UNTYPED]) if labels == 3 else Scheme(corpus_scheme.component_types, roles=corpus_scheme.roles)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self
 
+Level = Literal["sentence", "paragraph", "essay"]
+
 
 def setting(default: Any, description: str, **limits: float) -> Any:
     """One that a recipe can give. `limits` are ge, gt, le and lt. A plain field is for the config alone."""
@@ -41,7 +43,7 @@ class ParserSettings(Settings):
 
 @dataclass(kw_only=True)
 class TaggerSettings(Settings):
-    level: Literal["sentence", "paragraph", "essay"] = setting("paragraph", "What the encoder reads at once.")
+    level: Level = setting("paragraph", "What the encoder reads at once.")
 
 
 @dataclass(kw_only=True)

@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 import claimgraph
 from any_graphs import MARKUP
 from claimgraph.cli.app import main
-from claimgraph.demo.work import Batch, save_download
+from claimgraph.demo.page import Batch, save_download
 from claimgraph.report.outputs import FORMATS
 from support import ESSAY, ROOT, graph, structure
 

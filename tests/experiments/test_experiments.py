@@ -8,9 +8,9 @@ import pytest
 from claimgraph import ClaimgraphError
 from claimgraph.dataset_script.folds import duplicate_groups, make_folds
 from claimgraph.experiments import runner
-from claimgraph.experiments.edu_ap import edge_histograms
 from claimgraph.experiments.plan import load_plan
 from claimgraph.experiments.results import finished_runs
+from claimgraph.experiments.runner import edge_histograms
 from support import ROOT, graph, sample_graphs, untrained
 
 

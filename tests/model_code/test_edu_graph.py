@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimgraph import Graph, Parser
-from claimgraph.experiments.edu_ap import ceiling_graph, certain_scores
 from claimgraph.model_code.decoding_edu_ap import BlockScores, edu_graph, smoothed
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_edu_ap import edu_blocks
 from claimgraph.model_code.processing_labels import edu_labels
 from claimgraph.model_code.scheme import ESSAY_SCHEME
+from edu_ceiling import ceiling_graph, certain_scores
 from support import ESSAY, graph, sample_graphs, structure, untrained
 
 GOLD = graph("I say [C+ we walk], since [P+0 cars stink when they run] and [P-1 some do not]. Yes.")

@@ -12,10 +12,11 @@ from claimgraph import ClaimgraphError, Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_labels import Example
 from claimgraph.training.augmentation import TrainingSet
-from claimgraph.training.calibration import calibrate, calibration_error, outcomes, platt_scaling
+from claimgraph.training.calibration import calibrate, outcomes, platt_scaling
 from claimgraph.training.distillation import ensemble, write_labelled
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
+from score_calibration import calibration_error
 from support import ESSAY, ROOT, SAMPLES, graph, sample_graphs, structure
 
 FROZEN = ROOT / "tests" / "frozen"

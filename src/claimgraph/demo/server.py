@@ -1,4 +1,4 @@
-"""Serve the demo, or write it as the folder of a Gradio Space, which carries its own copy of claimgraph and the model."""
+"""Serve the demo, or write it as the folder of a Gradio Space, with its own copy of claimgraph and the model."""
 
 import os
 import re

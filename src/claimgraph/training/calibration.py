@@ -28,7 +28,6 @@ from claimgraph.model_code.settings import ParserSettings
 Outcomes = list[tuple[float, bool]]  # a score, and whether its item is exactly right
 
 _UNCHANGED = [1.0, 0.0]
-_BINS = 10
 _THRESHOLDS = [0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5]
 
 
@@ -44,7 +43,7 @@ def calibrate(checkpoint: Path, rows: Sequence[dict[str, Any]]) -> None:
         fitted |= {kind: platt_scaling(own) for kind, own in outcomes(graphs, with_graphs).items()}
     if predict.element_stage and (with_elements := [Graph.from_dict(row) for row in rows if row.get("elements")]):
         with ThreadPoolExecutor(backend.calls) as pool:
-            essays = list(pool.map(partial(_Essay.read, predict), with_elements))
+            essays = list(pool.map(partial(_read, predict), with_elements))
         fitted["elements"] = _element_calibration(essays, predict.scheme.element_types)
     write_json(checkpoint / "config.json", config | {"calibration": (config.get("calibration") or {}) | fitted})
 
@@ -56,27 +55,19 @@ class _Essay(NamedTuple):
     matches: np.ndarray
     gold_types: np.ndarray
 
-    @classmethod
-    def read(cls, predict: Any, gold: Graph) -> "_Essay":
-        document, names = Document.from_text(gold.text), predict.scheme.element_types
-        [words] = predict.read_words([document])
-        return cls.of(
-            document, predict.element_stage(word_vectors=words["vectors"], **element_inputs(document)), gold, names
-        )
 
-    @classmethod
-    def of(cls, document: Document, scores: dict[str, np.ndarray], gold: Graph, names: list[str]) -> "_Essay":
-        found, types = candidates(scores), np.array([names.index(element.type) for element in gold.elements])
-        starts, stops, matches = (
-            found.starts + document.body.start,
-            found.stops + document.body.start,
-            np.full(len(found.types), -1),
-        )
-        for index, element in enumerate(gold.elements):
-            own = document.touched(element.start, element.end)
-            shared = np.minimum(stops, own.stop) - np.maximum(starts, own.start)
-            matches[(found.types == types[index]) & (2 * shared >= np.maximum(stops - starts, len(own)))] = index
-        return cls(found, matches, types)
+def _read(predict: Any, gold: Graph) -> _Essay:
+    document, names = Document.from_text(gold.text), predict.scheme.element_types
+    [words] = predict.read_words([document])
+    found = candidates(predict.element_stage(word_vectors=words["vectors"], **element_inputs(document)))
+    known = [element for element in gold.elements if element.type in names]
+    types, matches = np.array([names.index(element.type) for element in known], int), np.full(len(found.types), -1)
+    starts, stops = found.starts + document.body.start, found.stops + document.body.start
+    for index, element in enumerate(known):
+        own = document.touched(element.start, element.end)
+        shared = np.minimum(stops, own.stop) - np.maximum(starts, own.start)
+        matches[(found.types == types[index]) & (2 * shared >= np.maximum(stops - starts, len(own)))] = index
+    return _Essay(found, matches, types)
 
 
 def _element_calibration(essays: list[_Essay], names: list[str]) -> dict[str, Any]:
@@ -93,9 +84,8 @@ def _element_calibration(essays: list[_Essay], names: list[str]) -> dict[str, An
         for own, essay, probabilities in zip(counts, essays, scores, strict=True):
             kept = choose(essay.found, probabilities, thresholds)
             hits = essay.gold_types[sorted({*essay.matches[kept]} - {-1})]
-            own[:] = [
-                np.bincount(each, minlength=len(names)) for each in (hits, essay.found.types[kept], essay.gold_types)
-            ]
+            sides = hits, essay.found.types[kept], essay.gold_types
+            own[:] = [np.bincount(side, minlength=len(names)) for side in sides]
         has = np.stack([counts[:, 1:].all(axis=1), counts[:, 1] > 0, counts[:, 2] > 0], axis=1)
         return sum((own[0] / own[1:].sum(axis=0).clip(min=1)).sum() for own in (counts.sum(axis=0), has.sum(axis=0)))
 
@@ -139,13 +129,6 @@ def _regression(features: np.ndarray, right: np.ndarray) -> np.ndarray:
         curvature = features.T * (predicted * (1 - predicted)) @ features + 0.1 * np.eye(len(weights))
         weights -= np.linalg.solve(curvature, features.T @ (predicted - right) + 0.1 * weights)
     return weights.round(4)
-
-
-def calibration_error(items: Outcomes) -> float:
-    """The gap between score and accuracy in ten bins of equal width, weighted by their items."""
-    scores, right = np.array(items).T
-    bins = np.minimum(scores * _BINS, _BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, scores - right)).sum() / len(items))
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def fields_for_one_model() -> dict[str, str]:
 
 
 def _field(default: Any, description: str, **limits: Any) -> Any:
-    return Field(default, description=description, **limits, **({"allow_inf_nan": False} if limits else {}))
+    return Field(default, description=description, **(limits and limits | {"allow_inf_nan": False}))
 
 
 _SETTINGS: dict[str, Any] = {
