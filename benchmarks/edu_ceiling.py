@@ -19,6 +19,8 @@ from claimgraph.model_code.processing_edu_ap import Block, edge_labels, edu_bloc
 from claimgraph.model_code.processing_labels import EduLabels, edu_labels, gold_spans
 from claimgraph.model_code.scheme import ESSAY_SCHEME, Scheme
 
+_CERTAIN = 20.0  # a logit whose probability rounds to 1
+
 
 def ceiling_graph(document: Document, graph: Graph, starts: Iterable[int], scheme: Scheme) -> Graph:
     """What EDU-AP would decode if its scores were all right, given EDUs that begin at the words `starts`."""

@@ -1,4 +1,7 @@
-"""The `datasets` builder. It needs claimgraph installed; datasets 3.6 is the last that loads it by path."""
+"""The `datasets` builder, and `load_corpus`, which uses it on any version of datasets.
+
+As a loading script it needs claimgraph installed, and datasets 3.6 is the last version that runs it.
+"""
 
 import os
 from collections.abc import Iterator
@@ -8,12 +11,15 @@ from pathlib import Path
 from typing import Any
 
 import datasets
+from datasets import DatasetDict
+from datasets.exceptions import DatasetGenerationError
 
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Essay, document_row, infer_scheme
 from claimgraph.dataset_script.segmentation import Segmentation, fingerprint
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.dataset_script.views import VIEWS, make_view
+from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import digest_of
 from claimgraph.formats.corpus_yaml import about_file
 from claimgraph.model_code.graph import Graph
@@ -75,3 +81,46 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
         if self._corpus.scheme:
             return self._corpus.scheme
         return infer_scheme([essay.graph for essays in self._corpus.read(self._source).values() for essay in essays])
+
+
+def load_corpus(
+    corpus: str | os.PathLike = "aaec",
+    view: str = "document",
+    *,
+    data_dir: str | os.PathLike | None = None,
+    **options: Any,
+) -> DatasetDict:
+    """Load a corpus by name, path or Hub id, as a `DatasetDict` in one of its views: document, bio or edu.
+
+    `data_dir` defaults to CLAIMGRAPH_DATA; with neither, a named corpus is downloaded. The `bio` view takes the
+    options `labels` (3 or 7) and `level` (sentence, paragraph or essay). The `edu` view takes a
+    `segmenter`: a checkpoint, a function from a text to the offsets where its EDUs begin, or those offsets by essay
+    id. With `shuffling` (closed or open), `shuffling_percent` and `seed`, any view adds shuffled copies to its
+    training split. Raises ClaimgraphError for an unknown corpus, view or option, or for files that cannot be read.
+
+    >>> claimgraph.load_corpus("examples/essays").num_rows
+    {'train': 18, 'validation': 6}
+    """
+    if view not in VIEWS:
+        raise UsageError(f"there is no view {view!r}. Choose one of: {', '.join(VIEWS)}.")
+    if unknown := sorted(set(options) - set(ViewConfig.__annotations__)):
+        raise UsageError(f"there is no option {unknown[0]}. Choose from: {', '.join(ViewConfig.__annotations__)}.")
+    builder = ArgumentCorpus(config_name=view, corpus=os.fspath(corpus), data_dir=data_dir, **options)
+    try:
+        builder.download_and_prepare()
+    except DatasetGenerationError as error:
+        if isinstance(error.__cause__, ClaimgraphError):
+            raise error.__cause__ from None
+        raise
+    return builder.as_dataset()
+
+
+def load_split(corpus: str, split: str, data_dir: str | os.PathLike | None) -> list[dict[str, Any]]:
+    """The `document` rows of one split."""
+    return rows_of(load_corpus(corpus, data_dir=data_dir), split, corpus)
+
+
+def rows_of(splits: DatasetDict, split: str, corpus: str) -> list[dict[str, Any]]:
+    if split not in splits:
+        raise UsageError(f"the corpus {corpus} has no split {split!r}. Its splits are: {', '.join(splits)}.")
+    return splits[split].to_list()

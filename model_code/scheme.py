@@ -61,6 +61,8 @@ def check_roles(roles: Any) -> Mapping[str, Any]:
             raise ValueError(
                 f"the roles are {roles!r}. Give thesis, claim or premise one type, and supports or opposes a list"
             )
+    if both := set(roles.get("supports", ())) & set(roles.get("opposes", ())):
+        raise ValueError(f"the roles say that {min(both)!r} both supports and opposes. Keep one")
     return roles
 
 

@@ -57,7 +57,7 @@ class EduApSettings(Settings):
     decoding: str = "valid"  # or paper
 
 
-SETTINGS = {
+SETTINGS: dict[str, type[Settings]] = {
     "claimgraph-parser": ParserSettings,
     "claimgraph-tagger": TaggerSettings,
     "claimgraph-edu-ap": EduApSettings,

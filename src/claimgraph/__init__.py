@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from claimgraph.dataset_script.loading import load_corpus
+    from claimgraph.dataset_script.dataset_script import load_corpus
     from claimgraph.dataset_script.shuffling import add_shuffled, shuffle_sentences
     from claimgraph.errors import ClaimgraphError
     from claimgraph.inference.parser import Parser, load, parse
@@ -46,24 +46,19 @@ __all__ = [
 
 # Names are imported on first use, so that importing claimgraph does not import torch or datasets.
 _MODULES = {
-    "ClaimgraphError": "errors",
-    "Component": "model_code.graph",
-    "Element": "model_code.graph",
-    "Graph": "model_code.graph",
-    "Parser": "inference.parser",
-    "Relation": "model_code.graph",
-    "add_shuffled": "dataset_script.shuffling",
-    "load": "inference.parser",
-    "load_corpus": "dataset_script.loading",
-    "parse": "inference.parser",
-    "shuffle_sentences": "dataset_script.shuffling",
+    "dataset_script.dataset_script": ["load_corpus"],
+    "dataset_script.shuffling": ["add_shuffled", "shuffle_sentences"],
+    "errors": ["ClaimgraphError"],
+    "inference.parser": ["Parser", "load", "parse"],
+    "model_code.graph": ["Component", "Element", "Graph", "Relation"],
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'claimgraph' has no attribute {name!r}")
-    return getattr(import_module(f"claimgraph.{_MODULES[name]}"), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"claimgraph.{module}"), name)
+    raise AttributeError(f"module 'claimgraph' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

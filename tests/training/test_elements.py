@@ -69,7 +69,8 @@ def test_own_elements_fine_tune_a_checkpoint_and_are_validated(tiny_recipe, tmp_
     assert result.code == 0 and "No corpus has graphs" in result.err and "element" in result.out + result.err
     scheme = json.loads((tmp_path / "run" / "config.json").read_bytes())["scheme"]
     assert (scheme["component_types"][0], scheme["element_types"]) == ("MajorClaim", ["Hook", "Point"])
-    scores = json.loads(cli("evaluate", "-m", tmp_path / "run", "--corpus", own, "--split", "train", "--json").out)
+    flags = ["--corpus", own, "--split", "train", "--json", "--backend", "torch"]
+    scores = json.loads(cli("evaluate", "-m", tmp_path / "run", *flags).out)
     assert (scores["protocol"], scores["element"]["tp"] + scores["element"]["fn"]) == ("feedback-prize", 2)
 
 

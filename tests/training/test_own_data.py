@@ -78,7 +78,9 @@ def test_a_plain_folder_trains_and_is_evaluated(tiny_recipe, tmp_path, cli):
     trained = cli("train", tiny_recipe, "--corpus", SAMPLES / "train", "--max_train_documents", 5)
     assert trained.code == 0 and "2 training documents serve as one" in trained.err
     assert json.loads((tmp_path / "run" / "results.json").read_bytes())["training_documents"] == 5
-    scores = json.loads(cli("evaluate", "-m", tmp_path / "run", "--corpus", SAMPLES / "train", "--json").out)
+    scores = json.loads(
+        cli("evaluate", "-m", tmp_path / "run", "--corpus", SAMPLES / "train", "--json", "--backend", "torch").out
+    )
     assert scores["documents"] == scores["valid_graphs"] == 18
 
 

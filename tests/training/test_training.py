@@ -119,7 +119,7 @@ def test_a_missing_encoder_is_named(tiny_recipe, tmp_path, cli):
 def test_a_tagger_trains_and_gives_components_only(tiny_recipe, tiny_encoder, tmp_path, cli, family, flags, types):
     tagger = ["--model_type", "claimgraph-tagger", "--encoder", tiny_encoder(family)]
     assert cli("train", tiny_recipe, *tagger, *flags.split()).code == 0
-    parsed = claimgraph.load(tmp_path / "run")(ESSAY, spans=[(60, 90)])
+    parsed = claimgraph.load(tmp_path / "run", backend="torch")(ESSAY, spans=[(60, 90)])
     assert parsed.components[0].type in types
     assert (parsed.components[0].stance, parsed.relations) == (None, ())
     name = "embeddings.word_embeddings.weight"

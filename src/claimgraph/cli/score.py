@@ -87,7 +87,7 @@ def _references(gold: Path, split: str, data_dir: Path | None) -> list[dict[str,
     from claimgraph.model_code.processing_document import Document
 
     if str(gold) in CORPORA:
-        from claimgraph.dataset_script.loading import load_split
+        from claimgraph.dataset_script.dataset_script import load_split
 
         return load_split(str(gold), split, data_dir)
     graphs = read_annotations(gold)
@@ -136,7 +136,7 @@ def evaluate(
     """Parse a corpus's essays from raw text, and score the graphs."""
     make_scorer(protocol or "eger", alpha, level)  # wrong usage fails before the slow imports
 
-    from claimgraph.dataset_script.loading import load_corpus, rows_of
+    from claimgraph.dataset_script.dataset_script import load_corpus, rows_of
     from claimgraph.evaluate_metric.protocols import LINK_MEASURES, usual_protocol
     from claimgraph.inference.parser import load
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from claimgraph.checkpoints.models import load_predictor
+from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.dataset_script.folds import Fold, Row, make_folds, single_fold
-from claimgraph.dataset_script.loading import load_split
 from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import shuffle_sentences
 from claimgraph.errors import ClaimgraphError, UsageError
@@ -34,7 +34,6 @@ from claimgraph.training.run_folder import PLACE_FIELDS
 
 logger = logging.getLogger(__name__)
 _BINS = 50
-_CERTAIN = 20.0  # a logit whose probability rounds to 1
 
 
 def run_experiment(plan: Plan) -> str:

@@ -55,9 +55,6 @@ def checked_roles(roles: Any, place: str) -> dict[str, Any]:
     if isinstance(roles, Mapping):
         roles = {role: labels for role, labels in roles.items() if labels not in (None, "")}
     try:
-        roles = dict(check_roles(roles or {}))
+        return dict(check_roles(roles or {}))
     except ValueError as error:
         raise ClaimgraphError(f"{place}: {error}.") from None
-    if both := set(roles.get("supports", ())) & set(roles.get("opposes", ())):
-        raise ClaimgraphError(f"{place}: the roles say that {min(both)!r} both supports and opposes. Keep one.")
-    return roles

@@ -15,8 +15,7 @@ from pyarrow import parquet
 from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
-from claimgraph.dataset_script.dataset_script import ArgumentCorpus
-from claimgraph.dataset_script.loading import load_corpus
+from claimgraph.dataset_script.dataset_script import ArgumentCorpus, load_corpus
 from claimgraph.dataset_script.views import views_of
 from claimgraph.files import new_folder, write_text
 from claimgraph.formats.corpus_yaml import ABOUT_FILE

@@ -102,7 +102,7 @@ def _view(graph: Graph) -> dict[str, Any]:
     return {
         "summary": summarise(graph, facts),
         "is_english": not is_plainly_not_english(graph.text),
-        "is_predicted": any(item.score is not None for item in (*graph.components, *graph.elements)),
+        "is_predicted": any(mark.component.score is not None for mark in [*marks.values(), *elements]),
         "facts": facts,
         "marks": {mark.component: mark for mark in [*marks.values(), *elements]},
         "element_legend": list({mark.name: mark for mark in elements}.values()),

@@ -17,9 +17,9 @@ from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Roles
 
 _UNPLACED = (
-    "Not known to support or to oppose, and so taken for support: {labels}. Declare the meaning of each with "
-    '"roles": {{"supports": [...], "opposes": [...]}} in graph JSON, or with `roles:` in a corpus.yaml in the folder '
-    "of annotations."
+    "Not known to support or to oppose, so drawn as support and left out of the facts: {labels}. Declare the "
+    'meaning of each with "roles": {{"supports": [...], "opposes": [...]}} in graph JSON, or with `roles:` in a '
+    "corpus.yaml in the folder of annotations."
 )
 logger = logging.getLogger(__name__)
 

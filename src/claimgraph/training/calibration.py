@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from claimgraph.checkpoints.folders import read_config
-from claimgraph.dataset_script.loading import load_split
+from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.files import write_json
 from claimgraph.inference.backends import open_backend
 from claimgraph.inference.parser import Parser

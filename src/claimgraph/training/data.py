@@ -14,8 +14,8 @@ from transformers import PreTrainedModel
 
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus, infer_scheme
+from claimgraph.dataset_script.dataset_script import load_corpus, load_split, rows_of
 from claimgraph.dataset_script.folds import single_fold
-from claimgraph.dataset_script.loading import load_corpus, load_split, rows_of
 from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.errors import ClaimgraphError
@@ -47,7 +47,7 @@ def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None) -> TrainingD
     """`splits` are training and validation rows to use in place of the corpus's own."""
     corpus = get_corpus(recipe.corpus)
     train, validation = splits or train_and_validation(recipe)
-    extra = {name: load_split(name, "train", recipe.data_dir) for name in recipe.extra_corpora}
+    extra: dict[str, Rows] = {name: load_split(name, "train", recipe.data_dir) for name in recipe.extra_corpora}
     scheme = _joint_scheme(recipe, _scheme_of(corpus, [*train, *validation]), extra)
     if recipe.structure:
         scheme = replace(scheme, structure=recipe.structure)

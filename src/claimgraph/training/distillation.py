@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.loading import load_split
+from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.errors import UsageError
 from claimgraph.files import replacing, write_text
 from claimgraph.formats.corpus_yaml import ABOUT_FILE

@@ -49,6 +49,7 @@ _SETTINGS: dict[str, Any] = {
     for own in fields(settings)
     if own.metadata
 }
+_ModelType = Literal["claimgraph-parser", "claimgraph-tagger", "claimgraph-edu-ap", "claimgraph-segmenter"]
 _ModelSettings: Any = create_model("ModelSettings", **_SETTINGS)
 
 
@@ -58,9 +59,7 @@ class Recipe(_ModelSettings):
     model_config = ConfigDict(extra="allow", frozen=True, protected_namespaces=(), coerce_numbers_to_str=True)
 
     format_version: Literal[1] = _field(1, "The recipe format's version.")
-    model_type: Literal["claimgraph-parser", "claimgraph-tagger", "claimgraph-edu-ap", "claimgraph-segmenter"] = _field(
-        "claimgraph-parser", "The model to train."
-    )
+    model_type: _ModelType = _field("claimgraph-parser", "The model to train.")
     init_from: str | None = _field(None, "A bundled name, folder or Hub id to fine-tune, in place of `encoder`.")
     encoder: str | None = _field(None, "A text encoder with a fast tokenizer and safetensors weights.")
     encoder_revision: str | None = _field(None, "Its revision on the Hub, if not the latest.")
@@ -71,9 +70,7 @@ class Recipe(_ModelSettings):
     extra_per_epoch: int = _field(1000, "How many of their essays an epoch has. All come once before any again.", gt=0)
     output_dir: str = _field(..., "Where the run goes.")
 
-    structure: Literal["forest", "graph"] | None = _field(
-        None, "In a forest a component has one link at most. If not given, the data tell."
-    )
+    structure: Literal["forest", "graph"] | None = _field(None, "Of the links, in place of what the data show.")
     labels: Literal[3, 7] = _field(7, "3 for untyped spans, and 7 for typed ones.")
     segmenter: str = _field("edu-segmenter", "The checkpoint that finds the EDUs.")
 
@@ -93,15 +90,11 @@ class Recipe(_ModelSettings):
     attention_dropout: float | None = _field(None, "In place of the encoder's own. On a CPU, 0 is faster.", ge=0, lt=1)
     hidden_dropout: float | None = _field(None, "The same for its other dropout.", ge=0, lt=1)
     freeze_word_embeddings: bool = _field(False, "Faster, and keeps unseen words in line with seen ones.")
-    adapter_rank: int | None = _field(
-        None, "Freeze the encoder, and train a low-rank adapter. It is saved merged.", gt=0
-    )
+    adapter_rank: int | None = _field(None, "Train a low-rank adapter on a frozen encoder. It is saved merged.", gt=0)
     adapter_int8: bool = _field(False, "Multiply by the frozen weights in 8 bits, in fp32 runs on a CPU with VNNI.")
     early_stopping_patience: int | None = _field(None, "Stop after this many epochs without a better score.", gt=0)
     seed: int = _field(0, "For new weights, the order of essays and their variations.", ge=0, lt=2**32)
-    bf16: Literal["auto"] | bool = _field(
-        "auto", "On where the hardware has instructions for it. Elsewhere it is slow."
-    )
+    bf16: Literal["auto"] | bool = _field("auto", "`auto` is on where the hardware has instructions for it.")
     use_cpu: bool = _field(False, "Stay on the CPU although there is a GPU.")
 
     @model_validator(mode="before")

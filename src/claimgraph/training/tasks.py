@@ -32,7 +32,7 @@ class Task:
 
     def scores(self, graphs: Sequence[Graph], rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
         """Each measure is scored on the essays that have its labels."""
-        scores = {}
+        scores: dict[str, Any] = {}
         for protocol in {_ELEMENT_PROTOCOL if measure == _ELEMENT else self.protocol for measure in self.measures}:
             has_labels = has_elements if protocol == _ELEMENT_PROTOCOL else has_graph
             pairs = [(graph, row) for graph, row in zip(graphs, rows, strict=True) if has_labels(row)]
