@@ -27,7 +27,7 @@ lint: .venv/tools-installed build/linked
 	$(BIN)/mypy -p claimgraph
 	$(BIN)/lint-imports --no-cache
 
-# Retrain a bundled model. It needs its corpora: see docs/corpora.md.
+# Retrain a bundled model. It needs its corpora: see docs/reference/corpora.md.
 small base edu-segmenter: install
 	$(BIN)/python train.py recipes/$@.yaml
 	$(if $(filter small,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ persuade)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from claimgraph.inference.parser import Parser, load, parse
     from claimgraph.model_code.graph import Component, Element, Graph, Relation
 
-# Libraries read these as they load, and subprocesses inherit them. docs/privacy.md says what each one stops.
+# Libraries read these as they load, and subprocesses inherit them. docs/reference/privacy.md says what each one stops.
 os.environ.update(
     ORT_DISABLE_TELEMETRY="1",
     HF_HUB_DISABLE_TELEMETRY="1",

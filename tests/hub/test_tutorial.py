@@ -5,7 +5,7 @@ from claimgraph.model_code.scheme import ESSAY_SCHEME
 from stranger import code_blocks
 from support import ROOT
 
-TUTORIAL = ROOT / "docs" / "tutorial.md"
+TUTORIAL = ROOT / "docs" / "guides" / "tutorial.md"
 
 
 def test_the_tutorial_runs_as_written(tmp_path, monkeypatch, hub, cli, stranger):
