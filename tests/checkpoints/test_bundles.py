@@ -76,9 +76,9 @@ def test_the_terms_are_stated_on_the_first_unpack_only(bundle, caplog):
 def test_old_code_is_replaced_without_another_copy_of_the_weights(bundle):
     folder = bundles.unpacked("tiny")
     written = (folder / "model.safetensors").stat().st_mtime_ns
-    (folder / "forest.py").write_text("# from an older release")
+    (folder / "graph.py").write_text("# from an older release")
     assert bundles.unpacked("tiny") == folder
-    assert (folder / "forest.py").read_bytes() == (ROOT / "model_code" / "forest.py").read_bytes()
+    assert (folder / "graph.py").read_bytes() == (ROOT / "model_code" / "graph.py").read_bytes()
     assert (folder / "model.safetensors").stat().st_mtime_ns == written
 
 
