@@ -4,7 +4,7 @@ model_type: claimgraph-parser
 init_from: runs/small-twelve-topics
 corpus: aaec
 extra_corpus: ../runs/labelled-essays
-extra_per_epoch: 1200
+extra_per_epoch: 1000
 output_dir: runs/small
 
 thesis_bonus: 5  # for a model that is fine-tuned from it with no elements

@@ -96,7 +96,7 @@ def test_unknown_labels_are_named_once_where_their_meaning_is_needed(cli, tmp_pa
     path = saved(tmp_path, own_graph("doubts"), own_graph("doubts", "b"), own_graph("backs", "c"))
     errors = " ".join(cli("convert", path, "-f", format, "-o", tmp_path / "out").err.split())
     needed = format in ("tree", "html", "summary", "aif", "argdown", "dot")
-    assert [errors.count(part) for part in ("support: 'backs', 'doubts'", '"roles"', "corpus.yaml")] == [needed] * 3
+    assert [errors.count(part) for part in ("facts: 'backs', 'doubts'", '"roles"', "corpus.yaml")] == [needed] * 3
 
 
 def test_the_report_tags_and_colours_by_declared_roles(cli, tmp_path):
