@@ -24,7 +24,6 @@ _LEAST_EXTENT = -7  # a log-probability
 _LEAST_SHARE = 0.05  # of its words' probability, for a type
 # For a type that is not calibrated. The thresholds are for an essay's best candidate of the type, and for the others.
 UNCALIBRATED = {"weights": [1, -0.5, 0, 0, 0.6, 0.6, 0.6, 0, 1], "thresholds": [0.25, 0.3]}
-_OPPOSES = {COUNTERCLAIM: True, POSITION: False, CLAIM: False, REBUTTAL: False}
 
 
 class Candidates(NamedTuple):
@@ -74,8 +73,11 @@ def candidates(scores: dict[str, np.ndarray]) -> Candidates:
 
 
 def choose(found: Candidates, probabilities: np.ndarray, thresholds: np.ndarray) -> list[int]:
-    """In text order. Of two that overlap, the one that exceeds its threshold by the larger factor is kept."""
-    order = np.argsort(-probabilities, kind="stable")
+    """In text order. Of two that overlap, the one that exceeds its threshold by the larger factor is kept.
+
+    A type's best candidate is weighed by its words' probability too, so that a thesis takes in few words beyond itself.
+    """
+    order = np.argsort(-probabilities * np.exp(found.features[:, 0]), kind="stable")
     is_further = np.ones(len(order), dtype=int)
     is_further[order[np.unique(found.types[order], return_index=True)[1]]] = 0
     margins = probabilities / thresholds[found.types, is_further]
@@ -91,8 +93,8 @@ def choose(found: Candidates, probabilities: np.ndarray, thresholds: np.ndarray)
 class Agreement:
     """Each Position holds a major claim, and every major claim lies in a Position or a Concluding Statement.
 
-    A component in a Counterclaim is against the writer, and one in a Position, a Claim or a Rebuttal is on the
-    writer's side. `owners` has, for each word of the document, the index of its element, or -1.
+    A component in a Counterclaim is against the writer. One in a Position, a Claim or a Rebuttal is on the writer's
+    side if the element is gold; a predicted one is too often wrong. `owners` has, for each word of the document, the index of its element, or -1.
     """
 
     document: Document
@@ -110,8 +112,9 @@ class Agreement:
     def with_thesis_spans(self, spans: Sequence[range]) -> list[range]:
         """A Position that holds no span gets its longest sentence as one, in place of those that this overlaps."""
         while empty := set(self._positions()) - set(map(self._owner, spans)):
-            thesis = self._longest_sentence(min(empty))
-            spans = [thesis, *(span for span in spans if span.stop <= thesis.start or thesis.stop <= span.start)]
+            theses = [self._longest_sentence(index) for index in empty]
+            taken = {word for thesis in theses for word in thesis}
+            spans = [*theses, *(span for span in spans if taken.isdisjoint(span))]
         return sorted(spans, key=lambda span: span.start)
 
     def type_scores(self, spans: Sequence[range], scores: np.ndarray, thesis: int) -> np.ndarray:
@@ -131,11 +134,12 @@ class Agreement:
         children = defaultdict(list)
         for source, target in heads.items():
             children[target].append(source)
-        opposes = list(guesses)
+        opposes, is_gold = list(guesses), all(element.score is None for element in self.elements)
+        sides = {COUNTERCLAIM: True} | dict.fromkeys([POSITION, CLAIM, REBUTTAL] * is_gold, False)
         waiting = [(index, False) for index in range(len(spans)) if index not in heads]
         while waiting:
             index, head_is_against = waiting.pop()
-            is_against = _OPPOSES.get(self._type(spans[index]), head_is_against != guesses[index])
+            is_against = sides.get(self._type(spans[index]), head_is_against != guesses[index])
             opposes[index] = is_against != head_is_against
             waiting += [(child, is_against) for child in children[index]]
         return opposes

@@ -56,7 +56,7 @@ def test_labelled_essays_join_each_epoch_and_pass_on_their_terms(tiny_recipe, tm
     recipe = load_recipe(tiny_recipe, {"extra_corpus": str(tmp_path / "labelled"), "extra_per_epoch": 4})
     assert train(recipe)["training_documents"] == 18 + 4
     [_, extra] = json.loads((tmp_path / "run" / "config.json").read_bytes())["trained_on"]
-    assert extra["credit"].endswith("model-labelled")
+    assert extra["credit"].endswith("model-labelled graphs")
 
 
 def test_an_essay_in_which_the_teacher_finds_no_thesis_is_left_out_and_counted(tmp_path):

@@ -6,13 +6,16 @@ import pytest
 import torch
 
 import claimgraph
+from claimgraph.inference.backends import open_backend
 from claimgraph.model_code.processing_batches import parser_batch
 from claimgraph.model_code.scheme import SCHOOL_ELEMENTS
 from claimgraph.training.augmentation import TrainingSet
+from claimgraph.training.calibration import calibrate
 from claimgraph.training.data import as_examples
+from claimgraph.training.distillation import write_labelled
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
-from support import ROOT, SAMPLES, graph, school_essay, school_parser, structure
+from support import ROOT, SAMPLES, graph, school_essay, school_parser
 
 PARENT = ROOT / "tests" / "frozen" / "parser-v1"
 SCHOOL = school_essay(
@@ -43,7 +46,9 @@ def test_one_recipe_learns_graphs_from_one_corpus_and_elements_from_others(tiny_
         parser = claimgraph.load(tmp_path / "run", backend=backend)
         for essay in (SCHOOL, closing):
             assert spans(parser(essay["text"]).to_dict()["elements"]) == spans(essay["elements"])
-        assert structure(parser(FORUM["text"])) == structure(FORUM)
+        *theses, claim, premise = parser(FORUM["text"]).components
+        assert {thesis.type for thesis in theses} == {"MajorClaim"}
+        assert (claim.text, claim.stance, premise.text) == ("it is cheap", "For", "it is only water")
     trained_on = json.loads((tmp_path / "run" / "config.json").read_bytes())["trained_on"]
     assert [entry["name"] for entry in trained_on] == ["forum", "school", "closing"]
     assert str(tmp_path) not in (tmp_path / "run" / "README.md").read_text()
@@ -86,6 +91,29 @@ def test_fine_tuning_on_graphs_alone_says_that_the_elements_go(tiny_recipe, tiny
     result = cli("train", tiny_recipe, "--init_from", tmp_path / "parent", "--corpus", SAMPLES)
     assert "the new model will give none" in result.err
     assert "elements" not in claimgraph.load(tmp_path / "run", backend="torch")("Go.").to_dict()
+
+
+def test_a_teacher_keeps_gold_elements_and_gives_graphs_that_agree_with_them(tmp_path):
+    write_labelled(corpus(tmp_path / "school", SCHOOL), tmp_path / "labelled", ["small"])
+    labelled = json.loads((tmp_path / "labelled" / "train.jsonl").read_bytes())
+    assert spans(labelled["elements"]) == spans(SCHOOL["elements"])
+    [thesis] = [item["text"] for item in labelled["components"] if item["type"] == "MajorClaim"]
+    assert thesis in "We should start later."
+
+
+def test_calibration_keeps_only_the_types_that_are_ever_right(tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "claimgraph.training.calibration.open_backend", lambda folder, _, *rest: open_backend(folder, "torch", *rest)
+    )
+    model, tokenizer = school_parser(tiny_encoder())
+    model.elements.begin_head.bias.data.fill_(-1)
+    for part in (model, tokenizer):
+        part.save_pretrained(tmp_path)
+    calibrate(tmp_path, [SCHOOL] * 20)
+    calibration = json.loads((tmp_path / "config.json").read_bytes())["calibration"]
+    assert list(calibration) == ["elements"] and list(calibration["elements"]) == SCHOOL_ELEMENTS
+    found = {element.type for element in claimgraph.load(tmp_path, backend="torch")(SCHOOL["text"]).elements}
+    assert found and found <= {element["type"] for element in SCHOOL["elements"]}
 
 
 def test_every_extra_essay_comes_once_before_any_comes_again(tiny_recipe, tiny_encoder):

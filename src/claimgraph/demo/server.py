@@ -18,6 +18,7 @@ from claimgraph.text import MAX_DOCUMENT_BYTES
 _MAPPED_PACKAGES = ["model_code", "dataset_script", "evaluate_metric"]  # in a clone, they lie outside the package
 _APP = """import os
 
+from claimgraph.demo.server import serve
 
 os.chdir(os.path.dirname(os.path.abspath(__file__)))
 serve({model!r}, host=None)
