@@ -94,7 +94,8 @@ class Agreement:
     """Each Position holds a major claim, and every major claim lies in a Position or a Concluding Statement.
 
     A component in a Counterclaim is against the writer. One in a Position, a Claim or a Rebuttal is on the writer's
-    side if the element is gold; a predicted one is too often wrong. `owners` has, for each word of the document, the index of its element, or -1.
+    side if the element is gold; a predicted one is too often wrong.
+    `owners` has, for each word of the document, the index of its element, or -1.
     """
 
     document: Document

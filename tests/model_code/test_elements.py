@@ -23,7 +23,7 @@ def test_elements_are_valid_and_never_contradict_the_graph_on_the_thesis(tiny_en
     with torch.no_grad():
         for weights in [*model.elements.parameters(), *model.type_head.parameters()]:
             weights.normal_(std=1)
-        model.elements.type_head.weight *= 0.1
+        model.elements.type_head.weight *= 0.02
         model.elements.type_head.bias[2] = 3  # Position
         model.elements.begin_head.weight *= 0.2
     graphs = Parser(model.predictor(tokenizer))([essay["text"] for essay in sample_graphs()[:6]])

@@ -17,7 +17,7 @@ _NOT_PER_SETTING = {"corpus", "data_dir", "seed", "output_dir"}
 
 
 class Design(BaseModel):
-    """An experiment's own fields, which docs/guides/experiments.md describes. Its other fields go to the training recipe."""
+    """The fields that docs/guides/experiments.md describes. An experiment's others go to the training recipe."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 

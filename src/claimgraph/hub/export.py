@@ -20,7 +20,7 @@ from claimgraph.dataset_script.views import views_of
 from claimgraph.files import new_folder, write_text
 from claimgraph.formats.corpus_yaml import ABOUT_FILE
 from claimgraph.hub.cards import CARD, card_of, card_text, render, with_source
-from claimgraph.hub.contents import DATASET_FORMAT_VERSION
+from claimgraph.hub.pushing import DATASET_FORMAT_VERSION
 
 logger = logging.getLogger(__name__)
 

@@ -1,28 +1,150 @@
-"""Publish a folder on the Hub, through huggingface_hub, with its failures as errors that the user can mend."""
+"""Publish a folder on the Hub: which of its files go, and the upload, whose failures the user can mend."""
 
 import json
 import logging
 import re
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from huggingface_hub import CommitOperationAdd, HfApi, get_token
+from huggingface_hub import CardData, CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.utils import validate_repo_id
+from safetensors import SafetensorError, safe_open
+from transformers.dynamic_module_utils import get_relative_import_files
 
-from claimgraph.errors import ClaimgraphError, UsageError
-from claimgraph.hub.contents import Contents, all_files, contents_of
+from claimgraph.checkpoints.folders import checkpoint_files, read_config
+from claimgraph.errors import ClaimgraphError, UsageError, reading
+from claimgraph.files import visible_files
+from claimgraph.formats.corpus_yaml import ABOUT_FILE
+from claimgraph.hub.cards import CARD, card_of, card_text, read_card, render, with_source
+from claimgraph.text import read_text
 
+DATASET_FORMAT_VERSION = 1
+_METRIC_SCRIPT = "evaluate_metric.py"
+# Named one by one, since a run's folder also gathers pickles, and predictions that quote the corpus.
+_MODEL_EXTRAS = [CARD, "results.json", "LICENSE*"]
+_PICKLES = {".bin", ".ckpt", ".joblib", ".pickle", ".pkl", ".pt", ".pth", ".pyc"}
 T = TypeVar("T")
-
 # The client retries a file's transfer, but neither the commit nor the creation of a repository.
 RETRY_SECONDS: tuple[float, ...] = (2, 10)
 _LOG_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write there"
 _NAMES_SHOWN = 8
-
 logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What to upload to a model, dataset or space repository, by path in it.
+
+    `files` go as they are. `generate` takes the repository's full id, and gives the text of the files that name it.
+    """
+
+    kind: str
+    files: dict[str, Path]
+    generate: Callable[[str], dict[str, str]] = lambda repo_id: {}
+    sdk: str | None = None
+
+
+def contents_of(folder: Path, repo_id: str, private: bool) -> Contents:
+    if not folder.is_dir():
+        raise ClaimgraphError(
+            f"there is no folder {folder}. To push a bundled model, first make one with `claimgraph export`."
+        )
+    card = read_card(folder)
+    metadata = card.data if card else CardData()
+    if "claimgraph" in metadata:
+        return _dataset(folder, metadata, private)
+    if (folder / _METRIC_SCRIPT).is_file():
+        return _metric(folder, repo_id)
+    if metadata.get("sdk") == "gradio":
+        files = {name: path for name, path in all_files(folder).items() if path.suffix not in _PICKLES}
+        return Contents("space", files, sdk="gradio")
+    if (folder / "config.json").is_file():
+        return model_contents(folder)
+    raise ClaimgraphError(
+        f"{folder} holds nothing that claimgraph can push. Give the folder of a finished run, of one of its "
+        "checkpoints, or of an exported model, data set or demo."
+    )
+
+
+def all_files(folder: Path) -> dict[str, Path]:
+    return {path.relative_to(folder).as_posix(): path for path in visible_files(folder)}
+
+
+def model_contents(folder: Path) -> Contents:
+    modules = [reference.split(".")[0] for reference in read_config(folder).get("auto_map", {}).values()]
+    files = _required(folder, [path.name for path in checkpoint_files(folder)], "Copy the whole checkpoint again")
+    try:
+        safe_open(folder / "model.safetensors", "numpy")
+    except SafetensorError as error:
+        raise ClaimgraphError(f"{folder / 'model.safetensors'} is damaged ({error}). Copy it again.") from None
+    for module in [*modules, "pipeline"]:
+        files |= _with_imports(
+            folder / f"{module}.py", f"Make a whole checkpoint with `claimgraph export {folder} OUT`"
+        )
+    files |= {path.name: path for pattern in _MODEL_EXTRAS for path in folder.glob(pattern)}
+    return Contents("model", files, lambda repo: {CARD: with_source(card_of(folder, repo.split("/")[1]), repo)})
+
+
+def _dataset(folder: Path, metadata: CardData, private: bool) -> Contents:
+    again = "Export the corpus again"
+    try:
+        export = metadata["claimgraph"]
+        if export["format_version"] != DATASET_FORMAT_VERSION:
+            raise ClaimgraphError(
+                f"{folder} has format_version {export['format_version']!r}, which this release cannot read. "
+                "Upgrade claimgraph."
+            )
+        if export["private_only"] and not private:
+            raise ClaimgraphError(
+                f"{folder} holds {export['corpus']}, whose licence forbids redistribution. "
+                "Add --private to push it to a private repository."
+            )
+        names = [file["path"] for config in metadata["configs"] for file in config["data_files"]]
+    except (KeyError, TypeError):
+        raise ClaimgraphError(f"{folder / CARD} has lost part of its metadata. {again}.") from None
+    files = _required(folder, [CARD, ABOUT_FILE, *names], again)
+    return Contents("dataset", files, lambda repo: {CARD: with_source(read_text(folder / CARD), repo)})
+
+
+def _metric(folder: Path, repo_id: str) -> Contents:
+    """`evaluate.load("owner/name")` runs name.py of that Space."""
+    again = "Push the installed metric, by the name `metric`"
+    files = _with_imports(folder / _METRIC_SCRIPT, again) | _required(folder, [CARD], again)
+    script, name = files.pop(_METRIC_SCRIPT), repo_id.rpartition("/")[2]
+    if "." in name or f"{name}.py" in files:
+        raise UsageError(
+            f"evaluate could not load a metric named {name}: the name has a dot, or is that of one of its modules. "
+            "Choose another, such as argument_graph_score."
+        )
+    card = read_card(folder)
+    metadata, body = (card.data, card.text.lstrip()) if card else (CardData(), read_text(folder / CARD))
+    metadata["sdk"] = "static"
+
+    def generate(repo: str) -> dict[str, str]:
+        text = card_text(metadata, body.replace('load("evaluate_metric")', f'load("{repo}")'))
+        return {CARD: text, "index.html": render("metric.html", repo_id=repo)}
+
+    return Contents("space", files | {f"{name}.py": script}, generate, sdk="static")
+
+
+def _with_imports(script: Path, remedy: str) -> dict[str, Path]:
+    """A script and the files beside it that transformers would fetch with it, whichever release wrote them."""
+    with reading(script, "Python"):
+        try:
+            paths = [script, *get_relative_import_files(script)]
+        except FileNotFoundError as error:
+            paths = [error.filename]  # for `_required` to report
+    return _required(script.parent, [Path(path).name for path in paths], remedy)
+
+
+def _required(folder: Path, names: list[str], remedy: str) -> dict[str, Path]:
+    if missing := [name for name in names if not (folder / name).is_file()]:
+        raise ClaimgraphError(f"{folder} lacks {missing[0]}, so nobody could load it from the Hub. {remedy}.")
+    return {name: folder / name for name in names}
 
 
 def push(folder: Path, repo_id: str, *, private: bool = False) -> str:

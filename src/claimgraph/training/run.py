@@ -12,8 +12,7 @@ from claimgraph.checkpoints.folders import read_config
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import write_text
 from claimgraph.hub.cards import CARD, Training, model_card
-from claimgraph.hub.contents import model_contents
-from claimgraph.hub.pushing import Repository
+from claimgraph.hub.pushing import Repository, model_contents
 from claimgraph.training.data import Rows, TrainingData, training_data, training_examples
 from claimgraph.training.processes import from_main
 from claimgraph.training.recipe import Recipe
