@@ -1,22 +1,24 @@
-"""Find a corpus by name, path or Hub id. A new corpus is one file and one entry in `CORPORA`."""
+"""Find a corpus by name, path or Hub id. A new corpus is one file and one line here."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 
 from claimgraph.checkpoints.folders import is_hub_id
-from claimgraph.dataset_script.corpora.aaec import AAEC
-from claimgraph.dataset_script.corpora.abstrct import ABSTRCT
-from claimgraph.dataset_script.corpora.cdcp import CDCP
-from claimgraph.dataset_script.corpora.gum import GUM
-from claimgraph.dataset_script.corpora.microtexts import MICROTEXTS, MICROTEXTS_MULTILAYER
 from claimgraph.dataset_script.corpora.own import hub_corpus, own_corpus
-from claimgraph.dataset_script.corpora.persuade import PERSUADE, PERSUADE_SAMPLE
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.errors import UsageError
 
-CORPORA = {
-    corpus.name: corpus
-    for corpus in [AAEC, ABSTRCT, CDCP, GUM, MICROTEXTS, MICROTEXTS_MULTILAYER, PERSUADE, PERSUADE_SAMPLE]
-}
+_PLACES = [
+    "aaec:AAEC",
+    "abstrct:ABSTRCT",
+    "cdcp:CDCP",
+    "gum:GUM",
+    "microtexts:MICROTEXTS",
+    "microtexts:MICROTEXTS_MULTILAYER",
+    "persuade:PERSUADE",
+    "persuade:PERSUADE_SAMPLE",
+]
+CORPORA = {corpus.name: corpus for corpus in (resolve_name(f"{__name__}.{place}") for place in _PLACES)}
 
 
 def get_corpus(name: str) -> Corpus:
