@@ -82,7 +82,7 @@ def aligned_elements(predicted: GraphDict, gold: GraphDict) -> tuple[Annotation,
 
 
 def aligned(predicted: GraphDict, gold: GraphDict, word: re.Pattern[str] = _WORD) -> tuple[Annotation, Annotation]:
-    """Both graphs are results of `checked_graph`."""
+    """Put two results of `checked_graph` on the same words, so that their spans can be compared."""
     if gold["text"] is None or any("start" not in component for component in gold["components"]):
         raise ScoringError("the gold graph needs its text, and offsets for every component")
     has_offsets = any("start" in item for item in predicted["components"])
@@ -99,7 +99,7 @@ def aligned(predicted: GraphDict, gold: GraphDict, word: re.Pattern[str] = _WORD
 
 
 def _require_same_document(predicted: GraphDict, gold: GraphDict) -> None:
-    """For a prediction whose offsets and text give no other sign of a mix-up."""
+    """Refuse a prediction with no offsets whose id or text shows that it is for another document."""
     if None not in (predicted["id"], gold["id"]):
         if predicted["id"] != gold["id"]:
             raise ScoringError(f"its prediction has the id {predicted['id']}. Put both sides in the same order")

@@ -24,7 +24,7 @@ def classes_of(tallies: Sequence[Tally], measure: str) -> list[str]:
 
 
 def as_array(tallies: Sequence[Tally], measure: str, classes: Sequence[str]) -> np.ndarray:
-    """[documents, classes, 3]"""
+    """One measure's tp, fp and fn as an array [documents, classes, 3]."""
     rows = [[tally[measure].get(name, (0, 0, 0)) for name in classes] for tally in tallies]
     return np.array(rows, dtype=np.int64).reshape(len(tallies), len(classes), 3)
 

@@ -34,7 +34,7 @@ Returns:
 
 
 class ArgumentGraphScore(evaluate.Metric):
-    """Graphs are stored as JSON strings: typed features would reject, drop or round their fields."""
+    """The `evaluate` module. It stores graphs as JSON strings, since typed features would drop or round fields."""
 
     def _info(self) -> evaluate.MetricInfo:
         return evaluate.MetricInfo(

@@ -25,7 +25,7 @@ def spans_match(a: Span, b: Span, alpha: Fraction) -> bool:
 
 
 def count_items(predicted: Sequence[Item], gold: Sequence[Item], alpha: Fraction) -> ClassCounts:
-    """Each item is used once. We count the largest such matching, which no ordering changes."""
+    """Count matches by class, using each item once. It takes the largest matching, so order does not matter."""
     counts = {}
     for label in sorted({item.label for item in [*predicted, *gold]}):
         ours = [item.spans for item in predicted if item.label == label]

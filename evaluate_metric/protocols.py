@@ -62,7 +62,7 @@ def _components_and_other(annotation: Annotation, by_paragraph: bool) -> list[It
 
 
 def _links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
-    """A claim's tie to the thesis is its stance, so a relation that starts at a claim is not scored."""
+    """The premises' relations. One that starts at a claim is not scored: its stance ties it to the thesis."""
     return [
         Item(link.type, (link.source.span, link.target.span))
         for link in annotation.links
@@ -101,7 +101,7 @@ def _edu_ap_classes(annotation: Annotation, by_paragraph: bool) -> list[Item]:
 
 
 def _edu_ap_links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
-    """A claim with no stance, like a premise with no relation, is one whose edge was not predicted."""
+    """EDU-AP's edges. A claim with no stance, or a premise with no relation, has none."""
     major_claims = [unit for unit in annotation.units if unit.type == MAJOR_CLAIM]
     first = {annotation.paragraph_of(unit): unit.span for unit in reversed(major_claims)}
     items = _links(annotation, by_paragraph) + [Item("Def", (unit.span, ROOT)) for unit in major_claims]
@@ -112,14 +112,14 @@ def _edu_ap_links(annotation: Annotation, by_paragraph: bool) -> list[Item]:
 
 
 def _boundaries(annotation: Annotation, by_paragraph: bool) -> list[Item]:
-    """The text's first word is left out, since it always begins a unit."""
+    """The words that begin a unit, without the text's first word, which always does."""
     given = {0, *(annotation.breaks if by_paragraph else [])}
     starts = {unit.span.start for unit in annotation.units} - given
     return [Item("boundary", (Span(start, start + 1),)) for start in sorted(starts)]
 
 
 def _typed_bio(annotation: Annotation) -> list[str]:
-    """Where predicted components overlap, the one that starts later has the words."""
+    """Each word's BIO tag. Where predicted components overlap, the later one has the words."""
     tags = ["O"] * annotation.length
     for unit in annotation.units:
         for word in range(*unit.span):
@@ -141,7 +141,7 @@ def _link_or_not(annotation: Annotation) -> list[str]:
 
 
 def _polarities(annotation: Annotation) -> list[str]:
-    """Empty for a component with neither stance nor relation."""
+    """Support or attack for each component, or an empty label if it has no stance and no relation."""
     outgoing = {link.source: link.type for link in sorted(annotation.links)}
     sides = _POLARITY | annotation.sides
     return [sides.get(unit.stance or outgoing.get(unit, ""), "") for unit in annotation.units]
@@ -206,7 +206,7 @@ def get_protocol(name: str) -> Protocol:
 
 
 def usual_protocol(component_types: Collection[str], linked_types: Collection[str]) -> str:
-    """For a model that finds these components, and gives relations to those of `linked_types`."""
+    """The protocol for a model that finds these components, and links those of `linked_types`."""
     if linked_types:
         is_for_essays = set(component_types) == {MAJOR_CLAIM, CLAIM, PREMISE} and set(linked_types) == {PREMISE}
         return "eger" if is_for_essays else "graph"
@@ -214,7 +214,7 @@ def usual_protocol(component_types: Collection[str], linked_types: Collection[st
 
 
 def protocol_for(gold: Sequence[GraphDict]) -> str:
-    """For results of `checked_graph`: eger if they follow the essay scheme, and else one that takes any labels."""
+    """The protocol that suits checked gold graphs: eger for the essay scheme, else one that takes any labels."""
     if not any(graph["components"] for graph in gold) and any(graph["elements"] for graph in gold):
         return "feedback-prize"
     for graph in gold:

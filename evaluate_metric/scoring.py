@@ -29,7 +29,7 @@ LEVELS = ("essay", "paragraph")
 
 @dataclass(frozen=True)
 class Scorer:
-    """Spans are matched exactly, and approximately at `alpha`. The protocol `auto` is one that suits the gold."""
+    """Scores graphs by a protocol, exactly and approximately at `alpha`. The protocol `auto` suits the gold."""
 
     protocol: str = "auto"
     alpha: float = 0.5
@@ -98,7 +98,7 @@ class Scorer:
         return scores
 
     def _alphas(self) -> dict[str, Fraction]:
-        """As fractions, since in floating point 0.57 * 100 is less than 57."""
+        """The two levels by their suffix. They are fractions, since in floating point 0.57 * 100 is below 57."""
         return {f"_{100 * alpha:g}": Fraction(alpha).limit_denominator(10**6) for alpha in (1, self.alpha)}
 
     def _pairs(self, predictions: Iterable[Any], references: Iterable[Any]) -> list[tuple[Annotation, Annotation]]:

@@ -22,7 +22,7 @@ _BLOCKS_AT_ONCE = 16
 
 
 class BlockScores(NamedTuple):
-    """For a block of N nodes. Edges run [parent, child]."""
+    """EDU-AP's scores for a block of N nodes. Edges are indexed [parent, child]."""
 
     edus: Block
     inside: np.ndarray  # [words] logits
@@ -47,7 +47,7 @@ class _Analysis(NamedTuple):
 def edu_graph(
     document: Document, blocks: Iterable[BlockScores], scheme: Scheme, decoding: str, spans: Sequence[range] | None
 ) -> Graph:
-    """Given `spans`, those are the components, and no EDU may touch two of them."""
+    """Decode a document's scores into its graph. Given `spans` are the components; no EDU may touch two."""
     components: list[Component] = []
     relations: list[Relation] = []
     for scores in blocks:

@@ -38,7 +38,7 @@ class Candidates(NamedTuple):
 def find_elements(
     document: Document, scores: dict[str, np.ndarray], types: Sequence[str], calibration: Mapping[str, Any]
 ) -> tuple[Element, ...]:
-    """`calibration` has, by type, what `UNCALIBRATED` has."""
+    """Decode one document's elements. `calibration` has, for each type, the keys of `UNCALIBRATED`."""
     weights, thresholds = (
         np.array([calibration.get(name, UNCALIBRATED)[key] for name in types]) for key in UNCALIBRATED
     )
@@ -52,7 +52,7 @@ def find_elements(
 
 
 def candidates(scores: dict[str, np.ndarray]) -> Candidates:
-    """Their features are how well the words fit the type, the length, and how well the edges fit the beginnings."""
+    """All stretches that could be an element, with features of their words' types, their length and their edges."""
     logits = np.append(scores["begins"], np.inf).astype(float)
     logits[0] = np.inf
     edges = np.flatnonzero(logits > _LEAST_BEGINNING)
@@ -73,7 +73,7 @@ def candidates(scores: dict[str, np.ndarray]) -> Candidates:
 
 
 def choose(found: Candidates, probabilities: np.ndarray, thresholds: np.ndarray) -> list[int]:
-    """In text order. Of two that overlap, the one that exceeds its threshold by the larger factor is kept.
+    """Pick candidates that do not overlap, first those that pass their threshold by most. Gives them in text order.
 
     A type's best candidate is weighed by its words' probability too, so that a thesis takes in few words beyond itself.
     """
@@ -146,7 +146,7 @@ class Agreement:
         return opposes
 
     def _positions(self) -> list[int]:
-        """Those that have a word of the body. A gold one may lie in the title."""
+        """The indices of the Positions that have a word of the body. A gold one may lie in the title."""
         owners = np.unique(self.owners[self.document.body.start :]).tolist()
         return [index for index in owners if index >= 0 and self.elements[index].type == POSITION]
 
@@ -160,7 +160,7 @@ class Agreement:
         return self.elements[owner].type if (owner := self._owner(span)) >= 0 else ""
 
     def _longest_sentence(self, index: int) -> range:
-        """Without the punctuation at its end, as components are."""
+        """An element's longest sentence, without its closing punctuation, which no component has."""
         words, own = self.document.words, np.flatnonzero(self.owners == index).tolist()
         parts = [range(max(p.start, own[0]), min(p.stop, own[-1] + 1)) for p in self.document.paragraphs]
         longest = max((s for part in parts if part for s in split_sentences(words, part)), key=len)

@@ -65,7 +65,7 @@ def best_forest(
 
 
 def _finite(scores: np.ndarray) -> np.ndarray:
-    """So that a forest exists even when a network overflows."""
+    """Replace NaN and infinities, so that a forest exists even when a network overflows."""
     return np.nan_to_num(scores.astype(np.float64), posinf=1e9, neginf=-1e9)
 
 

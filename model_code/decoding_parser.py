@@ -68,7 +68,7 @@ class ParserPredictor:
 
     @property
     def _thesis(self) -> int | None:
-        """The index of its type, in a forest that has one."""
+        """The index of the thesis's type, or None if the scheme has none or is no forest."""
         types, thesis = self.scheme.component_types, self.scheme.get_roles().thesis
         return types.index(thesis) if thesis in types and self.scheme.structure == "forest" else None
 
@@ -116,7 +116,7 @@ class ParserPredictor:
         return replace(graph, components=tuple(components), relations=tuple(relations))
 
     def _forest_with_thesis(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
-        """Few essays have no thesis, so a near miss is more likely one. The bonus is no part of its score."""
+        """The best forest. If it has no thesis, search again with `thesis_bonus` for the likeliest one."""
         types, links = self._forest(scores, inputs)
         if not self.settings.thesis_bonus or self._thesis is None or self._thesis in types:
             return types, links
@@ -125,7 +125,7 @@ class ParserPredictor:
         return self._forest(scores | {"types": favoured}, inputs)
 
     def _forest(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
-        """Where links stay inside a paragraph, each paragraph is a search of its own."""
+        """The best valid types and links. Where links stay inside a paragraph, each is searched alone."""
         candidates = inputs["candidates"]
         starts = [0] if self.scheme.across_paragraphs else np.flatnonzero(inputs["flags"][:, 0]).tolist()
         types, links = [], []

@@ -70,7 +70,7 @@ def span_probabilities(tags: np.ndarray, spans: Sequence[range]) -> list[float]:
 
 
 def calibrated(graph: Graph, boundaries: Sequence[float], calibration: Mapping[str, Sequence[float]]) -> Graph:
-    """`boundaries` is how sure each component's span is. A relation needs the spans at both its ends."""
+    """The graph with calibrated scores. `boundaries` has the probability of each component's span."""
 
     def scaled(kind: str, score: float) -> float:
         slope, offset = calibration[kind]

@@ -87,7 +87,7 @@ class ClaimgraphModel(PreTrainedModel):
 
 @contextmanager
 def _without_onednn() -> Iterator[None]:
-    """oneDNN caches a kernel for each input shape, so memory would grow with every essay. In fp32 it is no faster."""
+    """Turn oneDNN off. It caches a kernel for each shape, so memory would grow, and in fp32 it is no faster."""
     with _ONEDNN_SWITCH:
         was_enabled = torch.backends.mkldnn.enabled
         torch.backends.mkldnn.enabled = False  # type: ignore[assignment]

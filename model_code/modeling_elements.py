@@ -41,12 +41,12 @@ class ElementHead(nn.Module):
 
     @torch.no_grad()
     def expect_few_beginnings(self) -> None:
-        """For an untrained head, whose first gradients would otherwise shake a trained encoder."""
+        """Start the bias low, so that an untrained head's first gradients do not upset a trained encoder."""
         self.begin_head.bias.fill_(-4)
 
 
 def element_loss(scores: dict[str, Tensor], labels: dict[str, Tensor]) -> Tensor:
-    """The mean over words. Each may have any of the `types` [n, 1 + T] that are true for it.
+    """The mean loss over words. `types` [n, 1 + T] marks each type that a word may have.
 
     `type_weights` and `begin_weights` [n] say how much each word counts.
     """

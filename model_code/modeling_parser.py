@@ -188,7 +188,7 @@ def chain_loss(scores: Tensor, tags: Tensor) -> Tensor:
 
 
 def forest_loss(scores: Tensor, candidates: Tensor, heads: Tensor) -> Tensor:
-    """For `scores` [N, 1 + K] with the root first. A negative head is unknown. The mean over spans."""
+    """The mean loss of the gold forest among all, for `scores` [N, 1 + K], root first. A negative head is unknown."""
     weights = scores.cpu().double().exp() + 1e-12  # not every accelerator has doubles
     candidates, heads = candidates.cpu(), heads.cpu()[:, None]
     allowed = (heads < 0) | (heads == torch.arange(scores.shape[1]))

@@ -15,7 +15,7 @@ Spans = Iterable[Sequence[int] | Mapping[str, Any] | Component]  # (start, end) 
 
 @dataclass(frozen=True)
 class Document:
-    """`title` and each of `paragraphs` are ranges of indices into `words`. No title is an empty range.
+    """A text with its words. `title` and each of `paragraphs` are ranges of `words`; no title is an empty range.
 
     `prompt` is the task that the writer was set, if it is known.
     """

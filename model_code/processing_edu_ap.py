@@ -54,7 +54,7 @@ class EduInputs:
 
 
 def edu_inputs(documents: Iterable[tuple[Document, Sequence[Block]]], context: str) -> EduInputs:
-    """A document with no prompt has its title for one. With neither, `prompt` is the same as `none`."""
+    """Build EDU-AP's inputs. The title stands in for a missing prompt; with neither, there is no context."""
     inputs, position = EduInputs([], [], [], []), 0
     for document, blocks in documents:
         prompt = split_words(document.prompt or document.title_text or "") if context != "none" else []

@@ -38,7 +38,7 @@ class EduLabels(NamedTuple):
 
 
 def edu_labels(document: Document, graph: Graph, blocks: Sequence[Block], scheme: Scheme) -> list[EduLabels]:
-    """An EDU that touches two components goes to the one with which it shares more words."""
+    """The gold labels of each block. An EDU that touches two components goes to the one with more of its words."""
     owners = np.full(len(document.words), -1)
     for id_, span in gold_spans(document, graph).items():
         owners[span.start : span.stop] = id_
@@ -98,7 +98,7 @@ def element_labels(example: Example, scheme: Scheme) -> dict[str, np.ndarray] | 
 
 
 def _from_elements(example: Example, names: list[str]) -> dict[str, np.ndarray]:
-    """A word of a short element weighs more, since scoring counts elements and not words."""
+    """Labels from gold elements. A word of a short element weighs more, since scoring counts elements."""
     document, elements = example.document, example.graph.elements
     owners = np.zeros(len(document.words), dtype=np.int64)
     for number, element in enumerate(elements, 1):
@@ -121,7 +121,7 @@ def _from_elements(example: Example, names: list[str]) -> dict[str, np.ndarray]:
 
 
 def _from_thesis(example: Example, names: list[str]) -> dict[str, np.ndarray]:
-    """A major claim lies in a Position or a Concluding Statement, and no other sentence in a Position."""
+    """Partial labels from a graph: a thesis lies in a Position or a conclusion, and no other sentence is a Position."""
     document = example.document
     types = np.tile(np.array(names) != POSITION, (len(document.words), 1))
     for sentence in thesis_sentences(document, example.graph):

@@ -112,7 +112,7 @@ def _unwrapped(lines: list[_Line], words: Sequence[Word]) -> list[int]:
 
 
 def _title(blocks: list[range], words: Sequence[Word]) -> range:
-    """It ends where the paragraphs begin. It is empty if the lines at the top are all labels, such as a date."""
+    """The title's words, which end where the paragraphs begin. It is empty if the top lines are all labels."""
     title = range(0)
     for block in blocks[:-1][: 1 + _MAX_LINES_ABOVE_TITLE]:
         line = words[block.start : block.stop]
@@ -137,12 +137,12 @@ def _is_title(line: Sequence[Word]) -> bool:
 
 
 def _reads_as_prose(line: Sequence[Word]) -> bool:
-    """It ends as a sentence does, and is not in title case."""
+    """Whether a line ends as a sentence does, and is not in title case."""
     return line[-1].form in {".", "!"} and any(len(word.form) > 3 and word.form.islower() for word in line)
 
 
 def _is_set_off(title: range, lines: list[_Line], text: str, words: Sequence[Word]) -> bool:
-    """As a Markdown heading, or by the last blank line of the text."""
+    """Whether the title is a Markdown heading, or is followed by the last blank line of the text."""
     last_gap = max((line.words.start for line in lines if line.after_blank), default=0)
     return last_gap == title.stop or text[: words[title.start].start].rstrip(" ").endswith("#")
 

@@ -63,7 +63,7 @@ def _may_follow(previous: np.ndarray, tags: np.ndarray) -> np.ndarray:
 
 
 def _viterbi(scores: np.ndarray) -> np.ndarray:
-    """In plain Python, which for so few tags is several times faster than NumPy."""
+    """Find the best well-formed tags. For so few tags, plain Python is several times faster than NumPy."""
     continuing = range(2, scores.shape[1], 2)
     best = [0.0] + [-np.inf] * (scores.shape[1] - 1)
     came_from = []
@@ -112,7 +112,7 @@ def gold_tags(document: Document, graph: Graph, unit: range, types: Sequence[str
 
 
 def without_title(document: Document) -> Document:
-    """A title and the lines above it are segmented too, as a paragraph of their own."""
+    """The document with its title, and the lines above it, as a first paragraph, so that they are segmented too."""
     if not document.body.start:
         return document
     return replace(document, title=range(0), paragraphs=[range(document.body.start), *document.paragraphs])

@@ -64,7 +64,7 @@ class Word(NamedTuple):
 
 
 def split_words(text: str) -> list[Word]:
-    """Markdown's marks are no words, and a line that ends at a hyphen parts no compound."""
+    """Split a text into words and punctuation. Markdown's marks are skipped, and a word may wrap at a hyphen."""
     text = hide_markup(text)
     words: list[Word] = []
     previous_end = 0

@@ -54,7 +54,7 @@ class Roles:
 
 
 def check_roles(roles: Any) -> Mapping[str, Any]:
-    """The declaration itself. Raises ValueError if it has another shape than `{"thesis": "X", "opposes": ["y"]}`."""
+    """Return a declaration such as `{"thesis": "X", "opposes": ["y"]}`, or raise ValueError if it is wrong."""
     for role, value in roles.items() if isinstance(roles, Mapping) else [(None, None)]:
         is_list = isinstance(value, list) and all(isinstance(label, str) for label in value)
         if not (is_list if role in _LINK_ROLES else role in _TYPE_ROLES and isinstance(value, str)):
@@ -72,7 +72,7 @@ def _matching(pattern: str, labels: Iterable[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Scheme:
-    """`links` maps a source type to the types it may point at.
+    """The labels of a corpus or a model. `links` maps a source type to the types it may point at.
 
     In a `forest` such a source has exactly one relation, or at most one if its type is among `optional_links`.
     In a `graph` it has any number, and cycles are allowed. `element_types` are the labels of its elements, if any.

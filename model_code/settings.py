@@ -8,7 +8,7 @@ Level = Literal["sentence", "paragraph", "essay"]
 
 
 def setting(default: Any, description: str, **limits: float) -> Any:
-    """One that a recipe can give. `limits` are ge, gt, le and lt. A plain field is for the config alone."""
+    """A field that a recipe can set too, unlike a plain one. `limits` are ge, gt, le and lt."""
     return field(default=default, metadata={"description": description, **limits})
 
 
@@ -19,7 +19,7 @@ class Settings:
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> Self:
-        """From a config as JSON. One from an earlier release may lack some."""
+        """Read the settings from a config as JSON. Those that an earlier release lacked get their defaults."""
         return cls(**{own.name: config[own.name] for own in fields(cls) if own.name in config})
 
 

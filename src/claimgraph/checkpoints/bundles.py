@@ -37,7 +37,7 @@ def has_onnx_form(config: dict[str, Any]) -> bool:
 
 
 def unpacked(name: str) -> Path:
-    """The folder is named after the weights, so new code or a new card refreshes it without another copy."""
+    """The bundle as a checkpoint folder. It is named after the weights, so new code needs no second copy."""
     bundle = WEIGHTS / name
     digest = hashlib.sha256(b"".join((bundle / file).read_bytes() for file in [COMPACT_FILE, *CHECKPOINT_FILES]))
     folder = cache_dir() / "models" / f"{name}-{digest.hexdigest()[:12]}"

@@ -37,7 +37,7 @@ def expand(stored: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def int8_rows(matrix: np.ndarray, least_peaks: np.ndarray | float = 0.0) -> tuple[np.ndarray, np.ndarray]:
-    """Levels up to 127, and each row's scale [rows, 1]."""
+    """Round a matrix to int8 levels of up to 127, and give each row's scale [rows, 1]."""
     peaks = np.maximum(np.abs(matrix).max(axis=1, keepdims=True), least_peaks)
     scales = np.maximum(peaks, 1e-12).astype(np.float32) / np.float32(127)
     return np.round(matrix / scales).astype(np.int8), scales
@@ -79,7 +79,7 @@ def merge_adapter(own: Weights, record: dict[str, Any]) -> Weights:
 
 
 def _their_name(name: str, theirs: list[str]) -> str:
-    """Published files put their model's name in front, and old ones call a norm's weights gamma and beta."""
+    """A weight's name in the encoder's published file, which may add a prefix or say gamma and beta."""
     old = name.replace("LayerNorm.weight", "LayerNorm.gamma").replace("LayerNorm.bias", "LayerNorm.beta")
     return next(their for their in theirs if {name, old} & {their, their.partition(".")[2]})
 

@@ -82,7 +82,7 @@ def _write_page(
 
 
 def _references(gold: Path, split: str, data_dir: Path | None) -> list[dict[str, Any]]:
-    """With the paragraphs that a model sees, since to the scorer alone each line would be one."""
+    """The gold graphs, with the paragraphs that a model sees. To the scorer alone, each line would be one."""
     from claimgraph.dataset_script.corpora import CORPORA
     from claimgraph.model_code.processing_document import Document
 

@@ -70,7 +70,7 @@ def _torch_backend(folder: Path, device: str | None, threads: int | None, decodi
 
 
 def usable_cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
-    """Within the process's affinity and a container's quota, and shared among a launcher's processes."""
+    """This process's share of the cores, within its affinity and a container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
         try:

@@ -19,7 +19,7 @@ Passage = Component | Element
 
 @dataclass(frozen=True)
 class Facts:
-    """A fact is None where the graph cannot tell it: its labels lack the roles, or it has no links.
+    """An essay's facts. One is None where the graph cannot tell it: its labels lack the roles, or it has no links.
 
     The thesis, the counter-arguments and the answers come from a school essay's elements, if the graph has those.
     Without them, `answers` are the counter-arguments that are answered.
@@ -73,7 +73,7 @@ def find_facts(graph: Graph, document: Document) -> Facts:
 
 
 def summarise(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
-    """Counter-arguments are not counted: a model tells whether there is one far better than which they are."""
+    """One row of the summary: the thesis, whether there is a counter-argument and an answer, and counts."""
     facts = facts or find_facts(graph, Document.from_text(graph.text))
     types = [component.type for component in graph.components]
     roles = Roles.of(graph)
@@ -107,7 +107,7 @@ def _has_sides(graph: Graph, roles: Roles) -> bool:
 
 
 def _unsupported(graph: Graph, document: Document, roles: Roles) -> list[Component]:
-    """Only the writer's own claims in body paragraphs: an introduction or a conclusion restates points by custom."""
+    """The writer's claims with no support, in body paragraphs only: the first and last restate points by custom."""
     prose = [span for span in document.paragraphs if not is_label(document.words[span.start : span.stop])]
     if len(prose) < 3:
         return []

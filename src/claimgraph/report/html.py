@@ -85,7 +85,7 @@ def write_report(graphs: Iterable[Graph], stream: TextIO, *, indexed: bool, fail
 
 
 def framed_report(graphs: Sequence[Graph], failures: Sequence[object] = ()) -> str:
-    """For a notebook or another page, whose styles it must not meet. The frame grows to its content."""
+    """The report in an iframe that grows to fit, for a notebook or another page with styles of its own."""
     page = io.StringIO()
     write_report(graphs, page, indexed=len(graphs) + len(failures) > 1, failures=failures)
     style = "width: 100%; height: 40rem; border: 0; display: block"
@@ -117,6 +117,6 @@ def _view(graph: Graph) -> dict[str, Any]:
 
 
 def _element_row(text: str, start: int, end: int, marks: list[Mark]) -> list[Piece]:
-    """An element that crosses a paragraph break is marked in each of its rows."""
+    """One paragraph's pieces. An element that crosses a paragraph break is marked in each paragraph."""
     first = bisect_right(marks, start, key=lambda mark: mark.component.end)
     return pieces(text, start, end, marks[first : bisect_left(marks, end, key=lambda mark: mark.component.start)])

@@ -41,7 +41,7 @@ def _unmerge(layer: Any, state: dict[str, torch.Tensor], prefix: str, *_: Any) -
 
 
 def use_int8(model: nn.Module) -> None:
-    """In training, for each frozen linear layer. The weights stay as they are, to validate with and to save."""
+    """Make each frozen linear layer multiply in 8 bits during training. Its stored weights do not change."""
     for layer in model.modules():
         if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
             layer.forward = _forward_of(layer)  # type: ignore[method-assign, assignment]

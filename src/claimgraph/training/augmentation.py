@@ -49,7 +49,7 @@ class TrainingSet(Sequence[Example]):
 
 
 def _with_random_layout(document: Document, recipe: Recipe) -> Document:
-    """At times with no title, or as one untitled block, as people type essays."""
+    """Sometimes drop the title, or join all into one untitled block, as people type essays."""
     draw = random.random()
     if draw >= recipe.drop_title + recipe.one_block:
         return document
@@ -58,7 +58,7 @@ def _with_random_layout(document: Document, recipe: Recipe) -> Document:
 
 
 def without_thesis(document: Document, graph: Graph) -> Document:
-    """The text and all offsets stay, so the components in the cut sentences just have no words."""
+    """Cut the sentences that hold the thesis. The text and offsets stay, so their components just have no words."""
     cut = {word for sentence in thesis_sentences(document, graph) for word in sentence}
     kept = [index for index in range(len(document.words)) if index not in cut]
     paragraphs = [range(bisect_left(kept, p.start), bisect_left(kept, p.stop)) for p in document.paragraphs]
@@ -68,7 +68,7 @@ def without_thesis(document: Document, graph: Graph) -> Document:
 
 
 def _misspelt(word: Word) -> Word:
-    """With a letter left out, doubled or swapped with the next."""
+    """The word with a letter left out, doubled or swapped with the next."""
     if len(word.form) < 4:
         return word
     at = random.randrange(1, len(word.form) - 1)

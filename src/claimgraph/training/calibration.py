@@ -32,7 +32,7 @@ _THRESHOLDS = [0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5]
 
 
 def calibrate(checkpoint: Path, rows: Sequence[dict[str, Any]]) -> None:
-    """For the graphs, the elements or both, as far as the essays have gold for them. Any other calibration stays."""
+    """Fit the graphs' scores, the elements' or both, as far as the rows have gold. Any other calibration stays."""
     config, backend = read_config(checkpoint), open_backend(checkpoint, "auto", None, None, None)
     unchanged = (config.get("calibration") or {}) | {"component": _UNCHANGED, "relation": _UNCHANGED}
     predict: Any = backend.predict
@@ -98,7 +98,7 @@ def _element_calibration(essays: list[_Essay], names: list[str]) -> dict[str, An
 
 
 def outcomes(graphs: Iterable[Graph], rows: Iterable[dict[str, Any]]) -> dict[str, Outcomes]:
-    """A component is right in its words and type; a relation in its label and the words at both ends."""
+    """Each score, and whether its item is right: a component in words and type, a relation in label and ends."""
     found: dict[str, Outcomes] = {"component": [], "relation": []}
     for graph, row in zip(graphs, rows, strict=True):
         gold = {key for _, key, _ in _items(Graph.from_dict(row))}
@@ -122,7 +122,7 @@ def platt_scaling(items: Outcomes) -> list[float]:
 
 
 def _regression(features: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Logistic, by Newton's method with a slight ridge."""
+    """Fit a logistic regression, by Newton's method with a slight ridge."""
     weights = np.zeros(features.shape[1])
     for _ in range(50):
         predicted = np.exp(log_sigmoid(features @ weights))

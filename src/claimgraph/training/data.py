@@ -44,7 +44,7 @@ class TrainingData(NamedTuple):
 
 
 def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None) -> TrainingData:
-    """`splits` are training and validation rows to use in place of the corpus's own."""
+    """Load a recipe's corpora. `splits` are training and validation rows to use in place of the corpus's own."""
     corpus = get_corpus(recipe.corpus)
     train, validation = splits or train_and_validation(recipe)
     extra: dict[str, Rows] = {name: load_split(name, "train", recipe.data_dir) for name in recipe.extra_corpora}
@@ -119,7 +119,7 @@ def _warn_of_twins(scheme: Scheme) -> None:
 
 
 def training_examples(data: TrainingData, recipe: Recipe, model: PreTrainedModel) -> TrainingSet:
-    """With the recipe's shuffled copies and extra corpora, and a warning of what the model cannot learn."""
+    """An epoch's examples, with shuffled copies and extra corpora. Warns of what the model cannot learn."""
     rows = data.train
     examples = as_examples(rows, model)
     if not examples:
@@ -148,7 +148,7 @@ def _extra_examples(name: str, rows: Rows, recipe: Recipe, model: PreTrainedMode
 
 
 def as_examples(rows: Rows, model: PreTrainedModel) -> list[Example]:
-    """One for each row that has a word."""
+    """An example for each row that has a word."""
     examples = [Example(Document.from_text(row["text"], row.get("prompt")), Graph.from_dict(row)) for row in rows]
     examples = [example for example in examples if example.document.paragraphs]
     if not isinstance(model, ClaimgraphEduAp):

@@ -52,7 +52,7 @@ class _Ensemble(ParserPredictor):
 
 
 def ensemble(checkpoints: Sequence[str | Path], gold: Sequence[Graph] = ()) -> Parser:
-    """The elements of `gold` stand in place of the members' own."""
+    """Several parsers as one. For the essays of `gold`, it uses their elements in place of its own."""
     backends = [open_backend(find_checkpoint(checkpoint), "auto", None, None, None) for checkpoint in checkpoints]
     members: list[Any] = [backend.predict for backend in backends]
     if not all(isinstance(member, ParserPredictor) and member.scheme == members[0].scheme for member in members):

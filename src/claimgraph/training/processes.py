@@ -35,7 +35,7 @@ def _started_several() -> bool:
 
 
 def settle_processes(args: TrainingArguments) -> None:
-    """One device for each process, and one voice for all."""
+    """Check that the processes have joined, give each one device, and let only the first log."""
     if args.world_size < (started := int(os.environ.get("WORLD_SIZE", 1))):
         raise UsageError(
             f"{started} processes were started, and did not join each other. Start them with `accelerate launch "

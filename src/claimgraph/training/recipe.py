@@ -34,7 +34,7 @@ def model_fields(model_type: str) -> list[str]:
 
 
 def fields_for_one_model() -> dict[str, str]:
-    """With that model's type."""
+    """The fields that only one model has, each with that model's type."""
     names = {name: kind for kind in SETTINGS for name in [*model_fields(kind), *_MODEL_FIELDS.get(kind, [])]}
     return {name: kind for name, kind in names.items() if not hasattr(Settings, name)}
 
@@ -100,7 +100,7 @@ class Recipe(_ModelSettings):
     @model_validator(mode="before")
     @classmethod
     def _checkpoint_wins(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """So that `--init_from` works with any recipe."""
+        """Ignore the encoder if there is a checkpoint, so that `--init_from` works with any recipe."""
         return values | {"encoder": None, "encoder_revision": None} if values.get("init_from") else values
 
     @model_validator(mode="after")
@@ -122,7 +122,7 @@ class Recipe(_ModelSettings):
         return [self.extra_corpus] if isinstance(self.extra_corpus, str) else self.extra_corpus or []
 
     def inheriting(self, values: Mapping[str, Any]) -> Self:
-        """With those of its model's settings that it does not name taken from `values`."""
+        """A copy in which the model settings that this recipe does not name are taken from `values`."""
         names = {*model_fields(self.model_type), "labels"} - self.model_fields_set
         return self.model_copy(update={name: values[name] for name in names if name in values})
 
@@ -135,7 +135,7 @@ def load_recipe(path: Path, overrides: Mapping[str, Any] | None = None) -> Recip
 
 
 def read_recipe_file(path: Path) -> dict[str, Any]:
-    """A corpus that starts with a dot is a folder relative to the recipe."""
+    """Read a recipe's YAML as a dict. A corpus that starts with a dot is relative to the file."""
     try:
         values = yaml.safe_load(read_text(path))
     except yaml.YAMLError as error:
@@ -160,7 +160,7 @@ def _from_folder(folder: Path, value: Any) -> Any:
 
 
 def make_recipe(values: Mapping[str, Any], path: Path | str) -> Recipe:
-    """`path` names the recipe in errors."""
+    """Check the values and make a recipe of them. `path` names it in errors."""
     own = {name: value for name, value in values.items() if name in Recipe.model_fields}
     others = {name: _trainer_argument(name, value, path) for name, value in values.items() if name not in own}
     try:

@@ -43,7 +43,7 @@ class RunFolder:
             )
 
     def begin(self) -> None:
-        """Trainer could take a broken checkpoint for the newest, and delete a whole one to make room."""
+        """Save the recipe, and delete broken checkpoints, which Trainer would keep in place of whole ones."""
         for checkpoint in reversed(self._checkpoints()):
             if _is_whole(checkpoint):
                 break
@@ -51,7 +51,7 @@ class RunFolder:
         write_text(self._recipe_file, self._header + self._recipe.to_yaml())
 
     def last_checkpoint(self, processes: int) -> Path | None:
-        """The newest that is whole. With another number of processes, its step would stand for other essays."""
+        """The newest whole checkpoint. One from another number of processes is refused, as its steps differ."""
         checkpoint = next(filter(_is_whole, reversed(self._checkpoints())), None)
         if checkpoint and (before := len(list(checkpoint.glob("rng_state*.pth")))) not in (0, processes):
             raise ClaimgraphError(
@@ -61,14 +61,14 @@ class RunFolder:
         return checkpoint
 
     def results(self) -> dict[str, Any] | None:
-        """None until the run has finished."""
+        """The run's results, or None until it has finished."""
         return json.loads(self._results_file.read_bytes()) if self._results_file.exists() else None
 
     def finish(self, results: dict[str, Any]) -> None:
         write_json(self._results_file, results)
 
     def remove_checkpoints(self) -> None:
-        """They hold pickles, and a finished folder is one to publish."""
+        """Delete Trainer's checkpoints. They hold pickles, and a finished folder may be published."""
         for checkpoint in self._checkpoints():
             shutil.rmtree(checkpoint)
 
@@ -90,7 +90,7 @@ def begun_recipe(recipe: Recipe) -> dict[str, Any]:
 
 
 def _is_whole(checkpoint: Path) -> bool:
-    """Trainer writes its state last, so a kill leaves that missing or cut. A power cut may cut any file."""
+    """Whether a checkpoint can be resumed. A kill may cut Trainer's state, and a power cut any file."""
     try:
         json.loads((checkpoint / "trainer_state.json").read_bytes())
         safe_open(checkpoint / "model.safetensors", "numpy")

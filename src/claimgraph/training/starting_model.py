@@ -95,7 +95,7 @@ def _new_model(
 
 @torch.no_grad()
 def _copy_heads(parent: PreTrainedModel, model: PreTrainedModel) -> None:
-    """A label that the parent has keeps its weights; a new label starts untrained."""
+    """Copy the parent's heads. A label that it has keeps its weights, and a new label starts untrained."""
     theirs, their_labels = dict(parent.named_parameters()), parent.label_heads()
     for name, weights in model.named_parameters():
         if name.startswith(("encoder.", "segmenter.")) or name not in theirs:
@@ -110,14 +110,14 @@ def _copy_heads(parent: PreTrainedModel, model: PreTrainedModel) -> None:
 
 
 def _corpora(configs: list[PreTrainedConfig], corpora: list[Corpus]) -> list[dict[str, str]]:
-    """A model inherits the terms of every checkpoint that went into it."""
+    """The credit and terms of these corpora, and of those behind every checkpoint that goes into the model."""
     entries = [entry for config in configs for entry in config.trained_on or []]
     entries += [{"name": corpus.name, "credit": corpus.credit, "terms": corpus.terms} for corpus in corpora]
     return [entry for index, entry in enumerate(entries) if entry not in entries[:index]]
 
 
 def _longest_input(encoder: PreTrainedModel, default: int) -> int:
-    """RoBERTa's family counts positions from after its padding index."""
+    """The most subwords that the encoder takes. RoBERTa's family counts positions from after its padding index."""
     positions = getattr(getattr(encoder, "embeddings", None), "position_embeddings", None)
     padding_index = getattr(positions, "padding_idx", None)
     reserved = 0 if padding_index is None else padding_index + 1

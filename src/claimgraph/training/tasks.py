@@ -40,7 +40,7 @@ class Task:
         return scores
 
     def validated_on(self, rows: Sequence[dict[str, Any]]) -> "Task":
-        """With the measures that these essays have labels for."""
+        """A copy with the measures that these essays have labels for."""
         if not (self.settings["scheme"]["element_types"] and any(map(has_elements, rows))):
             return self
         if any(map(has_graph, rows)):
@@ -53,7 +53,7 @@ def has_elements(row: dict[str, Any]) -> bool:
 
 
 def has_graph(row: dict[str, Any]) -> bool:
-    """An essay with elements and no component has no graph, rather than an empty one."""
+    """Whether a row has a gold graph. One with elements and no component has none, rather than an empty one."""
     return bool(row["components"]) or not has_elements(row)
 
 

@@ -66,7 +66,7 @@ def training_arguments(recipe: Recipe) -> TrainingArguments:
 
 
 def _uses_bf16(recipe: Recipe, use_cpu: bool) -> bool:
-    """`auto` gives way to a precision that the recipe or the launcher names."""
+    """Whether to train in bf16. `auto` gives way to a precision that the recipe or the launcher names."""
     if recipe.bf16 != "auto":
         return recipe.bf16
     is_named = getattr(recipe, "fp16", False) or os.environ.get("ACCELERATE_MIXED_PRECISION", "no") != "no"
@@ -74,7 +74,7 @@ def _uses_bf16(recipe: Recipe, use_cpu: bool) -> bool:
 
 
 def _has_fast_bf16(use_cpu: bool) -> bool:
-    """Without instructions for it, bf16 is slower than fp32."""
+    """Whether the hardware has instructions for bf16. Without them it is slower than fp32."""
     if use_cpu:
         return torch.cpu._is_avx512_bf16_supported()
     return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -89,7 +89,7 @@ class _CountEpochs(TrainerCallback):
 
 
 class GraphTrainer(Trainer):
-    """The main process calls `after_save` with each checkpoint and its step."""
+    """Trains any of the models. The main process calls `after_save` with each checkpoint and its step."""
 
     def __init__(
         self,
@@ -175,7 +175,7 @@ class GraphTrainer(Trainer):
 
     @torch.no_grad()
     def _losses(self, rows: Rows) -> list[float]:
-        """One for each essay."""
+        """The validation loss of each essay."""
         examples = as_examples(rows, self.model)
         return [self.model(**self._prepare_inputs(self._batch([example])))["loss"].item() for example in examples]
 
@@ -192,7 +192,7 @@ class GraphTrainer(Trainer):
 
 
 def results_at(trainer: GraphTrainer, step: int) -> dict[str, Any]:
-    """`kept` and `validation` describe the weights of that step, and are None if those were not scored."""
+    """A step's results. `kept` and `validation` describe its weights, and are None if those were not scored."""
     history = {entry["step"]: entry for entry in trainer.state.log_history if "validation" in entry}
     epochs = {
         scored: {"epoch": entry["epoch"], **{measure: entry[f"eval_{measure}"] for measure in trainer.task.measures}}
