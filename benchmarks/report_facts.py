@@ -42,13 +42,10 @@ def compare(predicted: Graph, gold: Graph) -> Iterator[tuple[str, Counts]]:
     statements = partial(by_statement, document)
     right, stated, _, _ = statements([ours.thesis] if ours.thesis else [], theirs.theses)
     yield "The thesis, as quoted in the summary (essays)", (right, stated, right, bool(theirs.theses))
-    yield "Statements of the thesis", statements(ours.theses, theirs.theses)
     yield "Claims with no support", statements(ours.unsupported, theirs.unsupported)
     yield "Has a claim with no support (essays)", by_essay(ours.unsupported, theirs.unsupported)
-    yield "Counter-arguments", statements(ours.counter_arguments, theirs.counter_arguments)
     yield "Has a counter-argument (essays)", by_essay(ours.counter_arguments, theirs.counter_arguments)
     yield "Has no counter-argument (essays)", by_essay(not ours.counter_arguments, not theirs.counter_arguments)
-    yield "Answered counter-arguments", statements(ours.answers, theirs.answers)
     yield "Answers a counter-argument (essays)", by_essay(ours.answers, theirs.answers)
 
     twin = {a.id: b for a in predicted.components for b in gold.components if overlap(document, a, b)}

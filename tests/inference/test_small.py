@@ -5,7 +5,7 @@ import pytest
 import claimgraph
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.model_code.processing_words import split_words
-from support import ESSAY, sample_graphs
+from support import ESSAY, ROOT, sample_graphs
 
 
 def argument(parsed):
@@ -31,3 +31,18 @@ def test_small_finds_most_of_the_sample_essays_arguments():
 def test_typography_does_not_change_the_argument(retype):
     text = ESSAY + "That is a café owner's view.\n"
     assert argument(claimgraph.parse(retype(text))) == argument(claimgraph.parse(text))
+
+
+def test_small_finds_the_thesis_and_the_elements_of_a_school_essay():
+    parsed = claimgraph.parse((ROOT / "examples" / "school-essay.txt").read_text(encoding="utf-8"))
+    assert [element.type for element in parsed.elements] == [
+        "Lead", "Position", "Claim", "Evidence", "Counterclaim", "Rebuttal", "Concluding Statement",
+    ]  # fmt: skip
+    row = parsed.summary()
+    assert "start an hour later" in row["thesis"] and row["counter_argument_found"] and row["answer_found"]
+
+
+def test_a_first_line_that_is_a_sentence_is_found_as_the_thesis():
+    first = "Schools should start an hour later."
+    text = f"{first}\nTeenagers learn less when they are tired, as tests show.\nSo a later start would help everyone."
+    assert claimgraph.parse(text).summary()["thesis"] == first

@@ -47,6 +47,7 @@ def test_an_ensemble_of_twins_is_their_model_and_one_of_others_is_neither():
     tiny, small = (structure(claimgraph.load(model)(ESSAY)) for model in (FROZEN / "parser-v1", "small"))
     assert structure(ensemble([FROZEN / "parser-v1"] * 2)(ESSAY)) == tiny
     assert structure(ensemble([FROZEN / "parser-v1", "small"])([ESSAY, ""])[0]) != tiny != small
+    assert ensemble(["small", FROZEN / "parser-v1"])(ESSAY).elements == claimgraph.parse(ESSAY).elements != ()
     with pytest.raises(ClaimgraphError, match="one scheme"):
         ensemble([FROZEN / "parser-v1", FROZEN / "tagger-v1"])
 

@@ -33,7 +33,7 @@ from claimgraph.model_code.settings import ParserSettings
 
 @dataclass(frozen=True)
 class _Ensemble(ParserPredictor):
-    """Each stage gives the mean of the members' log-probabilities. Each member keeps its own word vectors."""
+    """The graph's stages give the mean of the members' log-probabilities. Each member keeps its own word vectors."""
 
     members: Sequence[ParserPredictor] = ()
     known_elements: Mapping[str, tuple[Element, ...]] = field(default_factory=dict)  # by the essay's text
@@ -52,26 +52,26 @@ class _Ensemble(ParserPredictor):
 
 
 def ensemble(checkpoints: Sequence[str | Path], gold: Sequence[Graph] = ()) -> Parser:
-    """Several parsers as one. For the essays of `gold`, it uses their elements in place of its own."""
+    """Several parsers as one. Its elements are those of `gold`, for the essays there, and else the first parser's."""
     backends = [open_backend(find_checkpoint(checkpoint), "auto", None, None, None) for checkpoint in checkpoints]
     members: list[Any] = [backend.predict for backend in backends]
-    if not all(isinstance(member, ParserPredictor) and member.scheme == members[0].scheme for member in members):
+    schemes = [replace(member.scheme, element_types=[]) for member in members if isinstance(member, ParserPredictor)]
+    if len(schemes) < len(members) or any(scheme != schemes[0] for scheme in schemes):
         raise UsageError("an ensemble needs claimgraph-parser checkpoints with one scheme. Leave out the others.")
-
-    stages = {
-        name: _mean_stage([getattr(member, name) for member in members])
-        for name in ("span_stage", "element_stage")
-        if getattr(members[0], name)
+    first = members[0]
+    calibration = {"elements": (first.settings.calibration or {}).get("elements", {})}
+    own = {
+        "span_stage": _mean_stage([member.span_stage for member in members]),
+        "element_stage": first.element_stage and _mean_stage([first.element_stage]),
+        "settings": ParserSettings.of(vars(first.settings) | {"calibration": calibration}),
     }
-    known = {graph.text: graph.elements for graph in gold}
-    settings = ParserSettings.of(vars(members[0].settings) | {"calibration": None})
-    predict = _Ensemble(**vars(members[0]) | stages | {"settings": settings}, members=members, known_elements=known)
+    predict = _Ensemble(**vars(first) | own, members=members, known_elements={g.text: g.elements for g in gold})
     return Parser(min(backends, key=lambda backend: backend.calls)._replace(predict=predict))
 
 
 def _mean_stage(stages: list[Stage]) -> Stage:
     def run(word_vectors: list[np.ndarray], **inputs: np.ndarray) -> dict[str, np.ndarray]:
-        outputs = [stage(word_vectors=own, **inputs) for stage, own in zip(stages, word_vectors, strict=True)]
+        outputs = [stage(word_vectors=own, **inputs) for stage, own in zip(stages, word_vectors, strict=False)]
         return {name: _mean([output[name] for output in outputs]) for name in outputs[0]}
 
     return run
