@@ -79,6 +79,7 @@ def test_a_pasted_essay_gives_its_report_and_its_graph_and_markup_stays_text(pag
     page.get_by_label("Essay", exact=True).fill(text)
     page.get_by_role("button", name="Show the argument", exact=True).click()
     frame = page.frame_locator("iframe")
+    frame.get_by_label("Argument map").check()
     frame.locator(".node.thesis").first.hover()
     expect(frame.locator("mark.lit")).to_have_text("city centres should be closed to cars")
     assert MARKUP in "".join(frame.locator(".text").all_text_contents())

@@ -5,6 +5,7 @@ import json
 import subprocess
 import textwrap
 import unicodedata
+from dataclasses import replace
 from html import escape
 
 import docx
@@ -19,7 +20,7 @@ from claimgraph.inputs.essays import SUFFIXES, read_essays
 from claimgraph.inputs.sources import ReadOptions, find_sources
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_words import split_words
-from claimgraph.model_code.scheme import ESSAY_SCHEME
+from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS
 from claimgraph.report.outputs import Output
 from support import ESSAY, graph, sample_graphs
 
@@ -43,7 +44,7 @@ def seen(text):
 
 def argument(text):
     parsed = claimgraph.parse(text)
-    assert ESSAY_SCHEME.problems(parsed) == []
+    assert replace(ESSAY_SCHEME, element_types=SCHOOL_ELEMENTS).problems(parsed) == []
     components = [([word.form for word in split_words(c.text)], c.type, c.stance) for c in parsed.components]
     return components, [(r.source, r.target, r.type) for r in parsed.relations]
 

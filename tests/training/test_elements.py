@@ -48,7 +48,10 @@ def test_one_recipe_learns_graphs_from_one_corpus_and_elements_from_others(tiny_
             assert spans(parser(essay["text"]).to_dict()["elements"]) == spans(essay["elements"])
         *theses, claim, premise = parser(FORUM["text"]).components
         assert {thesis.type for thesis in theses} == {"MajorClaim"}
-        assert (claim.text, claim.stance, premise.text) == ("it is cheap", "For", "it is only water")
+        assert [(c.type, c.text) for c in (claim, premise)] == [
+            ("Claim", "it is cheap"),
+            ("Premise", "it is only water"),
+        ]
     trained_on = json.loads((tmp_path / "run" / "config.json").read_bytes())["trained_on"]
     assert [entry["name"] for entry in trained_on] == ["forum", "school", "closing"]
     assert str(tmp_path) not in (tmp_path / "run" / "README.md").read_text()
