@@ -52,7 +52,7 @@ class Scorer:
         baseline: Iterable[Any] | None = None,
     ) -> dict[str, Any]:
         """What `claimgraph score --json` prints. The lists are paired by position."""
-        references = [_checked_gold(gold, number) for number, gold in enumerate(references, 1)]
+        references = _checked_gold(references)
         suited = protocol_for(references)
         if self.protocol == "auto":
             return replace(self, protocol=suited)(predictions, references, intervals=intervals, baseline=baseline)
@@ -83,7 +83,7 @@ class Scorer:
 
     def tallies(self, predictions: Iterable[Any], references: Iterable[Any]) -> list[Tally]:
         """The counts of each document. They hold no text, and any score can be had from them."""
-        return [self._tally(*pair) for pair in self._pairs(predictions, references)]
+        return [self._tally(*pair) for pair in self._pairs(predictions, _checked_gold(references))]
 
     def summarise(self, tallies: Sequence[Tally], *, intervals: bool = False) -> dict[str, Any]:
         scores: dict[str, Any] = {"protocol": self.protocol, "level": self.level, "documents": len(tallies)}
@@ -101,8 +101,8 @@ class Scorer:
         """The two levels by their suffix. They are fractions, since in floating point 0.57 * 100 is below 57."""
         return {f"_{100 * alpha:g}": Fraction(alpha).limit_denominator(10**6) for alpha in (1, self.alpha)}
 
-    def _pairs(self, predictions: Iterable[Any], references: Iterable[Any]) -> list[tuple[Annotation, Annotation]]:
-        predictions, references = list(predictions), list(references)
+    def _pairs(self, predictions: Iterable[Any], references: list[Any]) -> list[tuple[Annotation, Annotation]]:
+        predictions = list(predictions)
         if not references or len(predictions) != len(references):
             raise ScoringError(
                 f"there are {len(predictions)} predicted and {len(references)} gold documents. "
@@ -110,7 +110,6 @@ class Scorer:
             )
         pairs = []
         for number, (predicted, gold) in enumerate(zip(predictions, references, strict=True), 1):
-            gold = _checked_gold(gold, number)
             try:
                 pairs.append(self._pair(checked_graph(predicted), gold))
             except ScoringError as error:
@@ -154,11 +153,14 @@ class Scorer:
         return tally
 
 
-def _checked_gold(gold: Any, number: int) -> dict[str, Any]:
-    try:
-        return checked_graph(gold)
-    except ScoringError as error:
-        raise ScoringError(f"gold document {number}: {error}") from None
+def _checked_gold(references: Iterable[Any]) -> list[dict[str, Any]]:
+    checked = []
+    for number, gold in enumerate(references, 1):
+        try:
+            checked.append(checked_graph(gold))
+        except ScoringError as error:
+            raise ScoringError(f"gold document {number}: {error}") from None
+    return checked
 
 
 def _measure_scores(counts: np.ndarray, classes: list[str], *, with_accuracy: bool, intervals: bool) -> dict[str, Any]:

@@ -34,6 +34,9 @@ class Candidates(NamedTuple):
     types: np.ndarray
     features: np.ndarray
 
+    def log_scores(self, weights: np.ndarray) -> np.ndarray:
+        return log_sigmoid((self.features * weights[self.types]).sum(axis=1))
+
 
 def find_elements(
     document: Document, scores: dict[str, np.ndarray], types: Sequence[str], calibration: Mapping[str, Any]
@@ -43,7 +46,7 @@ def find_elements(
         np.array([calibration.get(name, UNCALIBRATED)[key] for name in types]) for key in UNCALIBRATED
     )
     found, elements = candidates(scores), []
-    log_scores = log_sigmoid((found.features * weights[found.types]).sum(axis=1))
+    log_scores = found.log_scores(weights)
     for index in choose(found, np.exp(log_scores), thresholds):
         start, end = document.offsets(document.body[found.starts[index] : found.stops[index]])
         name, score = types[found.types[index]], as_score(log_scores[index])
@@ -94,21 +97,12 @@ class Agreement:
     """Each Position holds a major claim, and every major claim lies in a Position or a Concluding Statement.
 
     A component in a Counterclaim is against the writer. One in a Position, a Claim or a Rebuttal is on the writer's
-    side if the element is gold; a predicted one is too often wrong.
-    `owners` has, for each word of the document, the index of its element, or -1.
+    side if the element is gold; a predicted one is too often wrong. `owners` is from `element_owners`.
     """
 
     document: Document
     elements: Sequence[Element]
     owners: np.ndarray
-
-    @classmethod
-    def of(cls, document: Document, elements: Sequence[Element]) -> "Agreement":
-        owners = np.full(len(document.words), -1)
-        for index, element in enumerate(elements):
-            words = document.touched(element.start, element.end)
-            owners[words.start : words.stop] = index
-        return cls(document, elements, owners)
 
     def with_thesis_spans(self, spans: Sequence[range]) -> list[range]:
         """A Position that holds no span gets its longest sentence as one, in place of those that this overlaps."""

@@ -11,7 +11,7 @@ from .decoding_forest import ROOT, best_forest
 from .decoding_scores import Stage, as_score, calibrated, run_word_stage, span_probabilities
 from .graph import Component, Element, Graph, Relation
 from .processing_document import Document
-from .processing_parser import IMPOSSIBLE, element_inputs, parser_passages, span_inputs
+from .processing_parser import IMPOSSIBLE, element_inputs, element_owners, parser_passages, span_inputs
 from .processing_tagger import best_tags, tags_to_spans
 from .processing_windows import WindowEncoder
 from .scheme import POSITION, Scheme
@@ -56,7 +56,9 @@ class ParserPredictor:
         roles, sought = self.scheme.roles or None, bool(self.element_stage)
         graph = Graph(text=document.text, elements=elements, roles=roles, _sought_elements=sought)
         can_agree = POSITION in {*self.scheme.element_types, *(element.type for element in elements)}
-        agreement = Agreement.of(document, elements) if can_agree and self._thesis is not None else None
+        agreement = None
+        if can_agree and self._thesis is not None:
+            agreement = Agreement(document, elements, element_owners(document, elements))
         if given is not None:
             return self._with_components(graph, document, given, words, agreement)
         spans = [span for span in _find_spans(document, words) if len(span) >= self.settings.min_component_words]

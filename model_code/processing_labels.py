@@ -11,6 +11,7 @@ import numpy as np
 from .graph import Graph
 from .processing_document import Document
 from .processing_edu_ap import APPEND, DEFAULT, Block, edu_classes
+from .processing_parser import element_owners
 from .processing_words import split_sentences
 from .scheme import CONCLUSION, POSITION, Roles, Scheme
 
@@ -100,10 +101,7 @@ def element_labels(example: Example, scheme: Scheme) -> dict[str, np.ndarray] | 
 def _from_elements(example: Example, names: list[str]) -> dict[str, np.ndarray]:
     """Labels from gold elements. A word of a short element weighs more, since scoring counts elements."""
     document, elements = example.document, example.graph.elements
-    owners = np.zeros(len(document.words), dtype=np.int64)
-    for number, element in enumerate(elements, 1):
-        words = document.touched(element.start, element.end)
-        owners[words.start : words.stop] = number
+    owners = 1 + element_owners(document, elements)
     for word in range(1, len(owners)):  # raters often stop before an element's full stop
         if not owners[word] and not document.words[word].spaced and not document.words[word].form[0].isalnum():
             owners[word] = owners[word - 1]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .graph import Element
 from .processing_document import Document
 from .processing_layout import is_label
 from .processing_windows import Passage
@@ -59,6 +60,15 @@ def _role(index: int, prose: list[int]) -> str:
     if len(prose) < 2:
         return "essay"
     return {prose[0]: "introduction", prose[-1]: "conclusion"}.get(index, "body")
+
+
+def element_owners(document: Document, elements: Sequence[Element]) -> np.ndarray:
+    """For each word of the document, the index of its element, or -1."""
+    owners = np.full(len(document.words), -1)
+    for index, element in enumerate(elements):
+        words = document.touched(element.start, element.end)
+        owners[words.start : words.stop] = index
+    return owners
 
 
 def element_inputs(document: Document) -> dict[str, np.ndarray]:

@@ -27,14 +27,15 @@ def write_trees(graphs: Iterable[Graph], stream: TextIO) -> None:
     for number, graph in enumerate(graphs):
         if number:
             console.print()
-        console.print(_tree(graph))
+        document = Document.from_text(graph.text)
+        console.print(_tree(graph, document))
         if graph.elements:
-            console.print(_elements(graph))
+            console.print(_elements(graph, document))
 
 
-def _elements(graph: Graph) -> Tree:
+def _elements(graph: Graph, document: Document) -> Tree:
     """The thesis, counter-argument and answer that the elements show, and then the first words of each element."""
-    facts, root = find_facts(graph, Document.from_text(graph.text)), Tree(Text("Elements", "bold"), guide_style="dim")
+    facts, root = find_facts(graph, document), Tree(Text("Elements", "bold"), guide_style="dim")
     if facts.from_elements:
         thesis = printable(facts.thesis.text) if facts.thesis else "none found"
         label = Text.assemble(("Thesis: ", _THESIS_STYLE), thesis, _doubt(facts.theses))
@@ -52,10 +53,10 @@ def _doubt(passages: Sequence[Passage] | None) -> tuple[str, str]:
     return " (unsure)" if passages and all(map(is_unsure, passages)) else "", "yellow"
 
 
-def _tree(graph: Graph) -> Tree:
+def _tree(graph: Graph, document: Document) -> Tree:
     """A component with several links is shown once, with a number, and is referred to by it elsewhere."""
     heading = Text.assemble((printable(graph.id or "essay"), "bold"))
-    if title := Document.from_text(graph.text).title_text:  # shown, since no component is sought in it
+    if title := document.title_text:  # shown, since no component is sought in it
         heading.append(f": {printable(title)}")
     root = Tree(heading, guide_style="dim")
     if not graph.components:

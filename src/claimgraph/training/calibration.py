@@ -75,7 +75,7 @@ def _element_calibration(essays: list[_Essay], names: list[str]) -> dict[str, An
     features, types = (np.concatenate([getattr(e.found, name) for e in essays]) for name in ("features", "types"))
     right = np.concatenate([essay.matches >= 0 for essay in essays])
     weights = np.array([_regression(features[types == own], right[types == own]) for own in range(len(names))])
-    scores = [np.exp(log_sigmoid((essay.found.features * weights[essay.found.types]).sum(1))) for essay in essays]
+    scores = [np.exp(essay.found.log_scores(weights)) for essay in essays]
     thresholds = np.tile(UNCALIBRATED["thresholds"], (len(names), 1))
 
     def quality(place: tuple[int, ...], value: float) -> float:

@@ -58,11 +58,11 @@ def ensemble(checkpoints: Sequence[str | Path], gold: Sequence[Graph] = ()) -> P
     schemes = [replace(member.scheme, element_types=[]) for member in members if isinstance(member, ParserPredictor)]
     if len(schemes) < len(members) or any(scheme != schemes[0] for scheme in schemes):
         raise UsageError("an ensemble needs claimgraph-parser checkpoints with one scheme. Leave out the others.")
-    first = members[0]
+    first, stage = members[0], members[0].element_stage
     calibration = {"elements": (first.settings.calibration or {}).get("elements", {})}
     own = {
         "span_stage": _mean_stage([member.span_stage for member in members]),
-        "element_stage": first.element_stage and _mean_stage([first.element_stage]),
+        "element_stage": stage and (lambda word_vectors, **inputs: stage(word_vectors=word_vectors[0], **inputs)),
         "settings": ParserSettings.of(vars(first.settings) | {"calibration": calibration}),
     }
     predict = _Ensemble(**vars(first) | own, members=members, known_elements={g.text: g.elements for g in gold})
@@ -71,7 +71,7 @@ def ensemble(checkpoints: Sequence[str | Path], gold: Sequence[Graph] = ()) -> P
 
 def _mean_stage(stages: list[Stage]) -> Stage:
     def run(word_vectors: list[np.ndarray], **inputs: np.ndarray) -> dict[str, np.ndarray]:
-        outputs = [stage(word_vectors=own, **inputs) for stage, own in zip(stages, word_vectors, strict=False)]
+        outputs = [stage(word_vectors=own, **inputs) for stage, own in zip(stages, word_vectors, strict=True)]
         return {name: _mean([output[name] for output in outputs]) for name in outputs[0]}
 
     return run
