@@ -1,29 +1,28 @@
-# The bundled `base` parser: a low-rank adapter on roberta-base. `make base` trains, calibrates and packs it.
+# The last step of `make base`: the same adapter learns school essays too. The model's settings are inherited.
 format_version: 1
 model_type: claimgraph-parser
-encoder: FacebookAI/roberta-base
+init_from: runs/base-graphs
 corpus: aaec
+extra_corpus: ../runs/labelled-essays
+extra_per_epoch: 1500
 output_dir: runs/base
 
-read_title: false
-min_component_words: 3
-structured_loss: true
 adapter_rank: 32
+continue_adapter: true
 adapter_int8: true
 
-one_block: 0.08
-drop_thesis: 0.06
-misspell: 0.02
+one_block: 0.12
+drop_thesis: 0.04
+misspell: 0.01
 
-num_train_epochs: 16
+num_train_epochs: 5
 per_device_train_batch_size: 3
-learning_rate: 6.0e-4
-head_learning_rate: 1.0e-3
-warmup_steps: 0.06
+learning_rate: 5.0e-4
+head_learning_rate: 1.2e-3
+warmup_steps: 0.04
 attention_dropout: 0
-eval_strategy: steps
-eval_steps: 192
+hidden_dropout: 0
 save_strategy: steps
-save_steps: 192
+save_steps: 100
 load_best_model_at_end: false
 seed: 0

@@ -43,8 +43,9 @@ def int8_rows(matrix: np.ndarray, least_peaks: np.ndarray | float = 0.0) -> tupl
     return np.round(matrix / scales).astype(np.int8), scales
 
 
-def has_adapter(weights: Weights) -> bool:
-    return any(name.endswith(_A) for name in weights)
+def factors_of(weights: Weights) -> Weights:
+    """The adapter's factors; none if the whole encoder was trained."""
+    return {name: tensor for name, tensor in weights.items() if name.endswith((_A, _B))}
 
 
 def split_adapter(weights: Weights, encoder: str, revision: str | None) -> tuple[Weights, dict[str, Any]]:

@@ -18,14 +18,14 @@ from claimgraph.checkpoints.bundles import (
     WEIGHTS,
     has_onnx_form,
 )
-from claimgraph.checkpoints.compact import compact, has_adapter, split_adapter
+from claimgraph.checkpoints.compact import compact, factors_of, split_adapter
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.files import replacing, write_json, write_text
 
 
 def pack(checkpoint: Path, bundle: Path) -> None:
     weights = load_file(checkpoint / "model.safetensors")
-    if has_adapter(weights):
+    if factors_of(weights):
         recipe = yaml.safe_load((checkpoint / "recipe.yaml").read_bytes())
         weights, record = split_adapter(weights, read_config(checkpoint)["encoder_name"], recipe["encoder_revision"])
         write_json(bundle / ENCODER_FILE, record)

@@ -11,6 +11,8 @@ from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 
+from claimgraph.checkpoints.compact import Weights
+
 _Rounded = tuple[Tensor, Tensor]  # int8 [n, m], and each row's scale [n, 1]
 
 
@@ -25,6 +27,15 @@ def add_adapter(encoder: nn.Module, rank: int) -> None:
         if isinstance(module, LoraLayer):
             module.register_state_dict_post_hook(_merge)
             module.register_load_state_dict_pre_hook(_unmerge)
+
+
+@torch.no_grad()
+def take_up_factors(model: nn.Module, factors: Weights) -> None:
+    """Go on with an adapter that is merged into the frozen weights, so that the result is again one adapter."""
+    model.load_state_dict(model.state_dict() | {name: torch.from_numpy(factor) for name, factor in factors.items()})
+    for layer in model.modules():
+        if isinstance(layer, LoraLayer):
+            layer.base_layer.weight -= layer.get_delta_weight("default")
 
 
 @torch.no_grad()

@@ -91,6 +91,7 @@ class Recipe(_ModelSettings):
     hidden_dropout: float | None = _field(None, "The same for its other dropout.", ge=0, lt=1)
     freeze_word_embeddings: bool = _field(False, "Faster, and keeps unseen words in line with seen ones.")
     adapter_rank: int | None = _field(None, "Train a low-rank adapter on a frozen encoder. It is saved merged.", gt=0)
+    continue_adapter: bool = _field(False, "Train the adapter of `init_from` further, and not a new one on top of it.")
     adapter_int8: bool = _field(False, "Multiply by the frozen weights in 8 bits, in fp32 runs on a CPU with VNNI.")
     early_stopping_patience: int | None = _field(None, "Stop after this many epochs without a better score.", gt=0)
     seed: int = _field(0, "For new weights, the order of essays and their variations.", ge=0, lt=2**32)
@@ -112,6 +113,8 @@ class Recipe(_ModelSettings):
                 raise ValueError(f"{name} is among the settings of {model_type}. Remove it, or set model_type")
         if self.adapter_int8 and not self.adapter_rank:
             raise ValueError("adapter_int8 needs an adapter. Remove it, or set adapter_rank")
+        if self.continue_adapter and not (self.adapter_rank and self.init_from):
+            raise ValueError("continue_adapter needs init_from and its adapter_rank. Remove it, or set both")
         if self.drop_title + self.one_block > 1:
             raise ValueError("drop_title and one_block are shares of the same essays. Keep their sum at most 1")
         check_shuffling(self.shuffling, self.shuffling_percent, self.level)

@@ -3,8 +3,11 @@
 from typing import Any
 
 import torch
+from safetensors.numpy import load_file
 from transformers import AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase, set_seed
 
+from claimgraph.checkpoints.bundles import COMPACT_FILE, WEIGHTS, bundled_names
+from claimgraph.checkpoints.compact import Weights, expand, factors_of
 from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.checkpoints.models import MODELS, load_model, quiet_loading
 from claimgraph.dataset_script.corpora import get_corpus
@@ -59,10 +62,22 @@ def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrain
     model.config.trained_on = _corpora(sources, [corpus, *map(get_corpus, recipe.extra_corpora)])
     model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
     if recipe.adapter_rank:
-        from claimgraph.training.adapter import add_adapter  # peft is slow to import
+        from claimgraph.training.adapter import add_adapter, take_up_factors  # peft is slow to import
 
         add_adapter(model.encoder, recipe.adapter_rank)
+        if recipe.continue_adapter:
+            take_up_factors(model, _parent_factors(str(recipe.init_from), recipe.adapter_rank))
     return model, tokenizer
+
+
+def _parent_factors(parent: str, rank: int) -> Weights:
+    if parent in bundled_names():  # its unpacked folder holds only the merged weights
+        factors = factors_of(expand(load_file(WEIGHTS / parent / COMPACT_FILE)))
+    else:
+        factors = factors_of(load_file(find_checkpoint(parent) / "model.safetensors"))
+    if {min(factor.shape) for factor in factors.values()} != {rank}:
+        raise ClaimgraphError(f"{parent} holds no adapter of rank {rank}. Remove continue_adapter, or set adapter_rank.")
+    return factors
 
 
 def _load_encoder(recipe: Recipe) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
