@@ -4,12 +4,13 @@ model_type: claimgraph-parser
 init_from: runs/base-graphs
 corpus: aaec
 extra_corpus: ../runs/labelled-essays
-extra_per_epoch: 1500
+extra_per_epoch: 1400
 output_dir: runs/base
 
 adapter_rank: 32
 continue_adapter: true
 adapter_int8: true
+bf16: false  # int8 is faster
 
 one_block: 0.12
 drop_thesis: 0.04
