@@ -7,7 +7,9 @@ from typing import NamedTuple
 import regex
 
 _HIDDEN = "\u200b"  # never part of a word's form, and ends no word
-_MAY_HAVE_MARKS = regex.compile(r"[*_#>`=]|\]\(|---")
+# A colour or cursor code, or a NUL, as text that was captured from a terminal or padded to a fixed width has.
+TERMINAL_CODE = regex.compile(r"\x1b\[[0-?]{0,40}[ -/]?[@-~]|\x1b\(B|\x00")
+_MAY_HAVE_MARKS = regex.compile(r"[*_#>`=\x00\x1b]|\]\(|---")
 _LINE_START, _LINE_END = r"(?<![^\r\n])", r"(?![^\r\n])"
 _EMPHASIS = (
     r"(?<![\w*\\])(?<mark>(?<open>\*{1,3}+|_{1,3}+|`))(?=[^\s*_`])"
@@ -17,6 +19,7 @@ _EMPHASIS = (
 _PATTERNS = [
     regex.compile(pattern, regex.DOTALL)
     for pattern in [
+        rf"(?<mark>{TERMINAL_CODE.pattern})",
         rf"\A(?<mark>---\r?\n\w+:.{{0,2000}}?\n---){_LINE_END}",  # front matter
         rf"{_LINE_START}\h{{0,3}}(?<mark>-{{3,}}|={{3,}}|\*{{3,}}|_{{3,}})\h*{_LINE_END}",  # a rule or an underline
         rf"{_LINE_START}\h{{0,3}}(?:(?<mark>>)\h?)+",  # a quotation
@@ -64,7 +67,7 @@ class Word(NamedTuple):
 
 
 def split_words(text: str) -> list[Word]:
-    """Split a text into words and punctuation. Markdown's marks are skipped, and a word may wrap at a hyphen."""
+    """Split a text into words and punctuation. Markdown's marks and terminal codes are skipped."""
     text = hide_markup(text)
     words: list[Word] = []
     previous_end = 0

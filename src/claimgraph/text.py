@@ -1,17 +1,20 @@
 """Plain text: read it as people save it, within limits, and make it safe to show."""
 
 import json
+import logging
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import ZipFile
 
+import regex
 from charset_normalizer import from_bytes
 from charset_normalizer.utils import identify_sig_or_bom
 
 from claimgraph.errors import ClaimgraphError, reading
+from claimgraph.model_code.processing_words import TERMINAL_CODE
 
 MAX_CHARACTERS = 1_000_000
 MAX_TEXT_BYTES = 4 * MAX_CHARACTERS + 4  # in UTF-32, after a byte order mark
@@ -27,6 +30,16 @@ _GARBLED = re.compile("â€|Ã[\xa0-\xbf]|[a-z][ÕŽ]|[À-ÿ]{5}")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _REMEDY = "Save it as UTF-8 text, or name its encoding with --encoding."
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_BINARY = re.compile("[\x00-\x08\x0e-\x1a]+")
+_MAX_BINARY_SHARE = 0.03
+_NOT_SPACE = re.compile(r"\S")
+# Outside JSON's strings: a comma after the last item, a terminal's codes, and the byte order marks of joined files.
+_LEFTOVERS = regex.compile(
+    rf'"(?:[^"\\]++|\\.)*+"?(*SKIP)(*FAIL)|,(?=\s*+(?:[\]}}]|\Z))|{TERMINAL_CODE.pattern}|\ufeff', regex.DOTALL
+)
+_NOT_JSON = {"//": "it has a comment", "/*": "it has a comment", "```": "it has a Markdown code fence"}
+
+logger = logging.getLogger(__name__)
 
 
 def too_long(name: str) -> ClaimgraphError:
@@ -115,31 +128,88 @@ def decode_rest(text: str, name: str) -> str:
 
 
 def read_objects(path: Path, encoding: str | None = None) -> Iterator[tuple[int, dict[str, Any]] | ClaimgraphError]:
-    """The objects of a JSON Lines file with their line numbers, and for each line that is none, its error."""
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        name = f"{path}, line {number}"
-        if not (line := line.lstrip("\ufeff").strip()):  # files that were joined keep their byte order marks
-            continue
-        try:
-            value = json.loads(decode_rest(line, name), strict=False)
-        except ClaimgraphError as error:
-            yield error
-        except (ValueError, RecursionError) as error:
-            cause = error.msg if isinstance(error, json.JSONDecodeError) else "it is too large or too deep"
-            yield ClaimgraphError(f"{name} is not valid JSON ({cause}). Write one whole object on each line.")
+    """The objects of a JSON Lines file with their line numbers, and for each line that is none, its error.
+
+    A file that holds a JSON list, or indented objects, is read whole, and its objects are numbered from 1.
+    """
+    is_by_line = is_json_lines(path, encoding)
+    values = _line_values(path, encoding) if is_by_line else enumerate(read_json_values(path, encoding), 1)
+    for number, value in values:
+        if isinstance(value, dict):
+            yield number, value
+        elif isinstance(value, ClaimgraphError):
+            yield value
         else:
-            remedy = 'Write each line like {"text": "…"}.'
-            yield (number, value) if isinstance(value, dict) else ClaimgraphError(f"{name} is no JSON object. {remedy}")
+            name = f"{path}, {'line' if is_by_line else 'entry'} {number}"
+            yield ClaimgraphError(f'{name} is no JSON object. Write each one like {{"text": "…"}}.')
+
+
+def is_json_lines(path: Path, encoding: str | None = None) -> bool:
+    """Whatever the suffix says, a file is not JSON Lines if it begins with a list or with a brace alone."""
+    first = next(filter(None, map(_strict_json, read_lines(path, encoding))), "")
+    return first != "{" and not first.startswith("[")
+
+
+def read_json_values(path: Path, encoding: str | None = None) -> list[Any]:
+    """The values in a JSON file, which may hold several, one after another. A list counts as its items."""
+    with reading(path, "text"):
+        text = _LEFTOVERS.sub(" ", decode(path.read_bytes(), str(path), encoding))
+    decoder, position, values = json.JSONDecoder(strict=False), 0, []
+    while start := _NOT_SPACE.search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise ClaimgraphError(
+                f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({_cause(error)}). "
+                "Mend it, or write the file again."
+            ) from None
+        except (ValueError, RecursionError):
+            raise ClaimgraphError(f"{path} has a value that is too large or too deep. Write the file again.") from None
+        values += value if isinstance(value, list) else [value]
+    return values
+
+
+def _line_values(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(map(_strict_json, read_lines(path, encoding)), 1):
+        name = f"{path}, line {number}"
+        try:
+            if line:
+                yield number, json.loads(decode_rest(line, name), strict=False)
+        except ClaimgraphError as error:
+            yield number, error
+        except (ValueError, RecursionError) as error:
+            cause = _cause(error) if isinstance(error, json.JSONDecodeError) else "it is too large or too deep"
+            yield number, ClaimgraphError(f"{name} is not valid JSON ({cause}). Write one whole object on each line.")
+
+
+def _strict_json(line: str) -> str:
+    return _LEFTOVERS.sub(" ", line).strip()
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    found = (cause for start, cause in _NOT_JSON.items() if error.doc.startswith(start, error.pos))
+    return next(found, error.msg)
 
 
 def _require_plain(text: str, name: str) -> None:
     for signature, kind in _SIGNATURES.items():
         if text.startswith(signature):
             raise ClaimgraphError(f"{name} is not plain text but {kind}. Give the file by a name with its own suffix.")
-    if "\0" in text:
+    # A stray NUL, or a run of them that pads a field, does not make a text binary.
+    if "\0" in text and (not text.strip("\0") or len(_BINARY.findall(text)) > 1 + len(text) * _MAX_BINARY_SHARE):
         raise ClaimgraphError(
-            f"{name} is not plain text: it has a NUL byte, as binary files and unmarked UTF-16 do. {_REMEDY}"
+            f"{name} is not plain text: it has many NUL bytes, as binary files and unmarked UTF-16 do. {_REMEDY}"
         )
+
+
+def warn_unread(name: object, kinds: Sequence[str]) -> None:
+    """Say which parts of a document are missing from its text."""
+    if kinds:
+        logger.warning(f"{name}: left out of the essay: {', '.join(kinds)}.")
+
+
+def without_terminal_codes(text: str) -> str:
+    return TERMINAL_CODE.sub("", text)
 
 
 def printable(text: str) -> str:

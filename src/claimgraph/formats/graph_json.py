@@ -2,44 +2,27 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.base import Format, Graphs, Records
-from claimgraph.text import read_objects, read_text
+from claimgraph.text import is_json_lines, read_json_values, read_objects
 
 # Characters that UTF-8 cannot hold, or that some readers take for the end of a line.
 _NEEDS_ESCAPE = re.compile("[\ud800-\udfff\x85\u2028\u2029]")
-_NOT_SPACE = re.compile(r"\S")
 
 
 def read_json(path: Path) -> Records:
-    """The file may hold several values, one after another, and each may be a list."""
-    entries = [entry for value in _values(path) for entry in (value if isinstance(value, list) else [value])]
+    entries = read_json_values(path)
     return [(f"{path}, entry {n}" if len(entries) > 1 else str(path), entry) for n, entry in enumerate(entries, 1)]
 
 
 def read_json_lines(path: Path) -> Records:
+    unit = "line" if is_json_lines(path) else "entry"
     for item in read_objects(path):
-        yield item if isinstance(item, ClaimgraphError) else (f"{path}, line {item[0]}", item[1])
-
-
-def _values(path: Path) -> Iterator[Any]:
-    text = read_text(path)
-    decoder, position = json.JSONDecoder(), 0
-    while start := _NOT_SPACE.search(text, position):
-        try:
-            value, position = decoder.raw_decode(text, start.start())
-        except json.JSONDecodeError as error:
-            raise ClaimgraphError(
-                f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
-                "Mend it, or write the file again."
-            ) from None
-        except (ValueError, RecursionError):
-            raise ClaimgraphError(f"{path} has a value that is too large or too deep. Write the file again.") from None
-        yield value
+        yield item if isinstance(item, ClaimgraphError) else (f"{path}, {unit} {item[0]}", item[1])
 
 
 def write_json_lines(graphs: Graphs, stream: TextIO) -> None:

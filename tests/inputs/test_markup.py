@@ -1,0 +1,40 @@
+import pytest
+
+from claimgraph import ClaimgraphError
+from claimgraph.inputs.markup import has_markup, html_text
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ('<p dir="ltr">Tea</p><p><br></p><p>It is\n  warm &amp; calm.<br></p>', "Tea\n\nIt is warm & calm."),
+        ("<P><b>T</b><span>ea</span> isn&#39;t <i>cold</i>.<o:p></o:p></P>", "Tea isn't cold."),
+        ("Tea<br>is warm.<br /><br />Drink it.", "Tea\nis warm.\n\nDrink it."),
+        ("<b>Tea</b>\r\nIt is warm, and 1 < 2.", "Tea\nIt is warm, and 1 < 2."),
+        ("Tea &amp; cake\n<my name>", "Tea & cake\n<my name>"),
+        ("<p>Tea<p>Milk", "Tea\n\nMilk"),
+        ("<ul><li>Tea</li><li>Milk</li></ul><table><tr><td>a</td><td>b</td></tr></table>", "Tea\n\nMilk\n\na\n\nb"),
+        ("<html><head><title>Page</title><style>p {}</style></head><body>T<!-- a -->ea</body></html>.", "Tea."),
+        ("<p>\x1b[1mTea\0 \ud83d</p><script>go()</script>", "Tea \ufffd"),
+        ("<p>" + "<font>a" * 1000 + "</p>", "a" * 1000),
+        ("<p></p>", ""),
+    ],
+)
+def test_markup_gives_the_text_that_a_browser_shows(markup, text, caplog):
+    assert has_markup(markup) and html_text(markup) == text and not caplog.text
+
+
+@pytest.mark.parametrize("text", ["If a < b and b > c, go.", "The <p> tag is old.", "R&D; Q&A", "<me@example.org>"])
+def test_plain_text_has_no_markup(text):
+    assert not has_markup(text)
+
+
+def test_what_is_left_out_is_named(caplog):
+    markup = '<p>Tea<span style="DISPLAY: none"> secretly</span> is <del>cold</del>warm.<img src="a.png"></p>'
+    assert html_text(markup, "row 2") == "Tea is warm."
+    assert "row 2: left out of the essay: hidden text, deleted text, pictures." in caplog.text
+
+
+def test_markup_that_is_nested_too_deeply_is_refused_and_not_cut_short():
+    with pytest.raises(ClaimgraphError, match="row 2 cannot be read as HTML"):
+        html_text("<div>a" * 5000, "row 2")
