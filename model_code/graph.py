@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal
 
 SCHEMA_VERSION = 1
 
@@ -57,11 +57,26 @@ class Element:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Origin:
+    """Where a graph's essay came from, for the summary and the report. It is no part of graph JSON.
+
+    `file` is its path inside the folder or zip, and `columns` are the other cells of its row: the roster.
+    `problem` says why there is no result. Then the essay is blank, or was not read and has an empty graph.
+    """
+
+    file: str | None = None
+    columns: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    problem: str | None = None
+    state: Literal["read", "skipped", "failed"] = "read"  # only a failure makes a command exit with 1
+
+
+@dataclass(frozen=True, kw_only=True)
 class Graph:
     """A text with its components, in text order, and the relations between them.
 
     `elements` are a second reading of the same text, in text order too. They are empty for a model that has none.
     `roles` says what the labels mean, where their names do not; `Roles` lists its keys.
+    `meta` holds the cells that `--keep-column` chose from the essay's row. `origin` is filled in by the command line.
 
     >>> claim = Component(id=0, type="Claim", start=0, end=8, text="Ban cars")
     >>> Graph(text="Ban cars.", components=(claim,)).components[0].text
@@ -74,6 +89,8 @@ class Graph:
     relations: tuple[Relation, ...] = ()
     elements: tuple[Element, ...] = ()
     roles: Mapping[str, Any] | None = field(default=None, hash=False)
+    meta: Mapping[str, Any] | None = field(default=None, hash=False)
+    origin: Origin = field(default=Origin(), repr=False, compare=False)
     _sought_elements: bool = field(default=False, repr=False, compare=False)  # though perhaps none was found
 
     def to_dict(self) -> dict[str, Any]:
@@ -91,6 +108,7 @@ class Graph:
             "relations": [dict(vars(relation)) for relation in self.relations],
             **({"elements": elements} if elements or self._sought_elements else {}),
             **({"roles": dict(self.roles)} if self.roles else {}),
+            **({"meta": dict(self.meta)} if self.meta else {}),
         }
 
     def summary(self) -> dict[str, Any]:
@@ -99,7 +117,7 @@ class Graph:
         >>> Graph(text="Ban cars.").summary()["words"]
         2
         """
-        return import_module("claimgraph.report.facts").summarise(self)
+        return import_module("claimgraph.report.summary").summary_row(self)
 
     def _repr_html_(self) -> str | None:
         """The report, for a notebook. A checkpoint's copy of this file has no renderer beside it."""
@@ -138,6 +156,7 @@ class Graph:
             relations=relations,
             elements=tuple(Element(**_span_fields(item, text)) for item in data.get("elements") or ()),
             roles=data.get("roles") or None,
+            meta=meta if isinstance(meta := data.get("meta"), Mapping) and meta else None,
             _sought_elements=data.get("elements") is not None,
         )
 

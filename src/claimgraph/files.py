@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import pickle
 import re
 import secrets
 import shutil
@@ -11,7 +12,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any, Generic, TypeVar
 
 import platformdirs
 
@@ -20,6 +22,7 @@ from claimgraph.model_code.graph import Graph
 
 _UNSAFE = re.compile(r"[^\w .()-]|^[. ]|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", re.IGNORECASE)  # also on Windows
 _MAX_CHARACTERS = 55  # at four bytes each, these fit every file system
+T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
@@ -65,6 +68,34 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, data: Any) -> None:
     write_text(path, json.dumps(data, indent=2) + "\n")
+
+
+class Spool(Generic[T]):
+    """A list on disk, to fill once and then read any number of times. `spool()` makes one."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._length = file, 0
+
+    def append(self, item: T) -> None:
+        pickle.dump(item, self._file)
+        self._length += 1
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[T]:
+        self._file.seek(0)
+        return (pickle.load(self._file) for _ in range(self._length))
+
+
+@contextmanager
+def spool(items: Iterable[Any] = ()) -> Iterator[Spool[Any]]:
+    """Its file has no name, so only this process reads it, and it is gone when the process is."""
+    with TemporaryFile() as file:
+        kept = Spool[Any](file)
+        for item in items:
+            kept.append(item)
+        yield kept
 
 
 def cache_dir() -> Path:

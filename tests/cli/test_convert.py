@@ -20,7 +20,7 @@ def test_every_format_is_written_and_says_what_it_loses(cli, tmp_path, format):
 def test_the_suffix_chooses_the_format_and_an_unknown_one_is_wrong_usage(cli, tmp_path):
     assert cli("convert", GOLD, "-o", tmp_path / "out.DOT").code == 0
     assert (tmp_path / "out.DOT").read_text().startswith("digraph")
-    assert "no format has the suffix .xlsx" in cli("convert", GOLD, "-o", tmp_path / "out.xlsx").err
+    assert "no format has the suffix .ods" in cli("convert", GOLD, "-o", tmp_path / "out.ods").err
 
 
 def test_one_essay_as_aif_is_a_file_and_a_batch_needs_a_folder(cli):

@@ -15,7 +15,7 @@ from support import sample_graphs
 
 def read(path):
     [item] = read_essays(find_sources([path], SUFFIXES), ReadOptions())
-    return str(item) if isinstance(item, Exception) else item.text
+    return item.text if item.is_read else item.origin.problem
 
 
 def test_a_word_file_is_read_with_its_changes_accepted_and_its_tables_in_place(tmp_path):

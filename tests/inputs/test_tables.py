@@ -4,7 +4,6 @@ from itertools import islice
 import openpyxl
 import pytest
 
-from claimgraph import ClaimgraphError
 from claimgraph.inputs.essays import SUFFIXES, count_essays, read_essays
 from claimgraph.inputs.sources import ReadOptions, find_sources
 
@@ -19,7 +18,7 @@ def read(tmp_path):
         if content is not None:
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         items = read_essays(find_sources([tmp_path / name], SUFFIXES), ReadOptions(**options))
-        return [str(item).replace(f"{tmp_path}/", "") if isinstance(item, ClaimgraphError) else item for item in items]
+        return [(e.id, e.text) if e.is_read else e.origin.problem.replace(f"{tmp_path}/", "") for e in items]
 
     return read
 
@@ -143,4 +142,4 @@ def test_a_table_is_read_only_as_far_as_it_is_asked_for(tmp_path):
     assert len(list(islice(essays, 5))) == 5
     with path.open("a", encoding="utf-8") as stream:
         stream.write(QUOTED_B)
-    assert list(essays)[-1] == ("t-3002", B)
+    assert [(essay.id, essay.text) for essay in essays][-1] == ("t-3002", B)

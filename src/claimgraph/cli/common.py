@@ -2,13 +2,16 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, count
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
 
+from claimgraph.files import spool
+from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.graph import Graph
 from claimgraph.report.outputs import FORMATS, Output
 
@@ -24,9 +27,14 @@ FormatName = Annotated[
     str | None,
     typer.Option("--format", "-f", help=f"{', '.join(FORMATS)}. The default follows the suffix of -o, else is tree."),
 ]
-OutputPath = Annotated[
-    Path | None,
-    typer.Option("--output", "-o", help="Write to this file; for brat, or a batch as aif, to this new folder."),
+OutputPaths = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--output",
+        "-o",
+        help="Write to this file; for brat, or a batch as aif, to this new folder. .xlsx and .parquet hold the "
+        "summary. Repeat it to write several.",
+    ),
 ]
 
 T = TypeVar("T")
@@ -45,12 +53,33 @@ def with_progress(
     return tqdm(items, total=total, initial=done, unit="essay", disable=total < 2, leave=False)
 
 
-def write_batch(graphs: Iterator[Graph], output: Output, failures: list[str]) -> None:
-    """Save the graphs, and end the batch. If there is none, an earlier output stays as it is."""
-    written = count()
-    if (first := next(graphs, None)) is not None:
-        output.save((graph for graph, _ in zip(chain([first], graphs), written, strict=False)), failures)
-    end_batch(next(written), failures)
+def noting_failures(essays: Iterable[Essay], failures: list[str]) -> Iterator[Essay]:
+    """All the essays. The reason of each that failed is logged, and added to `failures`."""
+    for essay in essays:
+        if essay.origin.state == "failed":
+            logger.error(essay.origin.problem)
+            failures.append(str(essay.origin.problem))
+        yield essay
+
+
+def write_batch(graphs: Iterator[Graph], outputs: Sequence[Output], failures: list[str]) -> None:
+    """Save the graphs, and end the batch. If no essay was read, an earlier output stays as it is."""
+    written, start = 0, []
+
+    def counted(graphs: Iterable[Graph]) -> Iterator[Graph]:
+        nonlocal written
+        for graph in graphs:
+            written += graph.origin.state == "read"
+            yield graph
+
+    graphs = counted(graphs)
+    for graph in graphs:
+        start.append(graph)
+        if written:
+            with spool(chain(start, graphs)) if len(outputs) > 1 else nullcontext(chain(start, graphs)) as kept:
+                for output in outputs:
+                    output.save(kept, failures)
+    end_batch(written, failures)
 
 
 def end_batch(written: int, failures: list[str]) -> None:

@@ -5,22 +5,33 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from claimgraph.cli.common import Backend, Device, FormatName, Model, OutputPath, Threads, with_progress, write_batch
+from claimgraph.cli.common import (
+    Backend,
+    Device,
+    FormatName,
+    Model,
+    OutputPaths,
+    Threads,
+    noting_failures,
+    with_progress,
+    write_batch,
+)
 from claimgraph.errors import UsageError, require, without_failures
 from claimgraph.formats.reading import files_of, read_graphs
-from claimgraph.inputs.essays import SUFFIXES, TABLES, Essay, count_essays, is_batch, read_essays
+from claimgraph.inputs.essays import SUFFIXES, TABLES, count_essays, has_table, is_batch, read_essays
 from claimgraph.inputs.sources import STDIN, ReadOptions, find_sources
+from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.graph import Graph
 from claimgraph.report.outputs import Output
 
 _INPUTS_HELP = (
-    "txt, md, docx, PDF, CSV, TSV, xlsx, JSON Lines or Parquet files, folders of them, or - for standard input."
+    "txt, md, docx, PDF, CSV, TSV, xlsx, JSON Lines or Parquet files, folders or zips of them, or - for standard input."
 )
 
 
@@ -28,9 +39,16 @@ def parse(
     inputs: Annotated[list[Path] | None, typer.Argument(help=_INPUTS_HELP, readable=False)] = None,
     model: Model = "small",
     format: FormatName = None,
-    output: OutputPath = None,
+    output: OutputPaths = None,
     text_column: Annotated[str | None, typer.Option(help="A table's column of essays, if it is not obvious.")] = None,
     id_column: Annotated[str | None, typer.Option(help="A table's column of ids. The default is one named id.")] = None,
+    keep_column: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Keep only this column of a table in the summary, and put it in JSON too. Repeat it for more."
+        ),
+    ] = None,
+    prompt_column: Annotated[str | None, typer.Option(help="A table's column of each row's own --prompt.")] = None,
     separator: Annotated[str | None, typer.Option(help="Between the cells of CSV: a character, or tab.")] = None,
     encoding: Annotated[str | None, typer.Option(help="Of text that is neither Unicode nor Windows-1252.")] = None,
     prompt: Annotated[
@@ -45,36 +63,40 @@ def parse(
     if not inputs and sys.stdin.isatty():
         raise UsageError("no essay was given. Name a file or a folder, or pipe the text in.")
     arguments = inputs or [STDIN]
-    options = ReadOptions(text_column, id_column, "\t" if separator in ("tab", "\\t") else separator, encoding)
-    target = Output.chosen(format, output, is_batch(arguments))
+    separator = "\t" if separator in ("tab", "\\t") else separator
+    options = ReadOptions(text_column, id_column, separator, encoding, prompt_column, tuple(keep_column or ()))
+    targets = Output.several(format, output or [], is_batch(arguments))
     sources = find_sources(arguments, SUFFIXES)
-    if (text_column or id_column or separator) and not any(path.suffix.lower() in TABLES for _, path in sources):
+    if options.needs_table and not has_table(sources):
         raise UsageError(f"columns belong to a table, and no input is one. A table's name ends in {', '.join(TABLES)}.")
-    target.check([source.path for source in sources])
+    for target in targets:
+        target.check([source.path for source in sources if not source.skipped])
 
     def parsed(essays: Iterator[Essay]) -> Iterator[Graph]:
-        from claimgraph.inference.parser import load
+        for essay in essays:
+            if not essay.is_read:  # a mistyped name fails before the model is loaded
+                yield essay.named()
+                continue
+            from claimgraph.inference.essays import parse_essays
+            from claimgraph.inference.parser import load
 
-        if (first := next(essays, None)) is None:  # a mistyped name fails before the model is loaded
-            return
-        parser = load(model, backend=backend, device=device, threads=threads)
-        for_ids, for_texts = tee(chain([first], essays))
-        for graph, essay in zip(parser.stream((item.text for item in for_texts), prompt=prompt), for_ids, strict=True):
-            yield replace(graph, id=essay.id)
+            parser = load(model, backend=backend, device=device, threads=threads)
+            yield from parse_essays(parser, chain([essay], essays), prompt)
 
     failures: list[str] = []
-    essays = without_failures(read_essays(sources, options), failures)
+    essays = noting_failures(read_essays(sources, options), failures)
     total = partial(count_essays, sources, options)
-    if target.path and (target.path.is_file() or target.path.is_dir() or not target.path.exists()):
+    targets.sort(key=lambda target: not target.is_stored)
+    if targets[0].path and targets[0].is_stored:
         from claimgraph.cli.jobs import journal_for, run_job
 
-        journal = journal_for(target.path, sources, options, model, backend, prompt)
-        run_job(journal, target, essays, failures, parsed, total, resume=resume)
+        journal = journal_for(targets[0].path, sources, options, model, backend, prompt)
+        run_job(journal, targets, essays, failures, parsed, total, resume=resume)
     elif resume or int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise UsageError("only a job that writes to a file can resume, or run in several processes. Name one with -o.")
     else:
-        wanted = bool(target.path) or not sys.stdout.isatty()
-        write_batch(iter(with_progress(parsed(essays), total, wanted=wanted)), target, failures)
+        wanted = bool(targets[0].path) or not sys.stdout.isatty()
+        write_batch(iter(with_progress(parsed(essays), total, wanted=wanted)), targets, failures)
 
 
 def convert(
@@ -82,16 +104,17 @@ def convert(
         Path, typer.Argument(help="Graph JSON, brat, CoNLL, MRP or a Label Studio export: a file or a folder.")
     ],
     format: FormatName = None,
-    output: OutputPath = None,
+    output: OutputPaths = None,
 ) -> None:
     """Write annotated essays in another format, or as a report. No model is run."""
-    target = Output.chosen(format, output, input.is_dir())
+    targets = Output.several(format, output or [], input.is_dir())
     items = read_graphs(input)
     start = list(islice(items, 2))
-    target = replace(target, is_batch=target.is_batch or len(start) > 1)
-    target.check(files_of([input]))
+    targets = [replace(target, is_batch=target.is_batch or len(start) > 1) for target in targets]
+    for target in targets:
+        target.check(files_of([input]))
     failures: list[str] = []
-    write_batch(without_failures(chain(start, items), failures), target, failures)
+    write_batch(without_failures(chain(start, items), failures), targets, failures)
 
 
 def demo(

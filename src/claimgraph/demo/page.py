@@ -16,10 +16,11 @@ from typing import Any
 
 import gradio as gr
 
-from claimgraph.errors import ClaimgraphError, without_failures
+from claimgraph.errors import ClaimgraphError
+from claimgraph.inference.essays import parse_essays
 from claimgraph.inference.parser import Parser
-from claimgraph.inputs.essays import Essay, read_essays
-from claimgraph.inputs.sources import ReadOptions, Source
+from claimgraph.inputs.essays import SUFFIXES, read_essays
+from claimgraph.inputs.sources import ReadOptions, find_sources
 from claimgraph.model_code.graph import Graph
 from claimgraph.report.html import framed_report
 from claimgraph.report.outputs import FORMATS, Output
@@ -45,16 +46,13 @@ def parse_text(parser: Parser, text: str) -> Batch:
 
 def parse_files(parser: Parser, paths: Sequence[Path], options: ReadOptions) -> Batch:
     """Parse uploads. Messages name each by its file name, without the temporary folder that holds it."""
-    failures: list[str] = []
     with _warnings() as warnings:
-        items = read_essays([Source(path.stem, path) for path in paths], options)
-        essays: list[Essay] = list(islice(without_failures(items, failures), MAX_ESSAYS + 1))
+        essays = list(islice(read_essays(find_sources(paths, SUFFIXES, are_uploads=True), options), MAX_ESSAYS + 1))
     if len(essays) > MAX_ESSAYS:
         return Batch(failures=[f"This page takes up to {MAX_ESSAYS} essays. For more, use `claimgraph parse`."])
-    graphs = parser([essay.text for essay in essays])
-    for path in paths:
-        failures, warnings = ([line.replace(str(path), path.name) for line in lines] for lines in (failures, warnings))
-    return Batch([replace(graph, id=essay.id) for graph, essay in zip(graphs, essays, strict=True)], failures, warnings)
+    failures = [str(essay.origin.problem) for essay in essays if essay.origin.state == "failed"]
+    graphs = list(parse_essays(parser, essays)) if any(essay.is_read for essay in essays) else []
+    return Batch(graphs, failures, warnings)
 
 
 def save_download(batch: Batch, format: str, folder: Path) -> tuple[Path, list[str]]:

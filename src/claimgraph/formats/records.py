@@ -54,7 +54,7 @@ def as_graph(record: Item, name: str) -> Graph:
     if checked["elements"] is not None:
         elements = sorted(_placed(elements, "element", text, name), key=lambda item: item["start"])
         graph["elements"] = [item | {"text": None} for item in elements]
-    return Graph.from_dict(graph | {"roles": record.get("roles")})
+    return Graph.from_dict(graph | {"roles": record.get("roles"), "meta": record.get("meta")})
 
 
 def _placed(items: list[dict[str, Any]], kind: str, text: str, name: str) -> list[dict[str, Any]]:

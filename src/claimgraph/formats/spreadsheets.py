@@ -1,9 +1,17 @@
-"""CSV for a spreadsheet, with one row for each component."""
+"""Write a table as CSV, a workbook or Parquet, with text kept as text. `csv` has one row for each component."""
 
 import csv
-from collections.abc import Iterable, Iterator
-from typing import Any, TextIO
+import json
+import logging
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
 
+from claimgraph.errors import ClaimgraphError
+from claimgraph.files import replacing, spool
 from claimgraph.formats.base import Format, Graphs
 from claimgraph.formats.labels import by_source
 from claimgraph.model_code.graph import Graph
@@ -11,11 +19,25 @@ from claimgraph.model_code.graph import Graph
 EXCEL_ENCODING = "utf-8-sig"  # without a byte order mark, Excel reads a file in the system's encoding
 _COLUMNS = ["document", "component", "type", "stance", "start", "end", "text", "score"]
 _LINK_COLUMNS = {"parent": "target", "relation": "type", "relation_score": "score"}
+_FORMULA = re.compile(r"(?!-\d+([.,]\d+)?\Z)\s*[=+\-@]")  # a negative number is none
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x000D_ as a carriage return
+# What Excel holds.
+_MAX_ROWS, _MAX_COLUMNS, _MAX_CELL_UNITS, _MAX_EXACT = 1_048_576, 16_384, 32_767, 10**15
+_CUT = " [cut: too long for a cell]"
+_WIDTHS = {"id": 24, "thesis": 60, "text": 60, "file": 40, "problem": 40}
+_BATCH_ROWS = 10_000
+logger = logging.getLogger(__name__)
 
 
-def write_components(graphs: Graphs, stream: TextIO) -> None:
+class Sheet(NamedTuple):
+    header: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+
+
+def component_sheet(graphs: Graphs) -> Sheet:
     """A component with several parents lists them, and their relations, with semicolons between."""
-    write_rows([*_COLUMNS, *_LINK_COLUMNS], (row for graph in graphs for row in _component_rows(graph)), stream)
+    return Sheet([*_COLUMNS, *_LINK_COLUMNS], (row for graph in graphs for row in _component_rows(graph)))
 
 
 def _component_rows(graph: Graph) -> Iterator[list[Any]]:
@@ -26,16 +48,115 @@ def _component_rows(graph: Graph) -> Iterator[list[Any]]:
         yield [graph.id, item.id, item.type, item.stance, item.start, item.end, item.text, item.score, *lists]
 
 
-def write_rows(header: Iterable[str], rows: Iterable[Iterable[Any]], stream: TextIO) -> None:
-    writer = csv.writer(stream)
-    writer.writerow(header)
-    writer.writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+def write_csv(sheet: Sheet, stream: TextIO) -> None:
+    csv.writer(stream).writerows(map(_csv_cell, row) for row in chain([sheet.header], sheet.rows))
 
 
-def _as_text(cell: str) -> str:
+def _csv_cell(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + cell.replace("\0", "\ufffd")
+    if isinstance(value, int | float | None):
+        return value
+    text = _text(value)
+    return "'" * bool(_FORMULA.match(text)) + text.replace("\0", "\ufffd")
 
 
-_LOSES = ("the text between components", "an essay with none")
-CSV = Format("csv", ".csv", write_components, encoding=EXCEL_ENCODING, loses=_LOSES)
+def _text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else str(value)
+
+
+def write_workbook(sheet: Sheet, path: Path) -> None:
+    """Its header stays in view, and has buttons to sort and filter by."""
+    from openpyxl import Workbook
+    from openpyxl.utils import get_column_letter
+
+    with spool(sheet.rows) as rows, replacing(path) as temporary:
+        if len(rows) >= _MAX_ROWS or len(sheet.header) > _MAX_COLUMNS:
+            raise ClaimgraphError(
+                f"{path} would have {len(rows) + 1:,} rows and {len(sheet.header):,} columns, and a workbook holds "
+                f"{_MAX_ROWS:,} and {_MAX_COLUMNS:,}. Write .csv or .parquet."
+            )
+        workbook = Workbook(write_only=True)
+        page = workbook.create_sheet("Essays")
+        page.freeze_panes = "B2"
+        page.auto_filter.ref = f"A1:{get_column_letter(len(sheet.header))}{len(rows) + 1}"
+        for number, name in enumerate(sheet.header, 1):
+            page.column_dimensions[get_column_letter(number)].width = _WIDTHS.get(name, min(max(len(name) + 4, 20), 40))
+        for number, row in enumerate(chain([sheet.header], rows), 1):
+            page.append([_workbook_cell(page, value, f"{path}, row {number}") for value in row])
+        workbook.save(temporary)
+
+
+def _workbook_cell(page: Any, value: Any, name: str) -> Any:
+    """What Excel would change is written as text: a number of many digits, or a time with its zone."""
+    from openpyxl.cell import WriteOnlyCell
+
+    if value is None or value == "":
+        return None
+    if isinstance(value, int | float) and abs(value) < _MAX_EXACT:
+        return value
+    if isinstance(value, date | time | timedelta) and not getattr(value, "tzinfo", None):
+        return value
+    text = _LIKE_AN_ESCAPE.sub("_x005F_", _NOT_IN_XML.sub("\ufffd", _text(value).replace("\v", "\n")))
+    if len(units := text.encode("utf-16-le")) > 2 * _MAX_CELL_UNITS:
+        logger.warning(f"{name} has a text that is too long for a cell, and was cut. .csv and .parquet hold it whole.")
+        text = units[: 2 * (_MAX_CELL_UNITS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+    cell = WriteOnlyCell(page, text)
+    cell.data_type = "s"  # and never a formula, or an error such as #N/A
+    if _FORMULA.match(text):
+        cell.quotePrefix = True  # nor after the cell is edited
+    return cell
+
+
+def write_parquet(sheet: Sheet, path: Path) -> None:
+    """A column keeps its type if all its values have the same one, and is otherwise text."""
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    arrow_types = {
+        bool: pa.bool_(),
+        int: pa.int64(),
+        float: pa.float64(),
+        date: pa.date32(),
+        datetime: pa.timestamp("us"),
+    }
+    with spool(sheet.rows) as rows, replacing(path) as temporary:
+        found: list[set[type]] = [set() for _ in sheet.header]
+        for row in rows:
+            for kinds, value in zip(found, row, strict=True):
+                kinds.update([] if value in (None, "") else [_kind(value)])
+        found = [{float} if kinds == {int, float} else kinds for kinds in found]
+        types = [arrow_types.get(kinds.pop(), pa.string()) if len(kinds) == 1 else pa.string() for kinds in found]
+        schema, remaining = pa.schema(zip(map(_encodable, sheet.header), types, strict=True)), iter(rows)
+        with ParquetWriter(temporary, schema) as writer:
+            while batch := list(islice(remaining, _BATCH_ROWS)):
+                columns = [
+                    [_parquet_cell(value, is_text=kind == pa.string()) for value in values]
+                    for kind, values in zip(types, zip(*batch, strict=True), strict=True)
+                ]
+                writer.write_table(pa.table(columns, schema=schema))
+
+
+def _kind(value: Any) -> type:
+    is_odd = getattr(value, "tzinfo", None) or (isinstance(value, int) and abs(value) >= 2**53)
+    return str if is_odd else datetime if isinstance(value, datetime) else type(value)
+
+
+def _parquet_cell(value: Any, *, is_text: bool) -> Any:
+    if is_text:
+        return None if value is None else _encodable(value)
+    return None if value == "" else value
+
+
+def _encodable(value: Any) -> str:
+    return _text(value).encode(errors="replace").decode()
+
+
+# In place of CSV, by the output's suffix.
+SHEET_WRITERS: dict[str, Callable[[Sheet, Path], None]] = {".xlsx": write_workbook, ".parquet": write_parquet}
+CSV = Format(
+    "csv",
+    ".csv",
+    lambda graphs, stream: write_csv(component_sheet(graphs), stream),
+    encoding=EXCEL_ENCODING,
+    loses=("the text between components", "an essay with none"),
+)

@@ -7,7 +7,7 @@ import glob
 import json
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
@@ -20,7 +20,7 @@ from claimgraph.checkpoints.folders import was_bundled_as
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import write_json
 from claimgraph.formats.graph_json import write_json_lines
-from claimgraph.inputs.essays import Essay
+from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.graph import Graph
 
 FORMAT_VERSION = 1
@@ -79,7 +79,7 @@ class Journal:
                     graph = json.loads(line if line.endswith(b"\n") else b"")
                 except ValueError:
                     break
-                if next(essays, None) != Essay(graph["id"], graph["text"]):
+                if not (essay := next(essays, None)) or (essay.id, essay.text) != (graph["id"], graph["text"]):
                     raise self._changed("input")
                 done, end = done + 1, end + len(line)
             file.truncate(end)
@@ -107,7 +107,7 @@ class Journal:
                 part._warn_of_earlier_model(note)
                 part._remove()
 
-    def graphs(self) -> Iterator[Graph]:
+    def graphs(self) -> Generator[Graph, None, None]:
         """The graphs of all processes, in the order of the input."""
         with ExitStack() as stack:
             files = [stack.enter_context(part.path.open("rb")) for part in self._parts()]

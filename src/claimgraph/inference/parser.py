@@ -100,6 +100,22 @@ class Parser:
         finally:
             pool.shutdown(cancel_futures=True)
 
+    def table(self, frame: Any, text_column: Any = None) -> Any:
+        """A copy of a pandas DataFrame with the columns of `Graph.summary` added, on the same index.
+
+        The essays are in `text_column`, or else in the column that plainly holds them. A row whose essay is blank or
+        is no text has the reason in `problem`. Raises ClaimgraphError if the column is missing or ambiguous.
+
+        >>> import pandas
+        >>> frame = pandas.DataFrame({"student": ["007", "008"], "essay": ["Cities should ban cars.", None]})
+        >>> table = claimgraph.load().table(frame)
+        >>> table["student"].tolist(), table["words"].tolist(), table["problem"][1]
+        (['007', '008'], [4, 0], 'The essay is blank.')
+        """
+        from claimgraph.inference.essays import with_summary
+
+        return with_summary(self, frame, text_column)
+
     def _predict(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
         with self._slots.setdefault(os.getpid(), Semaphore(self._backend.calls)):
             return self._backend.predict(documents, spans)

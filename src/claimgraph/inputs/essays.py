@@ -3,19 +3,26 @@
 import logging
 import re
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, islice
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import ZipFile
 
 from claimgraph.errors import ClaimgraphError, reading
 from claimgraph.files import DistinctIds
+from claimgraph.inputs.columns import NoEssayColumn, essay_candidates
 from claimgraph.inputs.documents import read_docx, read_pdf
+from claimgraph.inputs.rows import sampled, table_essays
 from claimgraph.inputs.sources import STDIN, ReadOptions, Source
+from claimgraph.inputs.submission import Essay
 from claimgraph.inputs.table_files import read_delimited, read_json_table, read_parquet, read_workbook
-from claimgraph.inputs.tables import SAMPLE_ROWS, NoEssayColumn, Row, Table, id_column, text_column
-from claimgraph.text import MAX_CHARACTERS, read_essay, too_long
+from claimgraph.inputs.tables import Table
+from claimgraph.inputs.zips import is_zip, open_zip, unpacked
+from claimgraph.text import read_essay
 
 DOCUMENTS: dict[str, Callable[[Path], str]] = {".docx": read_docx, ".pdf": read_pdf}
 TABLES: dict[str, Callable[[Path, ReadOptions], Iterator[Table]]] = {
@@ -32,7 +39,6 @@ _SAVE_AS = dict.fromkeys([".doc", ".odt", ".rtf", ".pages", ".gdoc"], ".docx")
 _SAVE_AS |= dict.fromkeys([".xls", ".ods", ".numbers", ".gsheet"], ".xlsx")
 SUFFIXES = {*READABLE, *_SAVE_AS}
 _NOT_ESSAYS = {".json": ".jsonl, with one object a line", ".html": ".txt", ".htm": ".txt", ".xml": ".txt"}
-_FEW_WORDS = 3
 # Common in English, and rare as words of other languages. They make up about a third of an English essay.
 _COMMON = re.compile(
     "the|and|of|to|that|it|for|you|they|this|with|be|are|have|not|but|can|would|should|will|their|there|because|"
@@ -45,118 +51,174 @@ _SAMPLE_CHARACTERS = 5000
 logger = logging.getLogger(__name__)
 
 
-class Essay(NamedTuple):
-    id: str
-    text: str
+class Columns(NamedTuple):
+    """A table's column names, and those of them that may hold the essays."""
+
+    names: list[str]
+    candidates: list[str]
 
 
-def read_essays(sources: Iterable[Source], options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
-    """The essays one at a time, with distinct ids. A file or row that cannot be read gives its error."""
+def read_essays(sources: Iterable[Source], options: ReadOptions) -> Iterator[Essay]:
+    """Every file and row, one at a time, with distinct ids. One that is not read has the reason in its `origin`.
+
+    For example, `read_essays(find_sources([Path("class.zip")], SUFFIXES), ReadOptions())`.
+    """
     distinct = DistinctIds()
-    for source in sources:
-        try:
-            for item in _read(source, options):
-                if isinstance(item, Essay):
-                    item = item._replace(id=distinct(item.id))
-                    if is_plainly_not_english(item.text):
-                        logger.warning(f"{item.id} does not look like English, the language of the bundled models.")
-                yield item
-        except ClaimgraphError as error:
-            yield error
+    for source, opened in _openers(sources):
+        for essay in _source_essays(source, opened, options):
+            if is_plainly_not_english(essay.text):
+                logger.warning(f"{essay.id} does not look like English, the language of the bundled models.")
+            yield replace(essay, id=distinct(essay.id), origin=replace(essay.origin, file=source.file))
+
+
+def table_columns(sources: Iterable[Source], options: ReadOptions) -> list[Columns]:
+    """The columns of each table or sheet that can be read, for a user to choose from.
+
+    Unless a table has exactly one candidate, `read_essays` needs `ReadOptions(text_column=...)` for it.
+    """
+    found = []
+    for source, opened in _openers(sources):
+        if _is_table(source):
+            with suppress(ClaimgraphError), opened() as path:
+                for table in TABLES[path.suffix.lower()](path, options):
+                    found.append(Columns(table.columns, essay_candidates(table.columns, sampled(table)[0])))
+    return found
 
 
 def count_essays(sources: Iterable[Source], options: ReadOptions) -> int:
     """For a progress bar. Tables are read through, and other files count as one."""
     total = 0
-    for _, path in sources:
-        read = TABLES.get(path.suffix.lower()) if path.is_file() else None
-        with suppress(ClaimgraphError):
-            total += sum(1 for table in read(path, options) for _ in table.rows) if read else 1
+    for source, opened in _openers(sources):
+        if _is_table(source) and source.path.is_file():
+            with suppress(ClaimgraphError), opened() as path, _filtered(lambda record: False):
+                total += sum(1 for table in TABLES[path.suffix.lower()](path, options) for _ in table.rows)
+        elif not source.skipped:
+            total += 1
     return total
 
 
 def is_batch(arguments: list[Path]) -> bool:
     """Whether the arguments can hold several essays. An output's shape follows this, not the number that is found."""
-    return len(arguments) > 1 or arguments[0].is_dir() or arguments[0].suffix.lower() in TABLES
+    return len(arguments) > 1 or arguments[0].is_dir() or arguments[0].suffix.lower() in [*TABLES, ".zip"]
 
 
-def _read(source: Source, options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
-    path, suffix = source.path, source.path.suffix.lower()
+def has_table(sources: Iterable[Source]) -> bool:
+    return any(map(_is_table, sources))
+
+
+def _is_table(source: Source) -> bool:
+    return not source.skipped and source.place.suffix.lower() in TABLES
+
+
+Opener = Callable[[], AbstractContextManager[Path]]
+
+
+def _openers(sources: Iterable[Source]) -> Iterator[tuple[Source, Opener]]:
+    """Each source, with a way to have it as a file. A zip is opened once for all its members."""
+    with ExitStack() as stack:
+
+        @lru_cache(maxsize=1)
+        def archive(path: Path) -> ZipFile:
+            stack.close()
+            return stack.enter_context(open_zip(path))
+
+        for source in sources:
+            yield source, partial(_opened, source, archive)
+
+
+@contextmanager
+def _opened(source: Source, archive: Callable[[Path], ZipFile]) -> Iterator[Path]:
+    if source.member:
+        with unpacked(archive(source.path), source.member, source.name) as path:
+            yield path
+    else:
+        yield source.path
+
+
+@contextmanager
+def _filtered(keep: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
+    """Pass this thread's messages from the readers through a filter, which may also change them."""
+    thread, names = threading.get_ident(), list(logging.root.manager.loggerDict)
+    loggers = [logging.getLogger(name) for name in names if name.startswith(("claimgraph.inputs.", "claimgraph.text"))]
+
+    def check(record: logging.LogRecord) -> bool:
+        return record.thread != thread or keep(record)
+
+    for reader in loggers:
+        reader.addFilter(check)
+    try:
+        yield
+    finally:
+        for reader in loggers:
+            reader.removeFilter(check)
+
+
+def _source_essays(source: Source, opened: Opener, options: ReadOptions) -> Iterator[Essay]:
+    """Readers name a file by its path. Where that is a temporary one, the source's name takes its place."""
+    if source.skipped:
+        yield Essay.unread(source.id, source.skipped, "skipped")
+        return
+    path = Path(source.name)
+
+    def renamed(message: object) -> str:
+        return str(message).replace(str(path), source.name)
+
+    def rename(record: logging.LogRecord) -> bool:
+        record.msg = renamed(record.msg)
+        return True
+
+    try:
+        with opened() as path, _filtered(rename) if str(path) != source.name else nullcontext():
+            for essay in _read(source.id, path, options):
+                problem = essay.origin.problem
+                yield replace(essay, origin=replace(essay.origin, problem=problem and renamed(problem)))
+    except ClaimgraphError as error:
+        yield Essay.unread(source.id, renamed(error))
+
+
+def _read(identifier: str, path: Path, options: ReadOptions) -> Iterator[Essay]:
+    suffix = path.suffix.lower()
     if path == STDIN:
-        yield _essay(source.id, read_essay(sys.stdin.buffer, "standard input", options.encoding), "standard input")
-    elif path.is_dir():
+        yield Essay.of(identifier, read_essay(sys.stdin.buffer, "standard input", options.encoding), "standard input")
+    elif path.is_dir() or is_zip(path):
+        if is_zip(path):
+            open_zip(path).close()  # which says what is wrong, if it cannot be listed
         raise ClaimgraphError(f"{path} holds no {', '.join(READABLE)} file. Name the files, or another folder.")
     elif better := (_SAVE_AS | _NOT_ESSAYS).get(suffix):
         raise ClaimgraphError(f"{path} is not read, as no {suffix} file is. Save it as {better}.")
     elif suffix in TABLES:
-        yield from _from_tables(source, options)
+        yield from _from_tables(identifier, path, options)
     elif suffix in DOCUMENTS:
-        yield _essay(source.id, DOCUMENTS[suffix](path), str(path))
+        yield Essay.of(identifier, DOCUMENTS[suffix](path), str(path))
     else:
         with reading(path, "text"), path.open("rb") as stream:
             text = read_essay(stream, str(path), options.encoding)
-        yield _essay(source.id, text, str(path))
+        yield Essay.of(identifier, text, str(path))
 
 
-def _essay(identifier: str, text: str, name: str) -> Essay | ClaimgraphError:
-    return too_long(name) if len(text) > MAX_CHARACTERS else Essay(identifier, text)
-
-
-def _from_tables(source: Source, options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
+def _from_tables(identifier: str, path: Path, options: ReadOptions) -> Iterator[Essay]:
     """A sheet with no essays, such as a cover or a list of marks, is an error only if no sheet has any."""
-    lacking: list[ClaimgraphError] = []
+    lacking: list[Essay] = []
     has_essays = False
-    for table in TABLES[source.path.suffix.lower()](source.path, options):
+    for table in TABLES[path.suffix.lower()](path, options):
+        name = f'{path}, sheet "{table.sheet}"' if table.sheet else str(path)
+        stem = f"{identifier}-{table.sheet}" if table.sheet else identifier
         try:
-            for item in _from_table(table, source, options):
+            for essay in table_essays(table, options, name, stem):
                 has_essays = True
-                yield item
+                yield essay
         except NoEssayColumn as error:
-            lacking.append(error)
+            lacking.append(Essay.unread(stem, error))
         except ClaimgraphError as error:
             has_essays = True
-            yield error
-    if not has_essays:
-        yield from lacking or [
-            ClaimgraphError(f"{source.path} has no rows of essays. Check that it is the right file.")
-        ]
-        return
-    for reason in lacking:
-        logger.warning(f"{str(reason).splitlines()[0]} It was skipped.")
-
-
-def _from_table(table: Table, source: Source, options: ReadOptions) -> Iterator[Essay | ClaimgraphError]:
-    name = f'{source.path}, sheet "{table.sheet}"' if table.sheet else str(source.path)
-    stem = f"{source.id}-{table.sheet}" if table.sheet else source.id
-    sample = list(islice(table.rows, SAMPLE_ROWS))
-    readable = [row for row in sample if isinstance(row, Row)]
-    if not readable:
-        for error in sample[:1]:  # nothing tells its columns, and a hundred like errors would tell no more
-            raise ClaimgraphError(f"{name} starts with no row that can be read. {error}")
-        return
-    texts = text_column(table.columns, readable, options.text_column, name)
-    ids = id_column(table.columns, options.id_column, name)
-    if options.text_column is None and len(table.columns) > 1:
-        logger.info(f'{name}: reading the column "{texts}". Name another with --text-column.')
-    for row in chain(sample, table.rows):
-        if isinstance(row, Row):
-            label = row.cells.get(ids) if ids else None
-            label = int(label) if isinstance(label, float) and label.is_integer() else label
-            identifier = ("" if label is None else str(label).strip()) or f"{stem}-{row.number}"
-            yield _from_row(row, texts, identifier, f"{name}, row {row.number}")
-        else:
-            yield row
-
-
-def _from_row(row: Row, column: str, identifier: str, name: str) -> Essay | ClaimgraphError:
-    if column not in row.cells:
-        return ClaimgraphError(f'{name} has no "{column}". Add it, or remove the row.')
-    text = row.cells[column]
-    if not isinstance(text, str | None):
-        return ClaimgraphError(f'{name}: "{column}" is of the type {type(text).__name__}. Store the essay as text.')
-    if (words := len((text or "").split(maxsplit=_FEW_WORDS))) < _FEW_WORDS:  # a total, a note, or no answer
-        logger.warning(f'{name} has {"only a word or two" if words else "nothing"} in "{column}".')
-    return _essay(identifier, text or "", name)
+            yield Essay.unread(stem, error)
+    if has_essays:
+        for sheet in lacking:
+            logger.warning(f"{str(sheet.origin.problem).splitlines()[0]} It was skipped.")
+    elif lacking:
+        yield from lacking
+    else:
+        raise ClaimgraphError(f"{path} has no rows of essays. Check that it is the right file.")
 
 
 def is_plainly_not_english(text: str) -> bool:

@@ -1,18 +1,19 @@
 """Read tables from CSV, TSV, JSON Lines, Parquet and Excel files."""
 
 import csv
+import logging
 import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import chain, count, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from claimgraph.errors import ClaimgraphError, reading, require
 from claimgraph.inputs.sources import ReadOptions
-from claimgraph.inputs.tables import ESSAY_WORDS, SAMPLE_ROWS, GridRow, Row, Table, grid_table
+from claimgraph.inputs.tables import ESSAY_WORDS, SAMPLE_ROWS, BadRow, GridRow, Row, Table, Typed, grid_table
 from claimgraph.text import (
     MAX_LINE_CHARACTERS,
     MAX_WORKBOOK_BYTES,
@@ -25,6 +26,7 @@ from claimgraph.text import (
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SAMPLE_LINES = 1000
 _KIND = "an Excel workbook"
+logger = logging.getLogger(__name__)
 
 
 def read_delimited(path: Path, options: ReadOptions) -> Iterator[Table]:
@@ -44,7 +46,7 @@ def _separator(sample: list[str], path: Path) -> str:
     """The one that gives most rows the same width. `csv.Sniffer` is misled by the commas and quotes of prose."""
 
     def evenness(separator: str) -> tuple[float, int]:
-        records = islice(_grid(sample, [], separator, path), SAMPLE_ROWS)
+        records = islice(_grid(sample, [], separator), SAMPLE_ROWS)
         rows = [[] if isinstance(row, Exception) else row[1] for row in records if isinstance(row, Exception) or row[1]]
         widths = Counter(map(len, rows))
         width = max(widths.keys() - {0, 1}, key=lambda width: (widths[width], -width), default=1)
@@ -57,7 +59,29 @@ def _separator(sample: list[str], path: Path) -> str:
     return max("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|", key=evenness)
 
 
-def _grid(sample: list[str], rest: Iterable[str], separator: str, path: Path) -> Iterator[GridRow]:
+def _grid(sample: list[str], rest: Iterable[str], separator: str, path: Path | None = None) -> Iterator[GridRow]:
+    """Without a path, it is only a trial of the separator."""
+    for number, cells in enumerate(_records(sample, rest, separator, path), 1):
+        name = f"{path}, row {number}"
+        if isinstance(cells, range):
+            yield BadRow(
+                f"{name} (lines {cells[0]} to {cells[-1]}) has a quote that is not closed, or not doubled. "
+                "Mend it, or save the table again from a spreadsheet.",
+                number,
+            )
+            continue
+        decoded = []
+        try:
+            for cell in cells:
+                decoded.append(decode_rest(cell, name))
+        except ClaimgraphError as error:
+            yield BadRow(str(error), number, decoded)
+        else:
+            yield number, decoded
+
+
+def _records(sample: list[str], rest: Iterable[str], separator: str, path: Path | None) -> Iterator[list[str] | range]:
+    """Each row's cells or, where its quotes make no sense, the numbers of its lines."""
     used: list[str] = []
 
     def lines() -> Iterator[str]:
@@ -68,31 +92,47 @@ def _grid(sample: list[str], rest: Iterable[str], separator: str, path: Path) ->
     first = sample[0] if sample else ""
     is_spaced = 0 < first.count(separator) == first.count(f"{separator} ") and len(first.split()) < ESSAY_WORDS
     reader = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=is_spaced)
-    for number in count(1):
+    while True:
         used.clear()
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
-            if separator != "\t" or len(used) > 1:
-                yield ClaimgraphError(
-                    f"{path}, row {number} (lines {reader.line_num - len(used) + 1} to {reader.line_num}) has a quote "
-                    "that is not closed, or not doubled. Mend it, or save the table again from a spreadsheet."
+            cells = None
+        numbers = range(reader.line_num - len(used) + 1, reader.line_num + 1)
+        # Many programs write TSV with no quoting, and then an essay may well begin with a quotation mark.
+        if separator == "\t" and (cells is None if len(used) == 1 else _are_rows(used)):
+            if cells and path:
+                logger.warning(
+                    f"{path}: each of lines {numbers[0]} to {numbers[-1]} has the cells of a row, so the quotes around "
+                    "them were read as part of the essays. If they are one essay, save the table as .xlsx or .csv."
                 )
-                continue
-            cells = used[0].rstrip("\r\n").split("\t")  # many programs write TSV with no quoting
-        try:
-            yield number, [decode_rest(cell, f"{path}, row {number}") for cell in cells]
-        except ClaimgraphError as error:
-            yield error
+            yield from (line.rstrip("\r\n").split("\t") for line in used)
+        else:
+            yield numbers if cells is None else cells
+
+
+def _are_rows(lines: list[str]) -> bool:
+    """Whether all the lines have as many tabs. An essay's indented paragraphs do too, but each begins with one."""
+    filled = [line for line in lines if line.strip()]
+    tabs = {line.count("\t") for line in filled}
+    return len(filled) > 1 and len(tabs) == 1 and tabs != {0} and not all(line[0] == "\t" for line in filled[1:])
 
 
 def read_json_table(path: Path, options: ReadOptions) -> Iterator[Table]:
-    rows = (item if isinstance(item, ClaimgraphError) else Row(*item) for item in read_objects(path, options.encoding))
+    rows = _json_rows(path, options.encoding)
     sample = list(islice(rows, SAMPLE_ROWS))
     columns = dict.fromkeys(name for row in sample if isinstance(row, Row) for name in row.cells)
     yield Table(list(columns), chain(sample, rows))
+
+
+def _json_rows(path: Path, encoding: str | None) -> Iterator[Row | BadRow]:
+    number = 0
+    for item in read_objects(path, encoding):
+        row = BadRow(str(item), number + 1) if isinstance(item, ClaimgraphError) else Row(*item)
+        number = row.number
+        yield row
 
 
 def read_parquet(path: Path, options: ReadOptions) -> Iterator[Table]:
@@ -127,11 +167,18 @@ def read_workbook(path: Path, options: ReadOptions) -> Iterator[Table]:
 def _sheet_grid(sheet: Any, path: Path) -> Iterator[GridRow]:
     with reading(path, _KIND):
         sheet.reset_dimensions()  # some programs declare too few rows
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield number, [_text(value) for value in values]
+        for number, cells in enumerate(sheet.iter_rows(), 1):
+            yield number, [_text(cell) for cell in cells]
 
 
-def _text(value: object) -> str:
+def _text(cell: Any) -> str:
     from openpyxl.utils.escape import unescape
 
-    return "" if value is None else unescape(str(value))  # Excel stores a carriage return as _x000D_
+    value = cell.value
+    if isinstance(value, str | None):
+        return unescape(value or "")  # Excel stores a carriage return as _x000D_
+    if type(value) is int and re.fullmatch("00+", cell.number_format):  # it shows 7 as 007
+        return f"{value:0{len(cell.number_format)}}"
+    text = Typed(value)
+    text.value = value
+    return text

@@ -1,9 +1,10 @@
-"""Tables of any kind: find the header, and the columns that hold the essays and their ids."""
+"""Tables of any kind: find the header, and tell its rows from those of the essays."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any, NamedTuple
 
 from claimgraph.errors import ClaimgraphError
@@ -11,12 +12,31 @@ from claimgraph.errors import ClaimgraphError
 SAMPLE_ROWS = 100  # that a header, a separator and a column are chosen by
 ESSAY_WORDS = 20  # a column whose cells are this long on average holds prose
 _MAX_ROWS_ABOVE_HEADER = 10
-_MAX_HEADING_WORDS = 40  # a form's question may head a column
-_SENTENCE_WORDS = 8
-_TEXT_NAMES = {"text", "essay", "essays", "fulltext", "essaytext", "body", "content"}
-_ID_NAMES = ["id", "essayid", "essayidcomp", "textid", "documentid", "docid"]
+_MAX_HEADER_ROWS = 3
+_MAX_HEADING_WORDS = 40  # a longer cell is an essay, unless the cells beside it are headings
+_USUAL_HEADING = re.compile(r"(student|user|first|last|full|sur)?(name|id)|student|email(address)?|timestamp")
+_SURVEY_HEADING = re.compile(r'\{"ImportId":.*|Open-Ended Response')  # below the header, in Qualtrics and SurveyMonkey
+_DIGIT = re.compile(r"\d")
 
-GridRow = tuple[int, Sequence[str]] | ClaimgraphError  # a row's number and its cells
+logger = logging.getLogger(__name__)
+Cells = Sequence[str]
+
+
+class BadRow(ClaimgraphError):
+    """A row that cannot be read. Its `cells`, by position or by column, are what could be, and may say whose it is."""
+
+    def __init__(self, message: str, number: int, cells: Any = ()) -> None:
+        super().__init__(message)
+        self.number, self.cells = number, cells
+
+
+class Typed(str):
+    """A workbook's number, date or truth value as text, which keeps the value to write it back as it was."""
+
+    value: Any
+
+
+GridRow = tuple[int, Cells] | BadRow  # a row's number and its cells
 
 
 class Row(NamedTuple):
@@ -30,124 +50,131 @@ class Table(NamedTuple):
     """A row that cannot be read stands in `rows` as its error. `sheet` tells the tables of one file apart."""
 
     columns: list[str]
-    rows: Iterator[Row | ClaimgraphError]
+    rows: Iterator[Row | BadRow]
     sheet: str | None = None
 
 
 def grid_table(grid: Iterator[GridRow], name: str, *, is_delimited: bool, sheet: str | None = None) -> Table:
-    """Skips blank rows, a title above the header, and the header where it is repeated.
+    """Skips blank rows, a title above the header, a survey's further header rows, and a header that is repeated.
 
     If the first row already holds an essay, there is no header, and the columns are named 1, 2 and so on.
     """
-    grid = (row for row in grid if isinstance(row, ClaimgraphError) or any(cell.strip() for cell in row[1]))
+    grid = (row for row in grid if isinstance(row, BadRow) or any(cell.strip() for cell in row[1]))
     sample = list(islice(grid, SAMPLE_ROWS))
-    readable = [row for row in sample if not isinstance(row, ClaimgraphError)]
+    readable = [row for row in sample if not isinstance(row, BadRow)]
     if not readable:
-        return Table([], (row for row in sample if isinstance(row, ClaimgraphError)), sheet)
+        return Table([], (row for row in sample if isinstance(row, BadRow)), sheet)
     top = _top_row([cells for _, cells in readable])
     first_number, first = readable[top]
-    if _is_header(first, [cells for _, cells in readable[top + 1 :]]):
-        columns, header = _distinct([" ".join(cell.split()).lstrip("\ufeff") for cell in first]), list(first)
-    else:
-        columns, header = _distinct([""] * max(len(cells) for _, cells in readable)), []
+    below = [cells for _, cells in readable[top + 1 :]]
+    headers = [first, *_further_headers(first, below)] if _is_header(first, below) else []
+    if len(headers) > 1:
+        logger.info(f"{name}: rows {first_number} to {readable[top + len(headers) - 1][0]} are the header.")
+    names = [" ".join(cell.split()).lstrip("\ufeff") for cell in first] if headers else []
+    width = len(names) if headers and is_delimited else max(len(cells) for _, cells in readable[top:])
+    columns = distinct_names([*names, *[""] * (width - len(names))])
 
-    def rows() -> Iterator[Row | ClaimgraphError]:
+    def rows() -> Iterator[Row | BadRow]:
         for row in chain(sample, grid):
-            if isinstance(row, ClaimgraphError):
-                yield row
-            elif is_delimited and any(row[1][len(columns) :]) and row[0] >= first_number:
-                yield ClaimgraphError(
-                    f"{name}, row {row[0]} has {len(row[1])} cells, and there are {len(columns)} columns. Put each "
+            if isinstance(row, BadRow):
+                yield BadRow(str(row), row.number, dict(zip(columns, row.cells, strict=False)))
+                continue
+            number, cells = row
+            if number < first_number or cells in headers:
+                continue
+            if not is_delimited:
+                more = map(str, count(len(columns) + 1))
+                yield Row(number, dict.fromkeys(columns, "") | dict(zip(chain(columns, more), cells, strict=False)))
+            elif any(cells[len(columns) :]):
+                message = (
+                    f"{name}, row {number} has {len(cells)} cells, and there are {len(columns)} columns. Put each "
                     "essay in double quotes, or name the right separator with --separator."
                 )
-            elif row[0] >= first_number and list(row[1]) != header:
-                cells = row[1] if is_delimited else [*row[1], *[""] * len(columns)]
-                yield Row(row[0], dict(zip(columns, cells, strict=False)))
+                yield BadRow(message, number, dict(zip(columns, cells, strict=False)))
+            else:
+                yield Row(number, dict(zip(columns, cells, strict=False)))
 
     return Table(columns, rows(), sheet)
 
 
-def _filled(cells: Sequence[str]) -> int:
+def _filled(cells: Cells) -> int:
     """The first cell always counts, since pandas and R give their column of row numbers no name."""
     return 1 + sum(bool(cell.strip()) for cell in cells[1:])
 
 
-def _longest(cells: Sequence[str]) -> int:
+def _longest(cells: Cells) -> int:
     return max(len(cell.split()) for cell in cells)
 
 
-def _top_row(rows: list[Sequence[str]]) -> int:
+def _top_row(rows: list[Cells]) -> int:
     """The header or, without one, the first essay. Rows of a title fill fewer cells, and hold no essay."""
-    first_essay = next((index for index, cells in enumerate(rows) if _longest(cells) >= _MAX_HEADING_WORDS), None)
-    candidates = rows[: min(_MAX_ROWS_ABOVE_HEADER, len(rows) if first_essay is None else max(first_essay, 1))]
+    candidates = rows[:_MAX_ROWS_ABOVE_HEADER]
+    for index, cells in enumerate(candidates):
+        if _longest(cells) >= _MAX_HEADING_WORDS:
+            candidates = candidates[: max(1, index + _has_headings(cells, rows[index + 1 :]))]
+            break
     usual = Counter(map(_filled, rows[::-1])).most_common(1)[0][0]
     enough = min(usual, max(map(_filled, candidates)))
     return next(index for index, cells in enumerate(candidates) if _filled(cells) >= enough)
 
 
-def _is_header(cells: Sequence[str], below: list[Sequence[str]]) -> bool:
-    usual = sum(map(_longest, below)) / len(below) if below else 0
-    return _longest(cells) < min(_MAX_HEADING_WORDS, max(6, usual / 2))
+def _usual_length(rows: list[Cells]) -> float:
+    return sum(map(_longest, rows)) / len(rows) if rows else 0
 
 
-def _distinct(names: list[str]) -> list[str]:
-    """A column with no name is called by its number, and so is the second of one name."""
-    return [
-        f"{name} {index + 1}".strip() if not name or name in names[:index] else name for index, name in enumerate(names)
-    ]
+def _is_header(cells: Cells, below: list[Cells]) -> bool:
+    return _longest(cells) < min(_MAX_HEADING_WORDS, max(6, _usual_length(below) / 2)) or _has_headings(cells, below)
 
 
-class NoEssayColumn(ClaimgraphError):
-    """Nothing in the table looks like essays, or has the name that the user gave."""
+def _has_headings(cells: Cells, below: list[Cells]) -> bool:
+    """Whether a row is plainly a header, though one of its cells may be as long as a quiz's whole question."""
+    if any(_USUAL_HEADING.fullmatch(name_key(cell)) for cell in cells):
+        return True
+    # One such cell may only say "absent" in a column of marks.
+    return _words_above_numbers(cells, below) >= (1 if _longest(cells) < _usual_length(below) / 2 else 2)
 
 
-def text_column(columns: list[str], sample: Sequence[Row], wanted: str | None, name: str) -> str:
-    """The one named like `text` or `essay`, or else the one column of prose. A repeated prompt is no essay."""
-    remedy = "Name the one that holds the essays with --text-column."
-    if wanted is not None:
-        if found := find_column(wanted, columns):
-            return found
-        raise NoEssayColumn(f'{name} has no column "{wanted}". {_listed(columns)}\n{remedy}')
-    texts = {column: _texts(column, sample) for column in columns}
-    prose = [column for column in columns if _has_words(texts[column], ESSAY_WORDS)]
-    varied = [column for column in prose if len(set(texts[column])) > 1]
-    worded = [column for column in columns if not prose or _has_words(texts[column], _SENTENCE_WORDS)]  # no titles
-    named = [column for column in worded if _key(column) in _TEXT_NAMES]
-    for candidates in (named, varied, prose):
-        if len(candidates) == 1:
-            return candidates[0]
-    if prose:
-        raise ClaimgraphError(f"{name} has several columns that may hold the essays: {', '.join(prose)}.\n{remedy}")
-    raise NoEssayColumn(f"{name} has no column that plainly holds essays. {_listed(columns)}\n{remedy}")
+def _column(rows: list[Cells], index: int) -> list[str]:
+    return [cells[index] for cells in rows if index < len(cells) and cells[index].strip()]
 
 
-def id_column(columns: list[str], wanted: str | None, name: str) -> str | None:
-    if wanted is None:
-        return next(filter(None, (find_column(usual, columns) for usual in _ID_NAMES)), None)
-    if found := find_column(wanted, columns):
-        return found
-    raise ClaimgraphError(
-        f'{name} has no column "{wanted}". {_listed(columns)}\nName the one that holds the ids with --id-column.'
+def _words_above_numbers(cells: Cells, below: list[Cells]) -> int:
+    """The number of cells with no digit, above a column whose cells all have one, as ids, dates and marks do."""
+    columns = (_column(below, index) for index, cell in enumerate(cells) if cell.strip() and not _DIGIT.search(cell))
+    return sum(
+        bool(column) and all(map(_DIGIT.search, column)) and _longest(column) < ESSAY_WORDS for column in columns
     )
+
+
+def _further_headers(header: Cells, below: list[Cells]) -> list[Cells]:
+    """A survey tool adds rows that spell out the headings, or that give its own codes for them."""
+    for length in range(min(_MAX_HEADER_ROWS - 1, len(below)), 0, -1):
+        cells, rest = below[length - 1], below[length:]
+        echoes = sum(
+            bool(key := name_key(heading)) and key == name_key(cell) and cell not in _column(rest, index)
+            for index, (heading, cell) in enumerate(zip(header, cells, strict=False))
+        )
+        is_spelled_out = length == 1 and echoes and echoes + _words_above_numbers(cells, rest) > 1
+        if is_spelled_out or any(map(_SURVEY_HEADING.fullmatch, cells)):
+            return below[:length]
+    return []
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    """A column with no name is called by its number, and so is the second of one name."""
+    found: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while not name or name in found:
+            name = f"{name} {number}".strip()
+        found[name] = None
+    return list(found)
 
 
 def find_column(wanted: str, columns: list[str]) -> str | None:
     """By its exact name, or else by one that differs only in case, spaces and punctuation."""
-    alike = [column for column in columns if _key(column) == _key(wanted)]
+    alike = [column for column in columns if name_key(column) == name_key(wanted)]
     return wanted if wanted in columns else alike[0] if len(alike) == 1 else None
 
 
-def _key(column: str) -> str:
+def name_key(column: str) -> str:
     return re.sub(r"[\W_]", "", column).casefold()
-
-
-def _texts(column: str, sample: Sequence[Row]) -> list[str]:
-    return [cell for row in sample if isinstance(cell := row.cells.get(column), str) and cell.strip()]
-
-
-def _has_words(texts: list[str], average: int) -> bool:
-    return bool(texts) and sum(len(text.split()) for text in texts) >= average * len(texts)
-
-
-def _listed(columns: list[str]) -> str:
-    return f"Its columns are: {', '.join(columns)}."

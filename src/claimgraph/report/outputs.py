@@ -2,19 +2,19 @@
 
 import logging
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
 from claimgraph import formats
-from claimgraph.errors import UsageError
+from claimgraph.errors import UsageError, require
 from claimgraph.files import new_folder, replacing, write_text
 from claimgraph.formats.base import Format, Graphs
-from claimgraph.formats.spreadsheets import EXCEL_ENCODING, write_rows
-from claimgraph.model_code.graph import Graph
+from claimgraph.formats.spreadsheets import EXCEL_ENCODING, SHEET_WRITERS, Sheet, component_sheet, write_csv
 from claimgraph.model_code.scheme import Roles
+from claimgraph.report.summary import summary_sheet
 
 _UNPLACED = (
     "Not known to support or to oppose, so drawn as support and left out of the facts: {labels}. Declare the "
@@ -26,7 +26,10 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Output:
-    """Where graphs go: to `path`, or without one to stdout. A batch is an input that may hold several essays."""
+    """Where graphs go: to `path`, or without one to stdout. A batch is an input that may hold several essays.
+
+    A table may also be a workbook or Parquet: `Output("summary", Path("class.xlsx"), True).save(graphs)`.
+    """
 
     format: str
     path: Path | None
@@ -36,20 +39,41 @@ class Output:
     def chosen(cls, format: str | None, path: Path | None, is_batch: bool) -> "Output":
         """The output that the flags ask for. With no format, it is the first that has the path's suffix."""
         suffix = path.suffix.lower() if path else ""
-        fitting = [name for name, entry in FORMATS.items() if entry.suffix == suffix]
+        fitting = _fitting(path)
         if format is None and suffix and not fitting:
             raise UsageError(f"no format has the suffix {suffix}. Give --format one of: {', '.join(FORMATS)}.")
         if format is not None and format not in FORMATS:
             raise UsageError(f"there is no format {format!r}. Give --format one of: {', '.join(FORMATS)}.")
         return cls(format or (fitting[0] if suffix else "tree"), None if path == Path("-") else path, is_batch)
 
+    @classmethod
+    def several(cls, format: str | None, paths: Sequence[Path], is_batch: bool) -> list["Output"]:
+        """An output for each `-o`. Of several, `format` is for those whose suffix is its own, or no format's."""
+        if len(paths) < 2:
+            return [cls.chosen(format, paths[0] if paths else None, is_batch)]
+        meant = [path for path in paths if format in (fitting := _fitting(path)) or not fitting]
+        if format and not meant:
+            raise UsageError(f"no -o has a suffix that fits --format {format}. Leave that flag out, or add an -o.")
+        outputs = [cls.chosen(format if path in meant else None, path, is_batch) for path in paths]
+        written = [path.resolve() for output in outputs for path in output.paths()]
+        if twice := [path for path in written if written.count(path) > 1]:
+            raise UsageError(f"{twice[0]} would be written twice. Give each -o a name of its own.")
+        return outputs
+
     @property
     def is_folder(self) -> bool:
         entry = FORMATS[self.format]
         return entry.files is not None and (self.is_batch or entry.write is None)
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether it is a file or a folder, and not stdout, a device or a pipe."""
+        return self.path is not None and (self.path.is_file() or self.path.is_dir() or not self.path.exists())
+
     def check(self, inputs: Sequence[Path]) -> None:
         """Refuse, before any work is done, what could not be written or would replace an input."""
+        if self.path and self.path.suffix.lower() == ".xlsx" and self.format in _SHEETS:
+            require("openpyxl", self.path)
         if not self.is_folder:
             for path in self.paths():
                 check_output_file(path, inputs)
@@ -66,12 +90,17 @@ class Output:
     def save(self, graphs: Graphs, failures: Sequence[object] = ()) -> str | None:
         """Write the graphs. `failures` are the inputs that could not be read, and may grow until the graphs end.
 
+        The empty graph of an essay that was not read is written only to the summary and the report.
         Logs and returns a note of what the format does not hold, and warns of labels whose meaning it had to assume.
         """
         entry, unplaced, lost = FORMATS[self.format], set[str](), set[str]()
 
         def watched() -> Graphs:
             for graph in graphs:
+                if graph.origin.state != "read" and entry not in (_SUMMARY, _HTML):
+                    continue
+                if graph.meta and self.format not in _HOLD_META:
+                    lost.add("kept columns")
                 if graph.elements and not entry.holds_elements:
                     lost.add("elements")
                 if entry.needs_roles:
@@ -95,6 +124,9 @@ class Output:
             with new_folder(self.path) as folder:
                 for name, content in entry.files(graphs):
                     (folder / name).write_bytes(content.encode(errors="replace"))
+        elif self.path and self.format in _SHEETS and (write := SHEET_WRITERS.get(self.path.suffix.lower())):
+            with _SHEETS[self.format](graphs) as sheet:
+                write(sheet, self.path)
         elif entry.write:
             with opened(self.path, entry.encoding, for_terminal=entry is _TREE) as stream:
                 if self.is_batch and entry.write_batch:
@@ -106,6 +138,12 @@ class Output:
             logger.info(f"The labelling config for {self.format} is in {paths[0]}.")
         elif config:
             logger.warning(f"{self.format} also needs a labelling config. Give -o a file, and it is written beside it.")
+
+
+def _fitting(path: Path | None) -> list[str]:
+    """The formats that have the path's suffix, with the default first."""
+    suffix = path.suffix.lower() if path else ""
+    return list(_SHEETS) if suffix in SHEET_WRITERS else [name for name in FORMATS if FORMATS[name].suffix == suffix]
 
 
 def check_output_file(path: Path, inputs: Sequence[Path]) -> None:
@@ -144,10 +182,16 @@ def _write_html(graphs: Graphs, stream: TextIO, failures: Sequence[object] | Non
 
 
 def _write_summaries(graphs: Graphs, stream: TextIO) -> None:
-    write_rows(Graph(text="").summary(), (graph.summary().values() for graph in graphs), stream)
+    with summary_sheet(graphs) as sheet:
+        write_csv(sheet, stream)
 
 
 _SUMMARY = Format("summary", ".csv", _write_summaries, encoding=EXCEL_ENCODING, holds_elements=True, needs_roles=True)
 _TREE = Format("tree", ".txt", _write_trees, holds_elements=True, needs_roles=True)
 _HTML = Format("html", ".html", _write_html, write_batch=_write_html, holds_elements=True, needs_roles=True)
 FORMATS = {format.name: format for format in [_TREE, _HTML, *formats.FORMATS, _SUMMARY]}
+_SHEETS: dict[str, Callable[[Graphs], AbstractContextManager[Sheet]]] = {
+    "summary": summary_sheet,
+    "csv": lambda graphs: nullcontext(component_sheet(graphs)),
+}
+_HOLD_META = {"json", "jsonl", "summary", "html"}

@@ -1,0 +1,126 @@
+"""Choose a table's column of essays by what it holds, and find the columns that the user names."""
+
+from collections.abc import Sequence
+from textwrap import shorten
+from typing import NamedTuple
+
+from claimgraph.errors import ClaimgraphError
+from claimgraph.inputs.submission import is_blank
+from claimgraph.inputs.tables import ESSAY_WORDS, Row, find_column, name_key
+
+_SENTENCE_WORDS = 8
+_RIVAL_WORDS = 50  # a column this long, and twice as long as the one named like `text`, casts doubt on the name
+_SHOWN_CHARACTERS = 60  # of a heading, in a message
+_TEXT_NAMES = {"text", "essay", "essays", "fulltext", "essaytext", "body", "content"}
+_ID_NAMES = ["id", "essayid", "essayidcomp", "textid", "documentid", "docid", "responseid"]
+_REMEDY = "Name the one that holds the essays with --text-column."
+
+
+class NoEssayColumn(ClaimgraphError):
+    """Nothing in the table looks like essays, or has the name that the user gave."""
+
+
+class _Profile(NamedTuple):
+    """What a column holds in the sampled rows. `words` is the average over its `filled` cells."""
+
+    name: str
+    rows: int
+    filled: int
+    distinct: int
+    words: float
+
+    @property
+    def is_constant(self) -> bool:
+        return self.distinct == 1 and self.filled > 1
+
+    @property
+    def is_repetitive(self) -> bool:
+        return 2 * self.distinct <= self.rows
+
+    @property
+    def is_named(self) -> bool:
+        return name_key(self.name) in _TEXT_NAMES
+
+    def is_prompt_for(self, other: "_Profile") -> bool:
+        """A prompt is the same in every row. Where there are a few, they are shorter than the essays."""
+        if self.is_constant:
+            return not other.is_constant and (other.words >= ESSAY_WORDS or other.is_named or self.words < ESSAY_WORDS)
+        return self.is_repetitive and other.distinct > self.distinct and other.words > self.words
+
+
+def essay_candidates(columns: list[str], sample: Sequence[Row]) -> list[str]:
+    """The columns that may hold the essays: those of prose that are no prompt. A name like `text` settles a tie."""
+    profiles = [_profile(column, sample) for column in columns]
+    worded = [column for column in profiles if column.words >= _SENTENCE_WORDS]
+    if not any(column.words >= ESSAY_WORDS for column in worded):
+        worded += [column for column in profiles if column.is_named and column not in worded]
+    prompts = [column for column in worded if any(map(column.is_prompt_for, worded))]
+    others = [column for column in worded if column not in prompts]
+    prose = [column for column in others if column.words >= ESSAY_WORDS]
+    if (prompts and not prose) or (prose and all(column.is_constant for column in prose)):
+        prose = [column for column in others if column in prose or not column.is_constant]  # the answers may be short
+    named = [column for column in others if column.is_named]
+    if len(named) != 1:
+        return [column.name for column in prose]
+    long = max(_RIVAL_WORDS, 2 * named[0].words)
+    return [
+        column.name
+        for column in others
+        if column in named
+        or (column in prose and named[0].is_constant and not column.is_constant)
+        or (column.words >= long and (named[0].is_repetitive or not column.is_repetitive))
+    ]
+
+
+def _profile(column: str, sample: Sequence[Row]) -> _Profile:
+    texts = [cell.split() for row in sample if isinstance(cell := row.cells.get(column), str) and not is_blank(cell)]
+    distinct = len(set(map(tuple, texts)))
+    return _Profile(column, len(sample), len(texts), distinct, sum(map(len, texts)) / max(len(texts), 1))
+
+
+def is_constant(column: str, sample: Sequence[Row]) -> bool:
+    return _profile(column, sample).is_constant
+
+
+def text_column(columns: list[str], sample: Sequence[Row], wanted: str | None, name: str) -> str:
+    """The one that the user named, or else the only candidate."""
+    if wanted is not None:
+        if found := _find(wanted, columns):
+            return found
+        raise NoEssayColumn(f'{name} has no column "{wanted}". Its columns are: {_listed(columns)}.\n{_REMEDY}')
+    candidates = essay_candidates(columns, sample)
+    if len(candidates) > 1:
+        raise ClaimgraphError(f"{name} has several columns that may hold the essays: {_listed(candidates)}.\n{_REMEDY}")
+    if not candidates:
+        raise NoEssayColumn(
+            f"{name} has no column that plainly holds essays. Its columns are: {_listed(columns)}.\n{_REMEDY}"
+        )
+    return candidates[0]
+
+
+def id_column(columns: list[str], wanted: str | None, name: str) -> str | None:
+    if wanted is None:
+        return next(filter(None, (find_column(usual, columns) for usual in _ID_NAMES)), None)
+    return named_column(columns, wanted, name, "Name the one that holds the ids with --id-column.")
+
+
+def named_column(columns: list[str], wanted: str, name: str, remedy: str) -> str:
+    if found := _find(wanted, columns):
+        return found
+    raise ClaimgraphError(f'{name} has no column "{wanted}". Its columns are: {_listed(columns)}.\n{remedy}')
+
+
+def _find(wanted: str, columns: list[str]) -> str | None:
+    """A heading that is too long to show may be named by its start."""
+    key = name_key(wanted)
+    begun = [column for column in columns if len(column) > _SHOWN_CHARACTERS and name_key(column).startswith(key)]
+    return find_column(wanted, columns) or (begun[0] if key and len(begun) == 1 else None)
+
+
+def shown(column: str) -> str:
+    return column if len(column) <= _SHOWN_CHARACTERS else shorten(column, _SHOWN_CHARACTERS, placeholder="…")
+
+
+def _listed(columns: list[str]) -> str:
+    short = [shown(column) for column in columns]
+    return ", ".join(short if len(set(short)) == len(short) else columns)
