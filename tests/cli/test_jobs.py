@@ -45,8 +45,11 @@ class Job:
         return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
 
     def paused(self):
+        """Its last essay is on standard input, so it cannot finish before that is closed, however late it is paused."""
+        self.arguments += ["-", "--threads", "2"]
+        self.expected += self.cli("parse", "--model", self.model, "--format", "jsonl").out
         # A shell's background job ignores SIGINT, and so would its children.
-        process = self.start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        process = self.start(stdin=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         while not (self.partial.exists() and self.partial.stat().st_size):
             assert process.poll() is None
             time.sleep(0.002)
@@ -89,7 +92,7 @@ def test_ctrl_c_says_how_to_resume(job):
     with job.paused() as process:
         process.send_signal(signal.SIGINT)
         process.send_signal(signal.SIGCONT)
-        message = process.stderr.read()
+        _, message = process.communicate()
     assert process.returncode == 130 and "--resume" in message and "Traceback" not in message
     job.assert_resumes()
 

@@ -62,7 +62,7 @@ def noting_failures(essays: Iterable[Essay], failures: list[str]) -> Iterator[Es
         yield essay
 
 
-def write_batch(graphs: Iterator[Graph], outputs: Sequence[Output], failures: list[str]) -> None:
+def write_batch(graphs: Iterator[Graph], outputs: Sequence[Output], failures: list[str], *, is_predicted: bool) -> None:
     """Save the graphs, and end the batch. If no essay was read, an earlier output stays as it is."""
     written, start = 0, []
 
@@ -79,6 +79,8 @@ def write_batch(graphs: Iterator[Graph], outputs: Sequence[Output], failures: li
             with spool(chain(start, graphs)) if len(outputs) > 1 else nullcontext(chain(start, graphs)) as kept:
                 for output in outputs:
                     output.save(kept, failures)
+                    if is_predicted:
+                        output.note_predictions()
     end_batch(written, failures)
 
 

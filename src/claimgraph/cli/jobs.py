@@ -88,3 +88,4 @@ def _save(journal: Journal, outputs: Sequence[Output], seen: Spool[Essay], failu
         else:
             with closing(journal.graphs()) as graphs:
                 output.save((essay.named(next(graphs) if essay.is_read else None) for essay in seen), failures)
+        output.note_predictions()

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from claimgraph.checkpoints.folders import checkpoint_files
 from claimgraph.cli.common import (
     Backend,
     Device,
@@ -23,6 +24,7 @@ from claimgraph.cli.common import (
     write_batch,
 )
 from claimgraph.errors import UsageError, require, without_failures
+from claimgraph.formats.overwriting import is_predicted
 from claimgraph.formats.reading import files_of, read_graphs
 from claimgraph.inputs.essays import SUFFIXES, TABLES, count_essays, has_table, is_batch, read_essays
 from claimgraph.inputs.sources import STDIN, ReadOptions, find_sources
@@ -30,6 +32,7 @@ from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.graph import Graph
 from claimgraph.report.outputs import Output
 
+_SAMPLE_GRAPHS = 100  # that tell predictions from annotations
 _INPUTS_HELP = (
     "txt, md, docx, PDF, CSV, TSV, xlsx, JSON Lines or Parquet files, folders or zips of them, or - for standard input."
 )
@@ -44,9 +47,7 @@ def parse(
     id_column: Annotated[str | None, typer.Option(help="A table's column of ids. The default is one named id.")] = None,
     keep_column: Annotated[
         list[str] | None,
-        typer.Option(
-            help="Keep only this column of a table in the summary, and put it in JSON too. Repeat it for more."
-        ),
+        typer.Option(help="Keep only this column of a table in the summary, and put it in JSON. It may repeat."),
     ] = None,
     prompt_column: Annotated[str | None, typer.Option(help="A table's column of each row's own --prompt.")] = None,
     separator: Annotated[str | None, typer.Option(help="Between the cells of CSV: a character, or tab.")] = None,
@@ -69,8 +70,9 @@ def parse(
     sources = find_sources(arguments, SUFFIXES)
     if options.needs_table and not has_table(sources):
         raise UsageError(f"columns belong to a table, and no input is one. A table's name ends in {', '.join(TABLES)}.")
+    paths = {Path("/dev/stdin") if source.path == STDIN else source.path for source in sources if not source.skipped}
     for target in targets:
-        target.check([source.path for source in sources if not source.skipped])
+        target.check([*paths, *checkpoint_files(Path(model).expanduser())], is_predicted=True)
 
     def parsed(essays: Iterator[Essay]) -> Iterator[Graph]:
         for essay in essays:
@@ -96,7 +98,7 @@ def parse(
         raise UsageError("only a job that writes to a file can resume, or run in several processes. Name one with -o.")
     else:
         wanted = bool(targets[0].path) or not sys.stdout.isatty()
-        write_batch(iter(with_progress(parsed(essays), total, wanted=wanted)), targets, failures)
+        write_batch(iter(with_progress(parsed(essays), total, wanted=wanted)), targets, failures, is_predicted=True)
 
 
 def convert(
@@ -109,12 +111,14 @@ def convert(
     """Write annotated essays in another format, or as a report. No model is run."""
     targets = Output.several(format, output or [], input.is_dir())
     items = read_graphs(input)
-    start = list(islice(items, 2))
+    start = list(islice(items, _SAMPLE_GRAPHS))
+    marked = [item for item in start if isinstance(item, Graph) and (item.components or item.elements)]
+    predicted = any(is_predicted(graph.to_dict()) for graph in marked)
     targets = [replace(target, is_batch=target.is_batch or len(start) > 1) for target in targets]
     for target in targets:
-        target.check(files_of([input]))
+        target.check(files_of([input]), is_predicted=predicted)
     failures: list[str] = []
-    write_batch(without_failures(chain(start, items), failures), targets, failures)
+    write_batch(without_failures(chain(start, items), failures), targets, failures, is_predicted=predicted)
 
 
 def demo(

@@ -10,10 +10,11 @@ import typer
 from claimgraph.cli.common import Backend, DataDir, Device, Model, with_progress
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.evaluate_metric.checking import ScoringError
+from claimgraph.formats.overwriting import check_output_file, check_predictions_file
 from claimgraph.formats.reading import files_of, read_annotations, read_matching
 from claimgraph.formats.records import as_graph
 from claimgraph.model_code.graph import Graph
-from claimgraph.report.outputs import check_output_file, opened
+from claimgraph.report.outputs import opened
 from claimgraph.report.scores import score_table
 
 PROTOCOL_HELP = "eger, graph, morio, shuffling, edu-ap, segmentation, gold-spans, or feedback-prize for elements."
@@ -49,6 +50,7 @@ def score(
     scorer = make_scorer(protocol, alpha, level)
     if html:
         check_output_file(html, files_of(path for path in (predicted, gold, baseline) if path))
+        check_predictions_file(html)
     references = _references(gold, split, data_dir)
     predictions = read_matching(predicted, references, gold)
     others = read_matching(baseline, references, gold) if baseline else None

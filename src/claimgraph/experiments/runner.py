@@ -40,6 +40,10 @@ def run_experiment(plan: Plan) -> str:
     """Train and score what is missing, and return the report's Markdown. The report is written after every run."""
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise UsageError("an experiment runs in one process. Start it without accelerate launch or torchrun.")
+    for path in (plan.folder / "results.json", plan.folder / "results.md"):
+        if path.exists() and not (plan.folder / "runs").is_dir():
+            raise UsageError(f"{path} is from no experiment, and would be overwritten. Choose another --output_dir.")
+    (plan.folder / "runs").mkdir(parents=True, exist_ok=True)
     runs, records = plan.runs(), finished_runs(plan)
     pending = [run for run in runs if run not in records][: plan.design.max_runs]
     if not pending:

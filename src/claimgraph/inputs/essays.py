@@ -3,25 +3,23 @@
 import logging
 import re
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
-from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import ZipFile
 
 from claimgraph.errors import ClaimgraphError, reading
 from claimgraph.files import DistinctIds
 from claimgraph.inputs.columns import NoEssayColumn, essay_candidates
 from claimgraph.inputs.documents import read_docx, read_pdf
+from claimgraph.inputs.opening import Opener, filtered, openers
 from claimgraph.inputs.rows import sampled, table_essays
 from claimgraph.inputs.sources import STDIN, ReadOptions, Source
 from claimgraph.inputs.submission import Essay
 from claimgraph.inputs.table_files import read_delimited, read_json_table, read_parquet, read_workbook
 from claimgraph.inputs.tables import Table
-from claimgraph.inputs.zips import is_zip, open_zip, unpacked
+from claimgraph.inputs.zips import is_zip, open_zip
 from claimgraph.text import read_essay
 
 DOCUMENTS: dict[str, Callable[[Path], str]] = {".docx": read_docx, ".pdf": read_pdf}
@@ -31,14 +29,16 @@ TABLES: dict[str, Callable[[Path, ReadOptions], Iterator[Table]]] = {
     ".xlsx": read_workbook,
     ".jsonl": read_json_table,
     ".ndjson": read_json_table,
+    ".json": read_json_table,
     ".parquet": read_parquet,
 }
 READABLE = [".txt", ".md", ".markdown", *DOCUMENTS, *TABLES]
+READABLE.remove(".json")  # it is read if it is named; in a folder it is more often something else
 # These may well hold an essay, so in a folder they fail, where other files are only skipped.
 _SAVE_AS = dict.fromkeys([".doc", ".odt", ".rtf", ".pages", ".gdoc"], ".docx")
 _SAVE_AS |= dict.fromkeys([".xls", ".ods", ".numbers", ".gsheet"], ".xlsx")
 SUFFIXES = {*READABLE, *_SAVE_AS}
-_NOT_ESSAYS = {".json": ".jsonl, with one object a line", ".html": ".txt", ".htm": ".txt", ".xml": ".txt"}
+_NOT_ESSAYS = {".html": ".txt", ".htm": ".txt", ".xml": ".txt"}
 # Common in English, and rare as words of other languages. They make up about a third of an English essay.
 _COMMON = re.compile(
     "the|and|of|to|that|it|for|you|they|this|with|be|are|have|not|but|can|would|should|will|their|there|because|"
@@ -64,7 +64,7 @@ def read_essays(sources: Iterable[Source], options: ReadOptions) -> Iterator[Ess
     For example, `read_essays(find_sources([Path("class.zip")], SUFFIXES), ReadOptions())`.
     """
     distinct = DistinctIds()
-    for source, opened in _openers(sources):
+    for source, opened in openers(sources):
         for essay in _source_essays(source, opened, options):
             if is_plainly_not_english(essay.text):
                 logger.warning(f"{essay.id} does not look like English, the language of the bundled models.")
@@ -77,7 +77,7 @@ def table_columns(sources: Iterable[Source], options: ReadOptions) -> list[Colum
     Unless a table has exactly one candidate, `read_essays` needs `ReadOptions(text_column=...)` for it.
     """
     found = []
-    for source, opened in _openers(sources):
+    for source, opened in openers(sources):
         if _is_table(source):
             with suppress(ClaimgraphError), opened() as path:
                 for table in TABLES[path.suffix.lower()](path, options):
@@ -88,9 +88,9 @@ def table_columns(sources: Iterable[Source], options: ReadOptions) -> list[Colum
 def count_essays(sources: Iterable[Source], options: ReadOptions) -> int:
     """For a progress bar. Tables are read through, and other files count as one."""
     total = 0
-    for source, opened in _openers(sources):
+    for source, opened in openers(sources):
         if _is_table(source) and source.path.is_file():
-            with suppress(ClaimgraphError), opened() as path, _filtered(lambda record: False):
+            with suppress(ClaimgraphError), opened() as path, filtered(lambda record: False):
                 total += sum(1 for table in TABLES[path.suffix.lower()](path, options) for _ in table.rows)
         elif not source.skipped:
             total += 1
@@ -110,49 +110,6 @@ def _is_table(source: Source) -> bool:
     return not source.skipped and source.place.suffix.lower() in TABLES
 
 
-Opener = Callable[[], AbstractContextManager[Path]]
-
-
-def _openers(sources: Iterable[Source]) -> Iterator[tuple[Source, Opener]]:
-    """Each source, with a way to have it as a file. A zip is opened once for all its members."""
-    with ExitStack() as stack:
-
-        @lru_cache(maxsize=1)
-        def archive(path: Path) -> ZipFile:
-            stack.close()
-            return stack.enter_context(open_zip(path))
-
-        for source in sources:
-            yield source, partial(_opened, source, archive)
-
-
-@contextmanager
-def _opened(source: Source, archive: Callable[[Path], ZipFile]) -> Iterator[Path]:
-    if source.member:
-        with unpacked(archive(source.path), source.member, source.name) as path:
-            yield path
-    else:
-        yield source.path
-
-
-@contextmanager
-def _filtered(keep: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
-    """Pass this thread's messages from the readers through a filter, which may also change them."""
-    thread, names = threading.get_ident(), list(logging.root.manager.loggerDict)
-    loggers = [logging.getLogger(name) for name in names if name.startswith(("claimgraph.inputs.", "claimgraph.text"))]
-
-    def check(record: logging.LogRecord) -> bool:
-        return record.thread != thread or keep(record)
-
-    for reader in loggers:
-        reader.addFilter(check)
-    try:
-        yield
-    finally:
-        for reader in loggers:
-            reader.removeFilter(check)
-
-
 def _source_essays(source: Source, opened: Opener, options: ReadOptions) -> Iterator[Essay]:
     """Readers name a file by its path. Where that is a temporary one, the source's name takes its place."""
     if source.skipped:
@@ -168,7 +125,7 @@ def _source_essays(source: Source, opened: Opener, options: ReadOptions) -> Iter
         return True
 
     try:
-        with opened() as path, _filtered(rename) if str(path) != source.name else nullcontext():
+        with opened() as path, filtered(rename) if str(path) != source.name else nullcontext():
             for essay in _read(source.id, path, options):
                 problem = essay.origin.problem
                 yield replace(essay, origin=replace(essay.origin, problem=problem and renamed(problem)))

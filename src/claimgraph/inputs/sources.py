@@ -6,7 +6,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from zipfile import ZipInfo
@@ -17,6 +19,7 @@ from claimgraph.inputs.zips import is_zip, member_path, open_zip
 STDIN = Path("-")
 # Hidden files, Office's locks, what macOS and Windows leave in a folder, and our own unfinished jobs.
 _LITTER = re.compile(r"(\.|~\$).*|__MACOSX|Thumbs\.db|desktop\.ini|Icon\r|.*\.partial(-\d+-of-\d+)?", re.IGNORECASE)
+_REPORT_POLICY = b"content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-"
 _MAX_NAMED = 10
 logger = logging.getLogger(__name__)
 
@@ -113,12 +116,13 @@ def _expand(argument: Path, suffixes: Collection[str], shown: str | None) -> lis
         listed = [entry for entry in _entries(whole) if not any(map(_LITTER.fullmatch, entry[0].parts))]
     except ClaimgraphError:
         return [whole]
-    filled = {parent for inner, _, _ in listed for parent in inner.parents}
+    listed.sort(key=lambda entry: entry[0])
+    filled = {inner for (inner, _, _), (after, _, _) in pairwise(listed) if after.is_relative_to(inner)}
     wanted = {
         (inner.parent, inner.stem) for inner, is_file, _ in listed if is_file and inner.suffix.lower() in suffixes
     }
     sources, others = [], []
-    for inner, is_file, source in sorted(listed, key=lambda entry: entry[0]):
+    for inner, is_file, source in listed:
         source = source._replace(id=inner.stem if is_file else inner.name, file=str(inner))
         if not is_file:
             sources += [] if inner in filled else [source._replace(skipped="The folder is empty.")]
@@ -137,12 +141,21 @@ def _entries(whole: Source) -> Iterator[tuple[PurePosixPath, bool, Source]]:
     """Everything in a folder or a zip: its path inside, whether it is a file, and where to read it."""
     if whole.path.is_dir():
         for path in whole.path.rglob("*"):
-            yield PurePosixPath(path.relative_to(whole.path).as_posix()), not path.is_dir(), Source("", path)
+            if not _is_report(path):
+                yield PurePosixPath(path.relative_to(whole.path).as_posix()), not path.is_dir(), Source("", path)
         return
     with open_zip(whole.path) as archive:
         for member in archive.infolist():
             if (inner := member_path(member)).parts:
                 yield inner, not member.filename.endswith(("/", "\\")), whole._replace(member=member)
+
+
+def _is_report(path: Path) -> bool:
+    """One that an earlier run left in the class's folder is no essay."""
+    if path.suffix.lower() == ".html" and path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            return _REPORT_POLICY in file.read(1000)
+    return False
 
 
 def _why_skipped(suffix: str) -> str:

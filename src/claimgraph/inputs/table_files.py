@@ -61,15 +61,8 @@ def _separator(sample: list[str], path: Path) -> str:
 
 def _grid(sample: list[str], rest: Iterable[str], separator: str, path: Path | None = None) -> Iterator[GridRow]:
     """Without a path, it is only a trial of the separator."""
-    for number, cells in enumerate(_records(sample, rest, separator, path), 1):
+    for number, (cells, fault) in enumerate(_records(sample, rest, separator, path), 1):
         name = f"{path}, row {number}"
-        if isinstance(cells, range):
-            yield BadRow(
-                f"{name} (lines {cells[0]} to {cells[-1]}) has a quote that is not closed, or not doubled. "
-                "Mend it, or save the table again from a spreadsheet.",
-                number,
-            )
-            continue
         decoded = []
         try:
             for cell in cells:
@@ -77,11 +70,13 @@ def _grid(sample: list[str], rest: Iterable[str], separator: str, path: Path | N
         except ClaimgraphError as error:
             yield BadRow(str(error), number, decoded)
         else:
-            yield number, decoded
+            yield BadRow(f"{name} {fault}", number, decoded) if fault else (number, decoded)
 
 
-def _records(sample: list[str], rest: Iterable[str], separator: str, path: Path | None) -> Iterator[list[str] | range]:
-    """Each row's cells or, where its quotes make no sense, the numbers of its lines."""
+def _records(
+    sample: list[str], rest: Iterable[str], separator: str, path: Path | None
+) -> Iterator[tuple[list[str], str]]:
+    """Each row's cells, and its fault if its quotes make no sense. Then the cells are those before the first quote."""
     used: list[str] = []
 
     def lines() -> Iterator[str]:
@@ -108,9 +103,15 @@ def _records(sample: list[str], rest: Iterable[str], separator: str, path: Path 
                     f"{path}: each of lines {numbers[0]} to {numbers[-1]} has the cells of a row, so the quotes around "
                     "them were read as part of the essays. If they are one essay, save the table as .xlsx or .csv."
                 )
-            yield from (line.rstrip("\r\n").split("\t") for line in used)
+            yield from ((line.rstrip("\r\n").split("\t"), "") for line in used)
+        elif cells is None:
+            fault = (
+                f"(lines {numbers[0]} to {numbers[-1]}) has a quote that is not closed, or not doubled. "
+                "Mend it, or save the table again from a spreadsheet."
+            )
+            yield used[0].partition('"')[0].split(separator)[:-1], fault
         else:
-            yield numbers if cells is None else cells
+            yield cells, ""
 
 
 def _are_rows(lines: list[str]) -> bool:
@@ -168,7 +169,10 @@ def _sheet_grid(sheet: Any, path: Path) -> Iterator[GridRow]:
     with reading(path, _KIND):
         sheet.reset_dimensions()  # some programs declare too few rows
         for number, cells in enumerate(sheet.iter_rows(), 1):
-            yield number, [_text(cell) for cell in cells]
+            texts = [_text(cell) for cell in cells]
+            while texts and not texts[-1]:  # a border or a colour makes a cell too
+                texts.pop()
+            yield number, texts
 
 
 def _text(cell: Any) -> str:

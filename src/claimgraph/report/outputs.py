@@ -12,6 +12,7 @@ from claimgraph import formats
 from claimgraph.errors import UsageError, require
 from claimgraph.files import new_folder, replacing, write_text
 from claimgraph.formats.base import Format, Graphs
+from claimgraph.formats.overwriting import check_output_file, check_predictions_file, note_predictions
 from claimgraph.formats.spreadsheets import EXCEL_ENCODING, SHEET_WRITERS, Sheet, component_sheet, write_csv
 from claimgraph.model_code.scheme import Roles
 from claimgraph.report.summary import summary_sheet
@@ -70,17 +71,23 @@ class Output:
         """Whether it is a file or a folder, and not stdout, a device or a pipe."""
         return self.path is not None and (self.path.is_file() or self.path.is_dir() or not self.path.exists())
 
-    def check(self, inputs: Sequence[Path]) -> None:
-        """Refuse, before any work is done, what could not be written or would replace an input."""
+    def check(self, inputs: Sequence[Path], *, is_predicted: bool) -> None:
+        """Refuse, before any work is done, what could not be written or would replace an input or a user's work."""
         if self.path and self.path.suffix.lower() == ".xlsx" and self.format in _SHEETS:
             require("openpyxl", self.path)
         if not self.is_folder:
             for path in self.paths():
                 check_output_file(path, inputs)
+            if self.path and is_predicted:
+                check_predictions_file(self.path, FORMATS[self.format].suffix)
         elif not self.path:
             raise UsageError(f"{self.format} is written as several files. Give -o the name of a new folder.")
         elif self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
             raise UsageError(f"{self.path} exists and is not an empty folder. Give -o a new one for {self.format}.")
+
+    def note_predictions(self) -> None:
+        if self.path:
+            note_predictions(self.path, FORMATS[self.format].suffix)
 
     def paths(self) -> list[Path]:
         if self.path and (suffix := FORMATS[self.format].config_suffix) and not self.path.is_char_device():
@@ -144,13 +151,6 @@ def _fitting(path: Path | None) -> list[str]:
     """The formats that have the path's suffix, with the default first."""
     suffix = path.suffix.lower() if path else ""
     return list(_SHEETS) if suffix in SHEET_WRITERS else [name for name in FORMATS if FORMATS[name].suffix == suffix]
-
-
-def check_output_file(path: Path, inputs: Sequence[Path]) -> None:
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder. Give the name of a file to write.")
-    if path.is_file() and any(other.exists() and path.samefile(other) for other in inputs):
-        raise UsageError(f"{path} is one of the inputs, and would be overwritten. Give the output another name.")
 
 
 @contextmanager

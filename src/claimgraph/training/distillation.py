@@ -20,8 +20,9 @@ from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.errors import UsageError
 from claimgraph.files import replacing, write_text
-from claimgraph.formats.corpus_yaml import ABOUT_FILE
+from claimgraph.formats.corpus_yaml import ABOUT_FILE, about_file
 from claimgraph.formats.graph_json import write_json_lines
+from claimgraph.formats.overwriting import check_output_file, check_predictions_file, note_predictions
 from claimgraph.inference.backends import open_backend
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.decoding_parser import ParserPredictor
@@ -86,6 +87,8 @@ def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path]) -> in
 
     Most of those do have one, so a student would learn to miss it. An essay with gold elements is never left out.
     """
+    check_output_file(out / ABOUT_FILE, [about_file(Path(corpus))])
+    check_predictions_file(out / "train.jsonl")
     source, rows = get_corpus(corpus), load_split(corpus, "train", None)
     parser = ensemble(teachers, [Graph.from_dict(row) for row in rows])
     graphs = tqdm(parser.stream(row["text"] for row in rows), total=len(rows), unit="essay")
@@ -98,6 +101,7 @@ def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path]) -> in
         ]
     with replacing(out / "train.jsonl") as temporary, temporary.open("w", encoding="utf-8") as stream:
         write_json_lines(labelled, stream)
+    note_predictions(out / "train.jsonl")
     write_text(
         out / ABOUT_FILE,
         yaml.safe_dump({"credit": f"{source.credit}, with model-labelled graphs", "terms": source.terms}),
