@@ -15,7 +15,6 @@ _MAX_ROWS_ABOVE_HEADER = 10
 _MAX_HEADER_ROWS = 3
 _MAX_HEADING_WORDS = 40  # a longer cell is an essay, unless the cells beside it are headings
 _USUAL_HEADING = re.compile(r"(student|user|first|last|full|sur)?(name|id)|student|email(address)?|timestamp")
-_SURVEY_HEADING = re.compile(r'\{"ImportId":.*|Open-Ended Response')  # below the header, in Qualtrics and SurveyMonkey
 _DIGIT = re.compile(r"\d")
 
 logger = logging.getLogger(__name__)
@@ -128,7 +127,7 @@ def _is_header(cells: Cells, below: list[Cells]) -> bool:
 
 def _has_headings(cells: Cells, below: list[Cells]) -> bool:
     """Whether a row is plainly a header, though one of its cells may be as long as a quiz's whole question."""
-    if any(_USUAL_HEADING.fullmatch(name_key(cell)) for cell in cells):
+    if any(_USUAL_HEADING.fullmatch(name_key(cell)) and cell not in _column(below, n) for n, cell in enumerate(cells)):
         return True
     # One such cell may only say "absent" in a column of marks.
     return _words_above_numbers(cells, below) >= (1 if _longest(cells) < _usual_length(below) / 2 else 2)
@@ -155,7 +154,9 @@ def _further_headers(header: Cells, below: list[Cells]) -> list[Cells]:
             for index, (heading, cell) in enumerate(zip(header, cells, strict=False))
         )
         is_spelled_out = length == 1 and echoes and echoes + _words_above_numbers(cells, rest) > 1
-        if is_spelled_out or any(map(_SURVEY_HEADING.fullmatch, cells)):
+        is_qualtrics = all(cell.startswith('{"ImportId":') for cell in cells if cell)
+        is_survey_monkey = not cells[0] and "Open-Ended Response" in cells
+        if is_spelled_out or is_qualtrics or is_survey_monkey:
             return below[:length]
     return []
 
