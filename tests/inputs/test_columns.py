@@ -127,3 +127,9 @@ def test_a_quoted_essay_with_indents_stays_one_cell_of_tsv(tmp_path):
     text = "Cars\n\tBan all the cars.\n\tThey are loud."
     (tmp_path / "t.tsv").write_text(f'id\ttext\na\t"{text}"\n')
     assert read(tmp_path / "t.tsv") == [("a", text)]
+
+
+def test_an_object_with_a_key_for_each_essay_gets_a_short_message(tmp_path):
+    (tmp_path / "t.json").write_text(json.dumps({f"s{number}": SHORT[0] for number in range(5000)}))
+    [(_, problem)] = read(tmp_path / "t.json")
+    assert "s199 and 4,800 more." in problem

@@ -11,7 +11,6 @@ from typing import Annotated
 
 import typer
 
-from claimgraph.checkpoints.folders import checkpoint_files
 from claimgraph.cli.common import (
     Backend,
     Device,
@@ -70,9 +69,11 @@ def parse(
     sources = find_sources(arguments, SUFFIXES)
     if options.needs_table and not has_table(sources):
         raise UsageError(f"columns belong to a table, and no input is one. A table's name ends in {', '.join(TABLES)}.")
+    folder = Path(model).expanduser()
+    model_files = [*folder.glob("*.safetensors"), *folder.glob("*.json")]
     paths = {Path("/dev/stdin") if source.path == STDIN else source.path for source in sources if not source.skipped}
     for target in targets:
-        target.check([*paths, *checkpoint_files(Path(model).expanduser())], is_predicted=True)
+        target.check([*paths, *model_files], is_predicted=True)
 
     def parsed(essays: Iterator[Essay]) -> Iterator[Graph]:
         for essay in essays:

@@ -10,6 +10,7 @@ from claimgraph.inputs.tables import ESSAY_WORDS, Row, find_column, name_key
 
 _SENTENCE_WORDS = 8
 _RIVAL_WORDS = 50  # a column this long, and twice as long as the one named like `text`, casts doubt on the name
+_MAX_COLUMNS = 200  # to compare in pairs, or to list in a message
 _SHOWN_CHARACTERS = 60  # of a heading, in a message
 _TEXT_NAMES = {"text", "essay", "essays", "fulltext", "essaytext", "body", "content"}
 _ID_NAMES = ["id", "essayid", "essayidcomp", "textid", "documentid", "docid", "responseid"]
@@ -52,6 +53,8 @@ def essay_candidates(columns: list[str], sample: Sequence[Row]) -> list[str]:
     """The columns that may hold the essays: those of prose that are no prompt. A name like `text` settles a tie."""
     profiles = [_profile(column, sample) for column in columns]
     worded = [column for column in profiles if column.words >= _SENTENCE_WORDS]
+    if len(worded) > _MAX_COLUMNS:  # such as one JSON object with a key for each essay
+        return [column.name for column in worded]
     if not any(column.words >= ESSAY_WORDS for column in worded):
         worded += [column for column in profiles if column.is_named and column not in worded]
     prompts = [column for column in worded if any(map(column.is_prompt_for, worded))]
@@ -122,5 +125,6 @@ def shown(column: str) -> str:
 
 
 def _listed(columns: list[str]) -> str:
-    short = [shown(column) for column in columns]
-    return ", ".join(short if len(set(short)) == len(short) else columns)
+    first, more = columns[:_MAX_COLUMNS], len(columns) - _MAX_COLUMNS
+    short = list(map(shown, first))
+    return ", ".join(short if len(set(short)) == len(short) else first) + f" and {more:,} more" * (more > 0)
