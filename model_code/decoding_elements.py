@@ -141,7 +141,7 @@ class Agreement:
 
     def _positions(self) -> list[int]:
         """The indices of the Positions that have a word of the body. A gold one may lie in the title."""
-        owners = np.unique(self.owners[self.document.body.start :]).tolist()
+        owners = np.unique(self.owners[self.document.body.start : self.document.body.stop]).tolist()
         return [index for index in owners if index >= 0 and self.elements[index].type == POSITION]
 
     def _owner(self, span: range) -> int:

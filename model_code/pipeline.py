@@ -37,7 +37,7 @@ class ArgumentMiningPipeline(Pipeline):
     def preprocess(self, text: str, spans: Spans | None = None, prompt: str | None = None) -> dict[str, Any]:
         document = Document.from_text(text, prompt)
         if spans is None:
-            return {"document": document}
+            return {"document": document.warn_of_references("The text")}
         return dict(zip(("document", "spans"), spans_as_words(document, spans), strict=True))
 
     def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A text as a model reads it: words, grouped into a title and paragraphs, and any spans that the caller fixes."""
 
+import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,12 +13,15 @@ from .processing_words import Word, split_words
 
 Spans = Iterable[Sequence[int] | Mapping[str, Any] | Component]  # (start, end) pairs, or components
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Document:
     """A text with its words. `title` and each of `paragraphs` are ranges of `words`; no title is an empty range.
 
-    `prompt` is the task that the writer was set, if it is known.
+    `prompt` is the task that the writer was set, if it is known. `references` are the words of a reference list after
+    the last paragraph, in which nothing is sought.
     """
 
     text: str
@@ -25,6 +29,7 @@ class Document:
     title: range
     paragraphs: Sequence[range]
     prompt: str | None = None
+    references: range = range(0)
 
     @classmethod
     def from_text(cls, text: str, prompt: str | None = None) -> "Document":
@@ -33,7 +38,8 @@ class Document:
         if not isinstance(prompt, str | None):
             raise TypeError(f"expected a prompt as a str, but got {type(prompt).__name__}. Pass its text.")
         words = split_words(text)
-        return cls(text, words, *find_layout(text, words), prompt)
+        title, paragraphs, references = find_layout(text, words)
+        return cls(text, words, title, paragraphs, prompt, references)
 
     @property
     def body(self) -> range:
@@ -63,7 +69,19 @@ class Document:
         return bisect_right(self.paragraphs, word, key=lambda paragraph: paragraph.start) - 1
 
     def in_one_paragraph(self, span: range) -> bool:
-        return 0 <= self.paragraph_of(span[0]) == self.paragraph_of(span[-1])
+        return 0 <= self.paragraph_of(span[0]) == self.paragraph_of(span[-1]) and span[-1] not in self.references
+
+    def with_references_in_body(self) -> "Document":
+        """The document with its reference list as a last paragraph."""
+        if not self.references:
+            return self
+        return replace(self, paragraphs=[*self.paragraphs, self.references], references=range(0))
+
+    def warn_of_references(self, name: str) -> "Document":
+        """Log that the reference list is left out, if there is one, and return the document."""
+        if self.references:
+            logger.warning(f"{name} ends with a reference list, which is left out of the argument.")
+        return self
 
 
 def spans_as_words(document: Document, spans: Spans) -> tuple[Document, list[range]]:
@@ -78,6 +96,8 @@ def spans_as_words(document: Document, spans: Spans) -> tuple[Document, list[ran
         ranges.append(words)
     if ranges and ranges[0].start < document.title.stop:
         document = replace(document, title=range(0), paragraphs=[range(document.title.stop), *document.paragraphs])
+    if ranges and ranges[-1][-1] in document.references:
+        document = document.with_references_in_body()
     paragraphs: list[range] = []
     for paragraph in document.paragraphs:
         joined = any(words.start < paragraph.start < words.stop for words in ranges)

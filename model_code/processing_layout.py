@@ -1,8 +1,8 @@
-"""Find a text's title and paragraphs, as ranges of its words."""
+"""Find a text's title, paragraphs and reference list, as ranges of its words."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -31,6 +31,16 @@ _SHORT_LINE = 0.75  # of a full line
 _MIN_SENTENCE_LINES = 8
 _ONE_SENTENCE_SHARE = 0.9
 _MAX_USUAL_SENTENCE_WORDS = 40
+# A reference list's heading, matched as the labels above are. Those named `unsure` may also head a part of an essay.
+_LIST_HEADING = regex.compile(
+    r"(?:\w{1,4} [.)] |\d+ )?(?:list of |selected |annotated |mla |apa )?"
+    r"(?:works? (?:cited|consulted)|(?:sources?|literature|references?) (?:cited|consulted|used)"
+    r"|cited (?:works|sources)|references|reference list|(?:bib|web)liography"
+    r"|(?<unsure>(?:re)?sources?|reference|citations?|(?:end|foot)?notes|further reading))"
+    r"(?: page| list| (?:and|&|/) (?:references|bibliography|sources|notes|further reading))?(?: [-.]| :.*)?"
+)
+_MIN_PROSE_WORDS = 5
+_PROSE_SHARE = 0.6  # of a line's words and marks, the plain words: a citation is mostly names, numbers and marks
 
 
 class _Line(NamedTuple):
@@ -40,13 +50,22 @@ class _Line(NamedTuple):
     indented: bool
 
 
-def find_layout(text: str, words: Sequence[Word]) -> tuple[range, list[range]]:
+def find_layout(text: str, words: Sequence[Word]) -> tuple[range, list[range], range]:
+    """The title, the paragraphs, and the reference list with its heading, which runs to the end of the text."""
+    lines = _lines(text, words)
+    references = range(_end_of_essay(lines, words), len(words))
+    if references:
+        words = words[: references.start]
+        lines = _lines(text, words)
+    return *_title_and_paragraphs(text, words, lines), references
+
+
+def _title_and_paragraphs(text: str, words: Sequence[Word], lines: list[_Line]) -> tuple[range, list[range]]:
     """Each line is a paragraph unless the text is hard-wrapped or has one sentence per line.
 
     A short first line is the title, unless it is a sentence that nothing sets off from the paragraphs.
     Labels above the title, such as a name and a date, belong to neither.
     """
-    lines = _lines(text, words)
     starts = _unwrapped(lines, words) if _is_wrapped(lines, words) else [line.words.start for line in lines]
     blocks = _ranges(starts, len(words))
     title = _title(blocks, words)
@@ -79,6 +98,36 @@ def _lines(text: str, words: Sequence[Word]) -> list[_Line]:
         _Line(span, sum(len(words[i].form) + words[i].spaced for i in span), len(gap) > closest, indent > margin + 1)
         for span, gap, indent in zip(spans, gaps, indents, strict=True)
     ]
+
+
+def _end_of_essay(lines: list[_Line], words: Sequence[Word]) -> int:
+    """The first word of a reference list's heading, or else the number of words.
+
+    More prose must stand above the heading than below it, and below an unsure heading none at all.
+    """
+    headings = [
+        (number, match)
+        for number, line in enumerate(lines)
+        if (first := line.words.start)
+        and (not words[first].form.islower() or words[first - 1].form in _LINE_ENDINGS)  # no wrapped sentence
+        and (match := _LIST_HEADING.fullmatch(_spelt(words[first : line.words[:_MAX_LABEL_WORDS].stop])))
+    ]
+    if headings:
+        prose = [0, *accumulate(_prose_words(words[line.words.start : line.words.stop]) for line in lines)]
+        for number, match in headings:
+            above, below = prose[number], prose[-1] - prose[number]
+            if above > below and not (below and match["unsure"]):
+                return lines[number].words.start
+    return len(words)
+
+
+def _prose_words(line: Sequence[Word]) -> int:
+    plain = sum(word.spaced and word.form.isalpha() and not word.form.istitle() for word in line)
+    return plain if plain >= max(_MIN_PROSE_WORDS, _PROSE_SHARE * len(line)) else 0
+
+
+def _spelt(line: Sequence[Word]) -> str:
+    return " ".join(word.form.lower() for word in line)
 
 
 def _is_wrapped(lines: list[_Line], words: Sequence[Word]) -> bool:
@@ -118,7 +167,7 @@ def _title(blocks: list[range], words: Sequence[Word]) -> range:
         line = words[block.start : block.stop]
         if not is_label(line):
             return block if _is_title(line) and not (title.stop and line[-1].form == ".") else title
-        label = " ".join(word.form.lower() for word in line)
+        label = _spelt(line)
         if _OPENS_BODY.fullmatch(label):
             return title
         if not _BYLINE_OR_DATE.fullmatch(label):

@@ -112,7 +112,8 @@ def gold_tags(document: Document, graph: Graph, unit: range, types: Sequence[str
 
 
 def without_title(document: Document) -> Document:
-    """The document with its title, and the lines above it, as a first paragraph, so that they are segmented too."""
+    """The document with all above and below its body as paragraphs, so that they are segmented too."""
+    document = document.with_references_in_body()
     if not document.body.start:
         return document
     return replace(document, title=range(0), paragraphs=[range(document.body.start), *document.paragraphs])

@@ -9,8 +9,10 @@ from typing import TypeVar
 _EXTRAS = {
     "docx": ("python-docx", "office"),
     "gradio": ("gradio", "demo"),
+    "odfdo": ("odfdo", "office"),
     "openpyxl": ("openpyxl", "office"),
     "pypdfium2": ("pypdfium2", "office"),
+    "striprtf": ("striprtf", "office"),
 }
 T = TypeVar("T")
 logger = logging.getLogger(__name__)

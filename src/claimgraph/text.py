@@ -18,10 +18,10 @@ from claimgraph.model_code.processing_words import TERMINAL_CODE
 
 MAX_CHARACTERS = 1_000_000
 MAX_TEXT_BYTES = 4 * MAX_CHARACTERS + 4  # in UTF-32, after a byte order mark
-MAX_DOCUMENT_BYTES = 100_000_000  # a docx or a PDF, and what a docx unpacks to
+MAX_DOCUMENT_BYTES = 100_000_000  # a document's file, and what a docx or an odt unpacks to
 MAX_WORKBOOK_BYTES = 500_000_000  # what an xlsx unpacks to
 MAX_PAGES = 500
-MAX_LINE_CHARACTERS = 20 * MAX_CHARACTERS  # in CSV or JSON Lines
+MAX_LINE_CHARACTERS = 20 * MAX_CHARACTERS  # in CSV or JSON Lines, and in an RTF file without its pictures
 _UNMARKED = ["utf_8", "cp1252"]  # in order of preference
 _SIGNATURES = {"%PDF-": "a PDF", "{\\rtf": "RTF", "PK\x03\x04": "a zip, as a docx and an xlsx are"}
 # Windows-1252 takes nearly any bytes. These are UTF-8's punctuation and accents, an apostrophe or an é of Mac Roman,
@@ -206,6 +206,11 @@ def warn_unread(name: object, kinds: Sequence[str]) -> None:
     """Say which parts of a document are missing from its text."""
     if kinds:
         logger.warning(f"{name}: left out of the essay: {', '.join(kinds)}.")
+
+
+def with_pairs_joined(text: str) -> str:
+    """Mend the text of a library that gives an emoji as its two UTF-16 units."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def without_terminal_codes(text: str) -> str:

@@ -138,5 +138,5 @@ def test_a_format_says_when_it_loses_elements_or_roles(tmp_path, format):
         for name, fields in [("plain", {}), ("full", {"elements": elements, "roles": ROLES})]
     )
     assert "elements" not in plain and "roles" not in plain
-    assert ("elements" in full) == (format not in ("json", "jsonl", "html", "tree", "summary"))
+    assert ("elements" in full) == (format not in ("json", "jsonl", "label-studio", "html", "tree", "summary"))
     assert ("roles" in full) == (format in ("csv", "brat", "conll", "mrp", "label-studio"))

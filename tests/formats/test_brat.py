@@ -28,8 +28,17 @@ def test_offsets_may_count_crlf_as_one_character():
     assert parsed == Graph.from_dict(graph(EXPECTED.replace("\n", "\r\n"), "tea"))
 
 
-def test_a_discontinuous_span_reaches_from_first_to_last():
+def test_a_discontinuous_span_reaches_from_first_to_last_and_words_that_it_gains_are_named(caplog):
     assert parse_brat(TEXT, "T1\tClaim 0 3;5 7\tTea It", PATH).components[0].text == "Tea\n\nIt"
+    assert not caplog.text
+    parsed = parse_brat(TEXT, "T1\tPremise 11 15\tcalm\nT2\tClaim 5 10;29 33\tIt is warm", PATH)
+    assert [component.text for component in parsed.components] == ["It is calm, since it is warm", "calm"]
+    assert "tea.ann, line 2: T2 is a span in several pieces" in caplog.text and "'calm, since it is'" in caplog.text
+
+
+def test_colour_codes_and_nuls_in_the_annotations_change_nothing():
+    coloured = "\n".join(f"\x1b[32m{line}\x1b[0m\0" for line in LINES)
+    assert parse_brat(TEXT, coloured, PATH) == parse_brat(TEXT, "\n".join(LINES), PATH)
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,12 @@ def test_of_several_annotations_the_last_is_read_with_a_warning(read, caplog):
         (task(annotation(labels=[])), "a relation with no label"),
         (task(annotation(to_id="gone")), "lacks 'gone'"),
         ({**task(annotation()), "data": {"a": "", "b": ""}}, 'no "text" in its data'),
+        ({**task(annotation()), "data": {"text": "/data/upload/9/ab-my tea.txt"}}, "only the address of an upload"),
+        ({**task(annotation()), "data": {"text": "s3://class/tea.txt"}}, "only the address"),
+        (
+            task(annotation(to_id="e", more=[{**region("e", 3, 6, "Tea", "Lead"), "from_name": "element"}])),
+            "an element",
+        ),
         ({"data": 1, "annotations": 2}, "is no whole label-studio entry"),
     ],
 )

@@ -44,6 +44,24 @@ def test_a_graph_survives(saved, format, lost_scores, graphs):
     assert list(read_graphs(saved(format, graphs))) == [without_scores(each, *lost_scores) for each in graphs]
 
 
+def test_elements_survive_label_studio_whose_config_offers_them_all(saved):
+    from label_studio_sdk.label_interface import LabelInterface
+
+    elements = [{"type": "Position", "start": 0, "end": 9, "score": 0.5}, {"type": "Claim", "start": 11, "end": 22}]
+    original = Graph.from_dict(graph("[M Drink tea].\n[C+ It calms] us.", "a") | {"elements": elements})
+    path = saved("label-studio", [original])
+    [task] = json.loads(path.read_bytes())
+    interface = LabelInterface(path.with_name("out.config.xml").read_text())
+    interface.validate()
+    assert (
+        interface.validate_prediction(task["predictions"][0]) and "Rebuttal" in interface.get_control("element").labels
+    )
+    path.write_text(
+        json.dumps([{"data": task["data"], "annotations": [{"result": task["predictions"][0]["result"][::-1]}]}])
+    )
+    assert list(read_graphs(path)) == [original]
+
+
 @settings(max_examples=50)
 @given(batches(forest=True))
 def test_conll_keeps_all_but_ids_and_spacing(saved, graphs):

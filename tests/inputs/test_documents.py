@@ -1,7 +1,9 @@
+import re
 import sys
 import zipfile
 
 import docx
+import odfdo
 import pypdfium2
 import pytest
 from docx.oxml import parse_xml
@@ -38,10 +40,101 @@ def test_a_word_file_of_photos_is_refused_and_unread_footnotes_are_told(tmp_path
     assert "a.docx holds pictures and no text" in read(tmp_path / "a.docx")
     document.add_paragraph().add_run("Ban cars")._r.append(parse_xml(f"<w:footnoteReference {nsdecls('w')}/>"))
     document.save(tmp_path / "a.docx")
-    assert read(tmp_path / "a.docx") == "\nBan cars" and "has footnotes, which are not read" in caplog.text
+    assert (
+        read(tmp_path / "a.docx") == "\nBan cars"
+        and "a.docx: left out of the essay: footnotes, pictures." in caplog.text
+    )
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("a.docx", 101), ("a.xlsx", 501)])
+def write_docx(path, body, *, is_strict=False):
+    document = docx.Document()
+    document.styles.add_style("Advice", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.hidden = True
+    document.element.body[:0] = parse_xml(f"<w:body {nsdecls('w')}>{body}</w:body>")
+    document.save(path)
+    if is_strict:
+        with zipfile.ZipFile(path) as archive:
+            parts = {name: archive.read(name) for name in archive.namelist()}
+        old = rb"schemas.openxmlformats.org/(wordprocessingml|officeDocument)/2006"
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, content in parts.items():
+                archive.writestr(name, re.sub(old, rb"purl.oclc.org/ooxml/\1", content))
+    return path
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+@pytest.mark.parametrize("is_strict", [False, True])
+def test_a_word_file_is_read_as_it_would_be_printed(tmp_path, caplog, is_strict):
+    hidden = run("secretly ", "<w:vanish/>") + run("(say why) ", '<w:rStyle w:val="Advice"/>')
+    shown = run("calms.", '<w:vanish w:val="0"/>')
+    body = (
+        f"<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>{run('Tea ')}</w:p><w:p>{hidden}{shown}</w:p>"
+        '<w:p><w:r><w:t>Drink</w:t><w:br w:type="page"/><w:t>it.</w:t></w:r></w:p>'
+    )
+    assert read(write_docx(tmp_path / "a.docx", body, is_strict=is_strict)) == "Tea calms.\nDrink\nit."
+    assert "a.docx: left out of the essay: hidden text." in caplog.text
+
+
+def write_odt(path, *paragraphs, kind="text"):
+    document = odfdo.Document(kind)
+    document.body.clear()
+    for paragraph in paragraphs:
+        document.body.append(odfdo.Element.from_tag(paragraph))
+    document.save(path)
+    return path
+
+
+def test_an_odt_file_keeps_its_spaces_lists_and_text_boxes(tmp_path, caplog):
+    box = "<draw:frame><draw:text-box><text:p>Boxed</text:p></draw:text-box><svg:title>Box</svg:title></draw:frame>"
+    comment = "<office:annotation><dc:creator>Jo</dc:creator><text:p>Why?</text:p></office:annotation>"
+    path = write_odt(
+        tmp_path / "a.odt",
+        "<text:h>Tea</text:h>",
+        f'<text:p><text:tab/>It{box}\n calms.{comment}<text:s text:c="2"/>So<text:line-break/>drink.</text:p>',
+        "<text:list><text:list-item><text:p>Green</text:p></text:list-item></text:list>",
+    )
+    assert read(path) == "Tea\n\tIt calms.  So\ndrink.\nBoxed\nGreen"
+    assert "a.odt: left out of the essay: comments." in caplog.text
+    assert "longer than the limit" in read(write_odt(path, '<text:p><text:s text:c="9999999999"/></text:p>'))
+    assert "another kind of OpenDocument" in read(write_odt(path, kind="spreadsheet"))
+
+
+@pytest.mark.parametrize(
+    ("body", "text", "unread"),
+    [
+        (r"Caf\'e9s \u-10179?\u-8704? C:\\v \par Next\par", "Cafés 😀 C:\\v \nNext", None),
+        (r'{\field{\*\fldinst{HYPERLINK "a.org"}}{\fldrslt{\ul Tea}}} calms', "Tea calms", None),
+        (r"\trowd Tea\cell Milk\cell\row", "Tea\nMilk", None),
+        (r"Tea \v secretly \v0 calms{\v  {\b me} a lot}.", "Tea calms.", "hidden text"),
+        (r"Tea {\deleted\revauthdel1 never }calms", "Tea calms", "deleted text"),
+        (r"Tea{\pict\pngblip " + "89ab\n" * 500 + "} calms", "Tea calms", "pictures"),
+    ],
+    ids=range(6),
+)
+def test_an_rtf_file_is_read_as_it_would_be_printed(tmp_path, caplog, body, text, unread):
+    (tmp_path / "a.rtf").write_text(rf"{{\rtf1\ansi {body}}}")
+    assert read(tmp_path / "a.rtf") == text
+    assert caplog.messages == [f"{tmp_path / 'a.rtf'}: left out of the essay: {unread}."] * bool(unread)
+
+
+@pytest.mark.parametrize("content", ["Tea calms.", r"{\rtf1 Tea cal"])
+def test_what_is_no_whole_rtf_is_refused(tmp_path, content):
+    (tmp_path / "a.rtf").write_text(content)
+    assert "a.rtf is not RTF, or is cut short" in read(tmp_path / "a.rtf")
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding"), [("windows-1250", "cp1250"), ("utf-8", "utf-16"), ("iso-8859-1", "utf-8")]
+)
+def test_a_web_page_is_read_in_its_own_encoding(tmp_path, declared, encoding):
+    page = f'<!DOCTYPE html><html><head><meta charset="{declared}"></head><body><p>Dvořák’s tea</p></body></html>'
+    (tmp_path / "onlinetext.html").write_text(page, encoding=encoding)
+    assert read(tmp_path / "onlinetext.html") == "Dvořák’s tea"
+
+
+@pytest.mark.parametrize(("name", "megabytes"), [("a.docx", 101), ("a.odt", 101), ("a.xlsx", 501)])
 def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, name, megabytes):
     with zipfile.ZipFile(tmp_path / name, "w") as archive:
         archive.writestr("big.xml", "")
@@ -79,7 +172,13 @@ def test_a_scan_is_refused_and_blank_pages_are_an_empty_essay(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "module", "package"),
-    [("a.docx", "docx", "python-docx"), ("a.pdf", "pypdfium2", "pypdfium2"), ("a.xlsx", "openpyxl", "openpyxl")],
+    [
+        ("a.docx", "docx", "python-docx"),
+        ("a.pdf", "pypdfium2", "pypdfium2"),
+        ("a.xlsx", "openpyxl", "openpyxl"),
+        ("a.odt", "odfdo", "odfdo"),
+        ("a.rtf", "striprtf", "striprtf"),
+    ],
 )
 def test_a_missing_extra_gives_its_install_command(tmp_path, monkeypatch, name, module, package):
     monkeypatch.setitem(sys.modules, module, None)

@@ -151,6 +151,7 @@ PAGE_STYLES = {
     "narrow": 'fo:margin-right="9cm" fo:margin-bottom="0.4cm" fo:text-indent="0.5cm"',
 }
 NAMESPACES = {"office": "office", "text": "text", "style": "style", "fo": "xsl-fo-compatible"}
+OTHER_NAMESPACES = 'xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xlink="http://www.w3.org/1999/xlink"'
 
 
 def flat_odt(text, style):
@@ -160,10 +161,12 @@ def flat_odt(text, style):
     number = '<text:page-number text:select-page="current"/>'
     head = f"<style:header><text:p>Bloggs {number}</text:p></style:header>" if "00%" in style else ""
     return f"""<?xml version="1.0" encoding="UTF-8"?>
-    <office:document {spaces} office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.text">
+    <office:document {spaces} {OTHER_NAMESPACES} office:version="1.2"
+    office:mimetype="application/vnd.oasis.opendocument.text">
     <office:automatic-styles><style:page-layout style:name="L">
     <style:page-layout-properties fo:page-width="21cm" fo:page-height="18cm" fo:margin="2cm"/></style:page-layout>
     <style:style style:name="P" style:family="paragraph"><style:paragraph-properties {style}/></style:style>
+    <style:style style:name="H" style:family="text"><style:text-properties text:display="none"/></style:style>
     </office:automatic-styles><office:master-styles><style:master-page style:name="Standard" style:page-layout-name="L">
     {head}<style:footer><text:p>Page {number}</text:p></style:footer></style:master-page></office:master-styles>
     <office:body><office:text>{paragraphs}</office:text></office:body></office:document>"""
@@ -182,7 +185,7 @@ def libreoffice(program, tmp_path_factory):
     return convert
 
 
-@pytest.mark.parametrize("format", ["docx", "pdf", "txt"])
+@pytest.mark.parametrize("format", ["docx", "odt", "rtf", "html", "pdf", "txt"])
 def test_documents_from_libreoffice_give_the_same_components(libreoffice, tmp_path, format):
     originals = {}
     for name, style in PAGE_STYLES.items():
@@ -193,6 +196,33 @@ def test_documents_from_libreoffice_give_the_same_components(libreoffice, tmp_pa
     for path, original in zip(converted, originals.values(), strict=True):
         assert seen(*read(path)) == seen(original), path.name
     assert argument(*read(converted[0])) == argument(ESSAYS[0])
+
+
+NOTE = (
+    '<text:note text:note-class="footnote"><text:note-citation>1</text:note-citation>'
+    f"<text:note-body><text:p>{'See, for more of this, a book by someone else; ' * 3}2020.</text:p>"
+    "</text:note-body></text:note>"
+)
+DELETION = (
+    '<text:tracked-changes><text:changed-region text:id="d"><text:deletion><office:change-info>'
+    "<dc:creator>Jo</dc:creator><dc:date>2024-01-01T00:00:00</dc:date></office:change-info><text:p>never </text:p>"
+    "</text:deletion></text:changed-region></text:tracked-changes>"
+)
+
+
+@pytest.mark.parametrize("format", ["docx", "odt", "rtf", "html", "pdf"])
+def test_notes_hidden_text_and_references_are_left_out_and_named(libreoffice, tmp_path, caplog, format):
+    references = "References\nBloggs, J. (2020). Why tea matters more than people think. Nowhere Press."
+    document = flat_odt(ESSAY + references, PAGE_STYLES["indented"]).replace(". ", f".{NOTE} ", 3)
+    document = document.replace(" should ", ' <text:a xlink:href="https://example.org/">should</text:a> ')
+    document = document.replace(" and ", ' <text:span text:style-name="H">secretly </text:span>and ')
+    if format not in ("html", "pdf"):  # which LibreOffice writes with deleted text in place
+        document = document.replace("<office:text>", f"<office:text>{DELETION}")
+        document = document.replace(" the ", ' <text:change text:change-id="d"/>the ', 1)
+    (tmp_path / "essay.fodt").write_text(document, encoding="utf-8")
+    [text] = read(*libreoffice([tmp_path / "essay.fodt"], format))
+    assert seen(text) == seen(ESSAY) and text.rstrip().endswith("Nowhere Press.")
+    assert "notes" in caplog.messages[0] and "headers or footers" in caplog.messages[0]
 
 
 @pytest.mark.parametrize("format", ["xlsx", "csv:Text - txt - csv (StarCalc):59,34,1"])  # semicolons, Windows-1252

@@ -121,3 +121,8 @@ def test_a_first_line_that_is_a_sentence_can_be_the_thesis(first, between):
 )
 def test_a_sentence_that_is_set_off_is_a_title(top):
     assert layout(f"{top}Teenagers are tired at eight.\nSo let them sleep.")[0].startswith("Schools")
+
+
+def test_colour_codes_and_nuls_change_no_word():
+    coloured = ESSAY.replace("the", "\x1b[1;32mt\0h\x1b[0me").replace("\n", "\x1b[K\0\n")
+    assert layout(coloured) == layout(ESSAY)

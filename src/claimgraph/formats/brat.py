@@ -8,9 +8,9 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.files import named
 from claimgraph.formats.base import Format, Graphs, Record, Records
 from claimgraph.formats.labels import Labels, as_word
-from claimgraph.formats.records import in_text_order, offset_conversions
+from claimgraph.formats.records import Conversions, as_one_span, in_text_order, offset_conversions
 from claimgraph.model_code.graph import Graph
-from claimgraph.text import read_text
+from claimgraph.text import read_text, without_terminal_codes
 
 _SPAN = re.compile(r"(T\S*)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)[\t ](.*)")
 _ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) (\S+)(?: (\S+))?\s*")
@@ -31,6 +31,7 @@ def parse_brat(text: str, annotations: str, path: Path) -> Graph:
     """`path` names the annotations in errors, and its stem is the graph's id."""
     spans: dict[str, Record] = {}
     relations: list[Record] = []
+    annotations, conversions = without_terminal_codes(annotations), offset_conversions(text)
     lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", annotations), 1) if line.strip()]
     # Spans first, since other lines may name a span that stands below them.
     for number, line in sorted(lines, key=lambda numbered: not numbered[1].startswith("T")):
@@ -38,7 +39,9 @@ def parse_brat(text: str, annotations: str, path: Path) -> Graph:
             if match := _SPAN.fullmatch(line):
                 if match[1] in spans:
                     raise ValueError(f"{match[1]} is defined twice. Give each span its own id.")
-                spans[match[1]] = {"id": match[1], "type": match[2], **_locate(text, match[3], match[4])}
+                pieces = _locate(text, match[3], match[4], conversions)
+                place = as_one_span(pieces, text, f"{path}, line {number}: {match[1]}")
+                spans[match[1]] = {"id": match[1], "type": match[2], **place}
             elif match := _ATTRIBUTE.fullmatch(line):
                 if match[1] == "Stance":
                     spans[match[2]]["stance"] = match[3]
@@ -52,14 +55,13 @@ def parse_brat(text: str, annotations: str, path: Path) -> Graph:
     return in_text_order(path.stem, text, spans.values(), relations)
 
 
-def _locate(text: str, offsets: str, quote: str) -> dict[str, int]:
-    """A discontinuous span reaches from its first fragment to its last."""
+def _locate(text: str, offsets: str, quote: str, conversions: Conversions) -> list[tuple[int, int]]:
     written = sorted((int(part.split()[0]), int(part.split()[1])) for part in offsets.split(";"))
-    for convert in offset_conversions(text):
+    for convert in conversions:
         fragments = [(convert(start), convert(end)) for start, end in written]
-        found = " ".join(text[start:end] for start, end in fragments)
-        if found.split() == quote.split() and fragments[-1][1] <= len(text):
-            return {"start": fragments[0][0], "end": fragments[-1][1]}
+        found = without_terminal_codes(" ".join(text[start:end] for start, end in fragments))
+        if found.split() == quote.split() and all(start <= end <= len(text) for start, end in fragments):
+            return fragments
     found = " ".join(text[start:end] for start, end in written)
     raise ValueError(f"the text at {offsets} is {found!r}, not {quote!r}. Was the text edited afterwards?")
 

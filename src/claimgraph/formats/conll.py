@@ -14,9 +14,9 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.base import Format, Graphs, Record, Records
 from claimgraph.formats.labels import as_word, by_source
 from claimgraph.model_code.graph import Graph
-from claimgraph.text import read_text
+from claimgraph.text import read_text, without_terminal_codes
 
-_LABEL = re.compile(r"O|([BI])-([^:]+)(?::(-?\d+))?(?::([^:]+))?")
+_LABEL = re.compile(r"O|([BI])-([^:]+)(?::(-?\d{1,9}))?(?::([^:]+))?")
 _RELATION_TYPES = {"Support": "supports", "Attack": "attacks"}
 _RELATION_LABELS = {kind: label for label, kind in _RELATION_TYPES.items()}
 # The tokens hold all but white space, so that the text read back can be scored against the original.
@@ -36,7 +36,7 @@ class _Row(NamedTuple):
 
 def read_conll(path: Path) -> Records:
     """Graphs with no id. Each text is its tokens joined by spaces, and `tokens` holds their offsets."""
-    lines = enumerate(re.split(r"\r\n?|\n", read_text(path)), 1)
+    lines = enumerate(re.split(r"\r\n?|\n", without_terminal_codes(read_text(path))), 1)
     graphs, strays = [], []
     for filled, block in groupby(lines, lambda numbered: bool(numbered[1].strip())):
         if filled:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from claimgraph.model_code.graph import Component, Graph, Relation
-from claimgraph.model_code.scheme import ESSAY_SCHEME, Roles
+from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS, Roles
 
 _ESSAY_COMPONENTS = [
     (kind, stance)
@@ -22,9 +22,13 @@ class Labels:
 
     components: dict[tuple[str, str | None], None] = field(default_factory=dict)
     relations: dict[str, None] = field(default_factory=dict)
+    elements: dict[str, None] = field(default_factory=dict)
 
     def add(self, graph: Graph) -> None:
-        """A graph in the essay scheme adds all of that scheme, so that a person can apply labels that it lacks."""
+        """A graph in a known scheme adds all of that scheme, so that a person can apply labels that it lacks."""
+        if graph.elements and all(element.type in SCHOOL_ELEMENTS for element in graph.elements):
+            self.elements |= dict.fromkeys(SCHOOL_ELEMENTS)
+        self.elements |= {element.type: None for element in graph.elements}
         if all((component.type, component.stance) in _ESSAY_COMPONENTS for component in graph.components):
             self.components |= dict.fromkeys(_ESSAY_COMPONENTS)
             self.relations |= dict.fromkeys(ESSAY_SCHEME.relation_types)

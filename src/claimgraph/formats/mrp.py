@@ -6,7 +6,7 @@ from typing import Any
 from claimgraph.formats.base import Format, Record
 from claimgraph.formats.graph_json import read_json_lines, to_json
 from claimgraph.formats.labels import joined, parted
-from claimgraph.formats.records import as_offset, in_text_order
+from claimgraph.formats.records import as_offset, as_one_span, in_text_order
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 
@@ -14,12 +14,10 @@ _CORPUS = re.compile(r"^(AAEC|AASD|AbstRCT|CDCP|MTC)_", re.IGNORECASE)
 
 
 def from_mrp(entry: Record, place: str) -> Record:
-    """A node with several anchors reaches from the first to the last."""
     components = [
         {
             "id": node["id"],
-            "start": min(as_offset(anchor["from"]) for anchor in node["anchors"]),
-            "end": max(as_offset(anchor["to"]) for anchor in node["anchors"]),
+            **as_one_span(map(_offsets, node["anchors"]), entry["input"], f"{place}: node {node['id']}"),
             **parted(_CORPUS.sub("", node["label"])),
         }
         for node in entry["nodes"]
@@ -29,6 +27,10 @@ def from_mrp(entry: Record, place: str) -> Record:
         for edge in entry.get("edges") or []
     ]
     return in_text_order(entry.get("id"), entry["input"], components, relations).to_dict()
+
+
+def _offsets(anchor: Record) -> tuple[int, int]:
+    return as_offset(anchor["from"]), as_offset(anchor["to"])
 
 
 def _to_mrp(graph: Graph) -> dict[str, Any]:

@@ -2,10 +2,11 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from operator import attrgetter
+from textwrap import shorten
 from typing import Any
 
 from claimgraph.errors import ClaimgraphError
@@ -13,6 +14,7 @@ from claimgraph.evaluate_metric.checking import ScoringError, checked_graph
 from claimgraph.model_code.graph import Graph
 
 Item = Mapping[str, Any]
+Conversions = list[Callable[[int], int]]
 
 logger = logging.getLogger(__name__)
 _ASTRAL = "[\U00010000-\U0010ffff]"
@@ -82,12 +84,25 @@ def _with_scores(checked: list[dict[str, Any]], originals: Iterable[Item]) -> li
     ]
 
 
-def offset_conversions(text: str) -> Iterator[Callable[[int], int]]:
+def offset_conversions(text: str) -> Conversions:
     """Ways to turn a tool's offset into ours: it may count UTF-16 units, CRLF as one, or a byte order mark."""
-    yield lambda offset: offset
-    for pattern in ("\r\n", _ASTRAL, f"\r\n|{_ASTRAL}"):
-        yield partial(_recounted, list(re.finditer(pattern, text)))
-    yield lambda offset: max(0, offset - 1)
+    recounts = [_recount(text, pattern) for pattern in ("\r\n", _ASTRAL, f"\r\n|{_ASTRAL}")]
+    return [lambda offset: offset, *recounts, lambda offset: max(0, offset - 1)]
+
+
+def as_one_span(pieces: Iterable[tuple[int, int]], text: str, name: str) -> dict[str, int]:
+    """From the first piece to the last. Words between the pieces become part of the span, with a warning."""
+    (start, end), *rest = sorted(pieces)
+    between = []
+    for next_start, next_end in rest:
+        between += text[end:next_start].split()
+        end = max(end, next_end)
+    if between:
+        logger.warning(
+            f"{name} is a span in several pieces, which a component cannot be. It was widened to take in "
+            f"{shorten(' '.join(between), 80)!r}, and overlaps any span there. To avoid that, mark one stretch of text."
+        )
+    return {"start": start, "end": end}
 
 
 def as_offset(value: object) -> int:
@@ -97,8 +112,9 @@ def as_offset(value: object) -> int:
     return int(value)
 
 
-def _recounted(places: list[re.Match[str]], offset: int) -> int:
-    for place in places:
-        if place.start() < offset:
-            offset += 1 if place[0] == "\r\n" else -1
-    return offset
+def _recount(text: str, pattern: str) -> Callable[[int], int]:
+    places, shifts = [], [0]  # where each match stands by the tool's count, and how far ours is ahead after it
+    for match in re.finditer(pattern, text):
+        places.append(match.start() - shifts[-1])
+        shifts.append(shifts[-1] + (1 if match[0] == "\r\n" else -1))
+    return lambda offset: offset + shifts[bisect_left(places, offset)]

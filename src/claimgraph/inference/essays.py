@@ -25,9 +25,10 @@ def parse_essays(parser: "Parser", essays: Iterable[Essay], prompt: str | None =
 
     `prompt` is for the essays with none of their own. `Output.save` takes the graphs as they are.
     """
-    for_names, for_texts, for_prompts = tee(essays, 3)
+    for_names, for_texts, for_prompts, for_warnings = tee(essays, 4)
     texts, prompts = (essay.text for essay in for_texts), (essay.prompt or prompt for essay in for_prompts)
-    for graph, essay in zip(parser.stream(texts, prompt=prompts), for_names, strict=True):
+    graphs = parser._stream(texts, prompts, (essay.id for essay in for_warnings))
+    for graph, essay in zip(graphs, for_names, strict=True):
         yield essay.named(graph)
 
 

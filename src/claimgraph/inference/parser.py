@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
-from itertools import zip_longest
+from itertools import count, zip_longest
 from pathlib import Path
 from threading import Semaphore
 from typing import Any, overload
@@ -84,7 +84,13 @@ class Parser:
         >>> next(claimgraph.load().stream(f"Ban {thing}." for thing in ["cars", "homework"])).text
         'Ban cars.'
         """
-        chunks = _chunks(_documents([texts] if isinstance(texts, str) else texts, prompt), self._backend.words)
+        names = (f"Text {number}" for number in count(1))
+        return self._stream([texts] if isinstance(texts, str) else texts, prompt, names)
+
+    def _stream(self, texts: Iterable[str], prompt: Prompts, names: Iterable[str]) -> Iterator[Graph]:
+        """`names` are what warnings call the texts."""
+        documents = map(Document.warn_of_references, _documents(texts, prompt), names)
+        chunks = _chunks(documents, self._backend.words)
         if self._backend.calls == 1:
             yield from (graph for chunk in chunks for graph in self._predict(chunk))
             return

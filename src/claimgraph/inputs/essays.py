@@ -12,8 +12,9 @@ from typing import NamedTuple
 from claimgraph.errors import ClaimgraphError, reading
 from claimgraph.files import DistinctIds
 from claimgraph.inputs.columns import NoEssayColumn, essay_candidates
-from claimgraph.inputs.documents import read_docx, read_pdf
+from claimgraph.inputs.documents import read_docx, read_html, read_odt, read_rtf
 from claimgraph.inputs.opening import Opener, filtered, openers
+from claimgraph.inputs.pdf import read_pdf
 from claimgraph.inputs.rows import sampled, table_essays
 from claimgraph.inputs.sources import STDIN, ReadOptions, Source
 from claimgraph.inputs.submission import Essay
@@ -22,7 +23,8 @@ from claimgraph.inputs.tables import Table
 from claimgraph.inputs.zips import is_zip, open_zip
 from claimgraph.text import read_essay
 
-DOCUMENTS: dict[str, Callable[[Path], str]] = {".docx": read_docx, ".pdf": read_pdf}
+DOCUMENTS: dict[str, Callable[[Path], str]] = {".docx": read_docx, ".odt": read_odt, ".rtf": read_rtf, ".pdf": read_pdf}
+_PAGES = [".html", ".htm", ".xhtml"]
 TABLES: dict[str, Callable[[Path, ReadOptions], Iterator[Table]]] = {
     ".csv": read_delimited,
     ".tsv": read_delimited,
@@ -32,13 +34,13 @@ TABLES: dict[str, Callable[[Path, ReadOptions], Iterator[Table]]] = {
     ".json": read_json_table,
     ".parquet": read_parquet,
 }
-READABLE = [".txt", ".md", ".markdown", *DOCUMENTS, *TABLES]
+READABLE = [".txt", ".md", ".markdown", *DOCUMENTS, *_PAGES, *TABLES]
 READABLE.remove(".json")  # it is read if it is named; in a folder it is more often something else
 # These may well hold an essay, so in a folder they fail, where other files are only skipped.
-_SAVE_AS = dict.fromkeys([".doc", ".odt", ".rtf", ".pages", ".gdoc"], ".docx")
+_SAVE_AS = dict.fromkeys([".doc", ".pages", ".gdoc"], ".docx")
 _SAVE_AS |= dict.fromkeys([".xls", ".ods", ".numbers", ".gsheet"], ".xlsx")
 SUFFIXES = {*READABLE, *_SAVE_AS}
-_NOT_ESSAYS = {".html": ".txt", ".htm": ".txt", ".xml": ".txt"}
+_NOT_ESSAYS = {".xml": ".txt"}
 # Common in English, and rare as words of other languages. They make up about a third of an English essay.
 _COMMON = re.compile(
     "the|and|of|to|that|it|for|you|they|this|with|be|are|have|not|but|can|would|should|will|their|there|because|"
@@ -147,6 +149,8 @@ def _read(identifier: str, path: Path, options: ReadOptions) -> Iterator[Essay]:
         yield from _from_tables(identifier, path, options)
     elif suffix in DOCUMENTS:
         yield Essay.of(identifier, DOCUMENTS[suffix](path), str(path))
+    elif suffix in _PAGES:
+        yield Essay.of(identifier, read_html(path, options.encoding), str(path))
     else:
         with reading(path, "text"), path.open("rb") as stream:
             text = read_essay(stream, str(path), options.encoding)

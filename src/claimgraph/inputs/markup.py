@@ -20,6 +20,7 @@ _UNREAD = {
     # As Word, LibreOffice and Markdown converters write them.
     "footnotes": "//*[contains(@style, 'mso-footnote-id') or contains(@style, 'mso-element:footnote') "
     "or starts-with(@id, 'sdfootnote') or @class = 'sdfootnoteanc' or starts-with(@class, 'footnote')]",
+    "headers or footers": "//div[@title = 'header' or @title = 'footer']",
     "pictures": "//img",
 }
 

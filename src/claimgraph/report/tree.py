@@ -72,6 +72,8 @@ def _tree(graph: Graph, document: Document) -> Tree:
             label.append(f" → {printable(graph.components[step.link.target].text)}", style="dim")
         level = min(step.depth, _MAX_DEPTH)
         parents[level + 1 :] = [parents[level].add(label)]
+    if document.references:
+        root.add(Text("reference list, left out", style="dim"))
     return root
 
 

@@ -198,6 +198,8 @@ def _why_no_span(document: Document, component: Component) -> str:
         return "components with no word"
     if document.paragraph_of(words.start) < 0:
         return "components in a title"
+    if words[-1] in document.references:
+        return "components in a reference list"
     if not document.in_one_paragraph(words):
         return "components that cross a paragraph break"
     return "components that overlap another"
