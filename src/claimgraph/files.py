@@ -125,6 +125,11 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def text_digest(text: str) -> str:
+    """A short name for an essay, which does not depend on its file or its id."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
+
+
 class DistinctIds:
     """Gives an id back as it is, or with a number after it if it was given before."""
 

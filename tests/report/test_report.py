@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from any_graphs import MARKUP, graphs, marked_up
 from claimgraph import Graph
+from claimgraph.model_code.graph import Origin
 from claimgraph.report.outputs import Output
 from support import graph, sample_graphs, school_essay
 
@@ -93,7 +94,7 @@ def test_pointing_at_either_side_marks_the_other(report):
 
 def test_the_keyboard_leads_from_a_fact_to_the_essay_and_to_the_map(report):
     page = report(essay())
-    page.keyboard.press("Tab")
+    page.get_by_role("button", name="Print").press("Tab")
     expect(page.locator(".node.lit .quote")).to_have_text("ban cars")
     for place in ("mark.thesis[data-keys]", ".node.thesis", "mark.thesis[data-keys]"):
         page.keyboard.press("Enter")
@@ -149,7 +150,7 @@ def test_a_fact_names_a_few_components_and_counts_the_rest(report):
     assert facts(report(essay("[M a] " * 9)))["Thesis"] == "a T1 T2 T3 T4 T5 and 4 more"
 
 
-@pytest.mark.parametrize(("text", "message"), [("", "is empty"), ("Hello \ud83d\0.", "No argument was found")])
+@pytest.mark.parametrize(("text", "message"), [("", "is blank"), ("Hello \ud83d\0.", "No argument was found")])
 def test_an_empty_graph_says_so(report, text, message):
     assert message in report(Graph(text=text)).locator(".nothing").text_content()
 
@@ -169,11 +170,41 @@ def test_the_index_sorts_by_number_and_leads_to_each_essay_and_back(report):
         expect(page.locator("tbody th")).to_have_text(list(order))
     page.get_by_role("link", name="b", exact=True).click()
     expect(page.locator("h1:visible")).to_have_text("b")
-    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_role("link", name="Next")).to_have_count(0)
+    page.get_by_role("link", name="Previous").last.click()
+    page.reload()
     expect(page.locator("h1:visible")).to_have_text("c")
     page.go_back()
-    page.get_by_role("link", name="All essays").click()
+    page.get_by_role("link", name="All essays").first.click()
     expect(page.get_by_role("link", name="b", exact=True)).to_be_focused()
+    expect(page.locator("tbody th")).to_have_text(list("acb"))
+
+
+def test_the_index_names_each_student_and_says_why_one_has_no_result_also_on_a_phone(report):
+    roster = {"Quiz name": "Cars", "First name": "Student", "Last name": MARKUP, "Class": "7b"}
+    named = replace(essay(name="007"), origin=Origin(columns=roster), meta={"Class": "7b"})
+    origin = Origin(file="Student B_102_assignsubmission_file_/a.pdf", problem="It is damaged.", state="failed")
+    page = report(named, Graph(id="a", text="", origin=origin), failures=[origin.problem], width=340)
+    expect(page.locator("tbody th")).to_have_text([f"Student {MARKUP} 007", "Student B a.pdf"])
+    expect(page.locator("tbody td:not([data-fact])")).to_have_text(["7b", "No result. It is damaged.", ""])
+    expect(page.locator("#index .failures")).to_have_text("1 has no result. Its row says why.")
+    assert page.locator(".scrolls").evaluate("index => index.scrollWidth <= index.clientWidth")
+
+
+@pytest.mark.parametrize(("media", "is_dark"), [("screen", True), ("print", False)])
+def test_dark_mode_is_legible_and_is_not_printed(report, media, is_dark):
+    def luminance(colour):
+        channels = [(int(value) / 255) ** 2.2 for value in re.findall(r"\d+", colour)]
+        return 0.2126 * channels[0] + 0.7152 * channels[1] + 0.0722 * channels[2]
+
+    page = report(essay())
+    page.emulate_media(color_scheme="dark", media=media)
+    colours = page.locator("body, mark, .tag").evaluate_all(
+        "items => items.map(item => getComputedStyle(item)).map(style => [style.color, style.backgroundColor])"
+    )
+    page.emulate_media(color_scheme="null", media="null")
+    assert (luminance(colours[0][1]) < 0.1) == is_dark
+    assert all((light + 0.05) / (dark + 0.05) > 4.5 for dark, light in (sorted(map(luminance, own)) for own in colours))
 
 
 def test_a_class_prints_with_each_essay_on_a_new_page(report):
@@ -181,8 +212,8 @@ def test_a_class_prints_with_each_essay_on_a_new_page(report):
     page = report(*essays)
     page.get_by_role("link", name="Show every essay").click()
     expect(page.locator("h1:visible")).to_have_count(4)
-    tops = [sheet.get_textpage().get_text_range().split()[0] for sheet in pypdfium2.PdfDocument(page.pdf())]
-    assert [top for top in tops if top in {parsed.id for parsed in essays}] == [parsed.id for parsed in essays]
+    sheets = [sheet.get_textpage().get_text_range() for sheet in pypdfium2.PdfDocument(page.pdf())]
+    assert [sheet.split()[0] for sheet in sheets if "not a grade" in sheet][1:] == [parsed.id for parsed in essays]
 
 
 def test_a_graph_displays_itself_in_a_frame_that_fits_it(tab):

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from claimgraph.cli import parse, publish, score, train
+from claimgraph.cli import learn, parse, publish, score, train
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.text import without_controls
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 app.command()(parse.parse)
 app.command()(parse.convert)
 app.command()(parse.demo)
+app.command(context_settings=_TAKES_ANY_FLAG)(learn.learn)
 app.command()(score.score)
 app.command()(score.evaluate)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.train)

@@ -131,6 +131,7 @@ def demo(
         Path | None, typer.Option(help="Write the demo to this new folder as a Space, for `claimgraph push`.")
     ] = None,
     device: Device = None,
+    corrections: Annotated[Path, typer.Option(help="The folder that your corrections go in.")] = Path("corrections"),
 ) -> None:
     """Serve a page, to this computer only, where you can paste an essay or upload a class's files."""
     require("gradio", "the demo")
@@ -142,4 +143,4 @@ def demo(
         return
     from claimgraph.demo.server import serve
 
-    serve(model, device=device, port=port)
+    serve(model, device=device, port=port, corrections=corrections)

@@ -13,7 +13,7 @@ from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import new_folder
 from claimgraph.inference.parser import load
-from claimgraph.text import MAX_DOCUMENT_BYTES
+from claimgraph.inputs.zips import MAX_ZIP_BYTES
 
 _MAPPED_PACKAGES = ["model_code", "dataset_script", "evaluate_metric"]  # in a clone, they lie outside the package
 _APP = """import os
@@ -32,23 +32,40 @@ app_file: app.py
 short_description: See the argument of a persuasive essay
 ---
 
-Paste an essay or upload a class's files, read the report, and download the graphs.
+Paste an essay or upload a class's files, read and correct the report, and download the graphs.
 
 The code is under Apache-2.0. claimgraph's bundled weights are for non-commercial research only, and a model's card
 names its terms. Essays that visitors give are processed on the Space's machine.
 """
 
 
-def serve(model: str, *, device: str | None = None, port: int | None = None, host: str | None = "127.0.0.1") -> None:
-    """Runs until it is interrupted, and then deletes the uploads. With no host, Gradio's own settings name it."""
+def serve(
+    model: str,
+    *,
+    device: str | None = None,
+    port: int | None = None,
+    host: str | None = "127.0.0.1",
+    corrections: Path | None = None,
+) -> None:
+    """Runs until it is interrupted, and then deletes the uploads. With no host, Gradio's own settings name it.
+
+    With no folder of `corrections`, they are deleted with the uploads, and each visitor sees only their own.
+    """
+    if corrections and corrections.exists() and not corrections.is_dir():
+        raise ClaimgraphError(f"{corrections} is a file. Give --corrections a folder to save your corrections in.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with TemporaryDirectory(prefix="claimgraph-demo-") as folder:
         os.environ["GRADIO_TEMP_DIR"] = folder
         import gradio as gr
 
-        from claimgraph.demo.page import build_page
+        from claimgraph.demo.batches import OpenBatches
+        from claimgraph.demo.page import HEAD, build_page
+        from claimgraph.demo.routes import routes
 
-        page = build_page(load(model, device=device), Path(folder))
+        parser = load(model, device=device)
+        batches = OpenBatches(parser._scheme, Path(folder), corrections)
+        page = build_page(parser, batches)
+        theme = gr.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"])
         try:
             _, address, _ = page.launch(
                 server_name=host,
@@ -58,14 +75,18 @@ def serve(model: str, *, device: str | None = None, port: int | None = None, hos
                 quiet=True,
                 prevent_thread_lock=True,
                 footer_links=[],
-                max_file_size=MAX_DOCUMENT_BYTES,
-                theme=gr.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]),
+                max_file_size=MAX_ZIP_BYTES,
+                app_kwargs={"routes": routes(batches)},
+                head=HEAD,
+                theme=theme.set(body_text_color_subdued="*neutral_600"),
             )
         except OSError as error:
             raise ClaimgraphError(
                 f"the demo could not start: {first_line(error).split('.')[0]}. Give another --port."
             ) from None
         print(f"Open {address} in a browser. Press Ctrl+C to stop.", flush=True)
+        if corrections:
+            print(f"Your corrections are saved in {corrections.resolve()}.", flush=True)
         page.block_thread()
 
 

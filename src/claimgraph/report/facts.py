@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any
 
 from claimgraph.model_code.graph import Component, Element, Graph, Relation
@@ -36,8 +37,8 @@ class Facts:
 
     @property
     def thesis(self) -> Passage | None:
-        """The statement of it that the model is surest of, or else the first."""
-        return max(self.theses or [], key=lambda component: component.score or 0, default=None)
+        """The first statement of it that a person marked, or else the one that the model is surest of."""
+        return max(self.theses or [], key=lambda item: inf if item.score is None else item.score, default=None)
 
 
 def find_facts(graph: Graph, document: Document) -> Facts:

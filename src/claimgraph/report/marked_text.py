@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from claimgraph.model_code import scheme
 from claimgraph.model_code.graph import Component, Element, Graph
 from claimgraph.model_code.processing_document import Document
-from claimgraph.model_code.scheme import Roles
+from claimgraph.model_code.scheme import Roles, Scheme
 
+ELEMENTS, GRAPH = "elements", "graph"  # the two readings of an essay
 _OTHER_STYLES = ["other-1", "other-2", "other-3", "other-4"]
 # For each of a school essay's elements: its tag's letters, the name that teachers use, and its style.
 _ELEMENTS = {
@@ -31,6 +32,13 @@ class Mark(NamedTuple):
     tag: str
     name: str
     style: str
+
+
+class Label(NamedTuple):
+    """What a passage can be marked as."""
+
+    type: str
+    stance: str | None
 
 
 class Piece(NamedTuple):
@@ -69,6 +77,26 @@ def element_marks(elements: Sequence[Element], first_key: int) -> list[Mark]:
         counts[letters] += 1
         marks.append(Mark(element, key, f"{letters}{counts[letters]}", name, style))
     return marks
+
+
+def labels(own: Scheme) -> dict[str, list[Label]]:
+    """A scheme's labels in each reading."""
+    stances: dict[str, Sequence[str | None]] = dict.fromkeys(own.stance_types, own.stances)
+    return {
+        ELEMENTS: [Label(name, None) for name in own.element_types],
+        GRAPH: [Label(name, stance) for name in own.component_types for stance in stances.get(name, [None])],
+    }
+
+
+def label_marks(own: Scheme) -> dict[str, list[Mark]]:
+    """How each label is shown in each reading, as the mark of an empty passage."""
+    found, roles = labels(own), own.get_roles()
+    blank: dict[str, Any] = {"start": 0, "end": 0, "text": ""}
+    components = [Component(id=0, type=name, stance=stance, **blank) for name, stance in found[GRAPH]]
+    return {
+        ELEMENTS: element_marks([Element(type=name, **blank) for name, _ in found[ELEMENTS]], 0),
+        GRAPH: [make_mark(component, 0, 1, roles, own.component_types) for component in components],
+    }
 
 
 def _name(component: Component, roles: Roles) -> str:

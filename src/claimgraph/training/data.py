@@ -79,6 +79,8 @@ def _joint_scheme(recipe: Recipe, own: Scheme, extra: dict[str, Rows]) -> Scheme
         schemes.append(Scheme(**parent["scheme"]))
         if schemes[-1].element_types and not elements:
             logger.warning(f"No corpus has elements, so unlike {recipe.init_from} the new model will give none.")
+        elif set(elements) <= set(schemes[-1].element_types):  # a few essays may lack a rare type
+            elements = schemes[-1].element_types
     if not (with_graphs := [scheme for scheme in schemes if scheme.component_types]):
         raise ClaimgraphError(
             f"{recipe.corpus} has elements and no annotated component. Train a claimgraph-parser, and give it "

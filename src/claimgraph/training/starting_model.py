@@ -76,7 +76,9 @@ def _parent_factors(parent: str, rank: int) -> Weights:
     else:
         factors = factors_of(load_file(find_checkpoint(parent) / "model.safetensors"))
     if {min(factor.shape) for factor in factors.values()} != {rank}:
-        raise ClaimgraphError(f"{parent} holds no adapter of rank {rank}. Remove continue_adapter, or set adapter_rank.")
+        raise ClaimgraphError(
+            f"{parent} holds no adapter of rank {rank}. Remove continue_adapter, or set adapter_rank."
+        )
     return factors
 
 
