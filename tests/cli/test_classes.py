@@ -4,8 +4,10 @@ import csv
 import io
 import json
 import shutil
+import zipfile
 from datetime import UTC, datetime
 
+import docx
 import openpyxl
 import pyarrow as pa
 import pytest
@@ -58,7 +60,37 @@ def test_a_forms_workbook_becomes_a_gradebook_and_a_report_with_every_row(cli, t
     assert [row["id"] for row in rows if row["problem"]] == ["005", "006"]
     assert all((row["components"] is None) == bool(row["problem"]) for row in rows)
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
-    assert all(row["id"] in page for row in rows)
+    assert all(row["id"] in page for row in rows) and rows[5]["problem"] in page
+
+
+def word_file(text):
+    document, stream = docx.Document(), io.BytesIO()
+    document.add_paragraph(text)
+    document.save(stream)
+    return stream.getvalue()
+
+
+def test_a_zip_of_mixed_files_becomes_a_gradebook_and_a_report_with_every_student(cli, tmp_path):
+    good = {
+        "Untitled document.docx": word_file(ESSAYS[0]),
+        "essay.txt": ESSAYS[1],
+        "onlinetext.html": f"<p>{ESSAYS[2]}</p>",
+        "essay.rtf": r"{\rtf1\ansi We should ban cars, since they are loud.\par}",
+        "essay.md": ESSAYS[3],
+    }
+    bad = {"blank.docx": word_file(""), "cut.pdf": "%PDF-1.4", "photo.jpg": "", "old.doc": "", "": ""}
+    files = [*good.items()] * 5 + [*bad.items()]
+    with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
+        for number, (name, content) in enumerate(files):
+            archive.writestr(f"Student {number:02}_{100 + number}_assignsubmission_file_/{name}", content)
+    outputs = [tmp_path / name for name in ("out.html", "out.csv", "out.jsonl")]
+    result = cli("parse", tmp_path / "class.zip", *TINY, "-f", "summary", *(f"-o{path}" for path in outputs))
+    assert result.code == 1 and "2 of 28 inputs could not be read" in result.err
+    rows, page = rows_of(outputs[1]), outputs[0].read_text(encoding="utf-8")
+    assert [row["file"][:10] for row in rows] == [f"Student {number:02}" for number in range(30)]
+    assert [bool(row["problem"]) for row in rows] == [not row["components"] for row in rows] == [0] * 25 + [1] * 5
+    assert all(row["file"][:10] in page and row["problem"][-20:] in page for row in rows)
+    assert [json.loads(line)["id"] for line in outputs[2].read_bytes().splitlines()] == [row["id"] for row in rows[:26]]
 
 
 @pytest.mark.parametrize("suffix", [".xlsx", ".parquet"])
