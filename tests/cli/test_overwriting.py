@@ -121,6 +121,7 @@ def test_commands_that_write_a_folder_keep_what_is_in_it(refused, tmp_path):
     refused(model / "config.json", "export", model, model)
     refused(model / "config.json", "demo", "--model", model, "--export", model)
     refused(model / "config.json", "train", tmp_path / "recipe.yaml", "--output_dir", model)
+    refused(model / "config.json", "learn", corpus / "train", "--model", model, "-o", model)
     refused(corpus / "results.md", "dataset", "export", corpus, corpus)
     refused(corpus / "results.md", "train", tmp_path / "recipe.yaml")
     refused(corpus / "results.md", "experiment", tmp_path / "experiment.yaml")

@@ -51,7 +51,7 @@ def test_json_for_a_folder_is_a_list_even_of_one(cli, folder):
 
 
 def test_a_bad_file_does_not_stop_the_rest(cli, folder, tmp_path):
-    (folder / "a.txt").write_bytes(b"\0\1\2")
+    (folder / "a.txt").write_bytes(b"\x7fELF\2\1\0\0>\0\1\0@\0")
     result = cli("parse", folder / "a.txt", folder / "gone.txt", folder / "b.txt", *TINY, "-o", tmp_path / "out.jsonl")
     assert (result.code, result.out, ids((tmp_path / "out.jsonl").read_text())) == (1, "", ["b"])
     assert all(part in result.err for part in ("a.txt is not plain text", "gone.txt cannot be read", "2 of 3"))
@@ -80,7 +80,7 @@ def test_a_folder_of_any_mix_becomes_one_report_that_lists_its_failures(cli, fol
     result = cli("parse", folder, *TINY, "--id-column", "name", "-o", tmp_path / "out.html")
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
     assert result.code == 1 and "2 of 6 inputs" in result.err
-    assert all(part in page for part in [">Jo</a>", ">a.txt</a>", "2 could not be read", "old.doc is not read"])
+    assert all(part in page for part in [">Jo</a>", ">a.txt</a>", ">Al</a>", "old.doc is not read", "A .jpg file"])
 
 
 def test_json_for_a_table_is_a_list_even_of_one(cli, tmp_path):
