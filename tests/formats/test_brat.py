@@ -36,9 +36,11 @@ def test_a_discontinuous_span_reaches_from_first_to_last_and_words_that_it_gains
     assert "tea.ann, line 2: T2 is a span in several pieces" in caplog.text and "'calm, since it is'" in caplog.text
 
 
-def test_colour_codes_and_nuls_in_the_annotations_change_nothing():
+def test_colour_codes_and_nuls_change_no_span():
     coloured = "\n".join(f"\x1b[32m{line}\x1b[0m\0" for line in LINES)
     assert parse_brat(TEXT, coloured, PATH) == parse_brat(TEXT, "\n".join(LINES), PATH)
+    parsed = parse_brat(f"\x1b[32m{TEXT}\x1b[0m\0", coloured, PATH)
+    assert [component.text for component in parsed.components] == ["It is calm", "it is warm"]
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,8 @@ def test_every_model_takes_a_text_with_a_list_and_spans_in_it(model):
     assert [c.text for c in parser(text, spans=[(start, start + 10)]).components] == ["Why people"]
 
 
-def test_the_command_names_the_essay(cli, tmp_path):
+def test_the_command_and_the_report_say_so(cli, tmp_path):
     (tmp_path / "jo.txt").write_bytes(ESSAY_FILE.read_bytes() + f"Bibliography\n{ENTRIES}".encode())
     result = cli("parse", tmp_path / "jo.txt")
     assert "jo ends with a reference list" in result.err and "reference list, left out" in result.out
+    assert "list of references at the end" in cli("parse", tmp_path / "jo.txt", "-f", "html").out

@@ -13,6 +13,7 @@ from claimgraph.formats.graph_json import read_json, write_json_list
 from claimgraph.formats.labels import Labels, joined, parted
 from claimgraph.formats.records import Conversions, as_offset, in_text_order, offset_conversions
 from claimgraph.model_code.graph import Component, Element, Graph
+from claimgraph.text import without_terminal_codes
 
 # The names of the two sets of labels in the config.
 _COMPONENTS, _ELEMENTS = "label", "element"
@@ -106,7 +107,7 @@ def _config(labels: Labels) -> str:
 def _text(data: dict[str, Any], name: str) -> str:
     fields = [key for key, value in data.items() if isinstance(value, str) and key != "id"]
     if "text" not in fields and len(fields) != 1:
-        raise ClaimgraphError(f'{name} has no "text" in its data, only {", ".join(data)}. Give the essay that name.')
+        raise ClaimgraphError(f'{name} has no "text" in its data that is a string. Give the essay that name.')
     text = data["text" if "text" in fields else fields[0]]
     if _ADDRESS.fullmatch(text.strip()):
         raise ClaimgraphError(
@@ -124,7 +125,8 @@ def _label(value: dict[str, Any], name: str) -> str:
 
 def _span(result: dict[str, Any], text: str, conversions: Conversions, name: str) -> dict[str, Any]:
     def visible(quote: str) -> list[str]:
-        return quote.replace("\\n", "\n").split()  # the editor stores a line break as a backslash and an n
+        # The editor stores a line break as a backslash and an n.
+        return without_terminal_codes(quote).replace("\\n", "\n").split()
 
     value = result["value"]
     for convert in conversions:

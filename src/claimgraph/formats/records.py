@@ -12,6 +12,7 @@ from typing import Any
 from claimgraph.errors import ClaimgraphError
 from claimgraph.evaluate_metric.checking import ScoringError, checked_graph
 from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.processing_words import TERMINAL_CODE
 
 Item = Mapping[str, Any]
 Conversions = list[Callable[[int], int]]
@@ -62,8 +63,9 @@ def as_graph(record: Item, name: str) -> Graph:
 def _placed(items: list[dict[str, Any]], kind: str, text: str, name: str) -> list[dict[str, Any]]:
     for item in items:
         if "start" in item and item["text"] and item["text"].split() != text[item["start"] : item["end"]].split():
+            cause = " The text's colour codes and NULs count as characters." if TERMINAL_CODE.search(text) else ""
             raise ClaimgraphError(
-                f"{name}: {kind} {item['id']} does not quote the text at its offsets. Mend them, or remove them."
+                f"{name}: {kind} {item['id']} does not quote the text at its offsets.{cause} Mend them, or remove them."
             )
     if quoted := [item for item in items if "start" not in item]:
         from claimgraph.evaluate_metric.quotes import place_quotes  # NumPy would slow the start of every command
@@ -85,8 +87,12 @@ def _with_scores(checked: list[dict[str, Any]], originals: Iterable[Item]) -> li
 
 
 def offset_conversions(text: str) -> Conversions:
-    """Ways to turn a tool's offset into ours: it may count UTF-16 units, CRLF as one, or a byte order mark."""
-    recounts = [_recount(text, pattern) for pattern in ("\r\n", _ASTRAL, f"\r\n|{_ASTRAL}")]
+    """Ways to turn a tool's offset into ours: it may count UTF-16 units, CRLF as one, or a byte order mark.
+
+    It may also have been given the text without its terminal codes.
+    """
+    patterns = ["\r(?=\n)", _ASTRAL, f"\r(?=\n)|{_ASTRAL}", TERMINAL_CODE.pattern]
+    recounts = [_recount(text, pattern) for pattern in patterns]
     return [lambda offset: offset, *recounts, lambda offset: max(0, offset - 1)]
 
 
@@ -116,5 +122,5 @@ def _recount(text: str, pattern: str) -> Callable[[int], int]:
     places, shifts = [], [0]  # where each match stands by the tool's count, and how far ours is ahead after it
     for match in re.finditer(pattern, text):
         places.append(match.start() - shifts[-1])
-        shifts.append(shifts[-1] + (1 if match[0] == "\r\n" else -1))
+        shifts.append(shifts[-1] + (-1 if match[0] > "\uffff" else len(match[0])))
     return lambda offset: offset + shifts[bisect_left(places, offset)]

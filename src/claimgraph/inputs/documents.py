@@ -55,7 +55,7 @@ _ODT_UNREAD = {
     _PICTURES: "self::draw:frame[draw:image]",
 }
 
-_RTF_PICTURE_DATA = regex.compile(r"[\da-fA-F\r\n]{1000,}+(*SKIP)(?=\s*\})")
+_RTF_PICTURE_DATA = regex.compile(r"(?<![\da-fA-F\r\n])[\da-fA-F\r\n]{1000,}+(?=\s*+\})")
 # striprtf reads hidden and deleted text. Each lasts until it is turned off, or to the end of its group.
 _RTF_UNSEEN = regex.compile(
     r"\\\\(*SKIP)(*FAIL)|\\(?<word>v|deleted)1?(?![a-z\d])"
@@ -150,6 +150,7 @@ def read_rtf(path: Path) -> str:
         unread += [kind for word, kind in [("v", "hidden text"), ("deleted", "deleted text")] if word in unseen]
         # striprtf would put a link's address after its text, and a bar after a table's cell.
         rtf = _RTF_UNSEEN.sub(r"\\v0 ", rtf).replace("{\\field{", "{\\field {")
+        rtf = re.sub(r"\\fcharset\d+", r"\g<0> font;", rtf)  # it searches very long for a name that has no end
         text = rtf_to_text(re.sub(r"(?<!\\)\\(?:nest)?cell\b", r"\\par", rtf))
     return _reported(path, with_pairs_joined(text).rstrip("\n"), unread)
 

@@ -60,6 +60,7 @@ def html_text(markup: str, name: str = "a text") -> str:
     # The converter would put a space at each inline tag, also within a word.
     blocks = converter.NEWLINE_TAGS - {"br"} | converter.DOUBLE_NEWLINE_TAGS | {"td", "th", "section", "center"}
     etree.strip_tags(tree, *{element.tag for element in tree.iterdescendants()} - blocks)
+    tree = etree.fromstring(etree.tostring(tree, method="html"), parser)  # joins the pieces of text in linear time
     for element in tree.iter("pre"):
         element.text = (element.text or "").replace("\n", _BREAK)
     text = converter.etree_to_text(tree, double_newline_tags=blocks)

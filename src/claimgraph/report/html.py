@@ -154,6 +154,7 @@ def _view(graph: Graph, correcting: Correcting | None) -> dict[str, Any]:
     has_elements = elements or (correcting and correcting.scheme.element_types)
     return {
         "summary": summary,
+        "has_references": bool(document.references),
         "is_english": not is_plainly_not_english(graph.text),
         "is_predicted": any(mark.component.score is not None for mark in [*marks.values(), *elements]),
         "facts": facts,
