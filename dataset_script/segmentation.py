@@ -12,8 +12,8 @@ from pathlib import Path
 from datasets.fingerprint import Hasher
 from tqdm import tqdm
 
-from claimgraph.checkpoints.folders import find_checkpoint, read_config
-from claimgraph.errors import ClaimgraphError, UsageError
+from claimgraph.checkpoints.folders import find_segmenter
+from claimgraph.errors import ClaimgraphError
 from claimgraph.files import cache_dir, visible_files, write_text
 from claimgraph.model_code.decoding_tagger import SegmenterPredictor
 from claimgraph.model_code.processing_document import Document
@@ -33,13 +33,6 @@ def segment(documents: Sequence[Document], predictor: SegmenterPredictor) -> lis
             starts += predictor.starts(documents[first : first + _DOCUMENTS_AT_ONCE])
             progress.update(len(starts) - first)
     return starts
-
-
-def find_segmenter(name: str | os.PathLike) -> Path:
-    folder = find_checkpoint(name)
-    if (model_type := read_config(folder)["model_type"]) != "claimgraph-segmenter":
-        raise UsageError(f"the segmenter {name} is a {model_type}. Give a claimgraph-segmenter, such as edu-segmenter.")
-    return folder
 
 
 class Segmentation:

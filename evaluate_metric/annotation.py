@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .checking import GraphDict, ScoringError
 from .quotes import place_quotes
 
-_WORD = re.compile(r"\w+|[^\w\s]")
+WORD = re.compile(r"\w+|[^\w\s]")
 _SPACED_WORD = re.compile(r"\S+")  # as `str.split` gives them
 _SIDES = {"supports": "support", "opposes": "attack"}
 
@@ -81,7 +81,7 @@ def aligned_elements(predicted: GraphDict, gold: GraphDict) -> tuple[Annotation,
     return aligned(ours, theirs, _SPACED_WORD)
 
 
-def aligned(predicted: GraphDict, gold: GraphDict, word: re.Pattern[str] = _WORD) -> tuple[Annotation, Annotation]:
+def aligned(predicted: GraphDict, gold: GraphDict, word: re.Pattern[str] = WORD) -> tuple[Annotation, Annotation]:
     """Put two results of `checked_graph` on the same words, so that their spans can be compared."""
     if gold["text"] is None or any("start" not in component for component in gold["components"]):
         raise ScoringError("the gold graph needs its text, and offsets for every component")

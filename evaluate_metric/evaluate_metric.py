@@ -17,16 +17,19 @@ from .matching import count_items
 from .protocols import PROTOCOLS
 from .quotes import place_quotes
 from .scoring import Scorer
+from .views import is_view, with_names
 
 _INPUTS = f"""
 Args:
-    predictions, references: lists of argument graphs as dicts, paired by position.
+    predictions, references: lists, paired by position, of argument graphs, of rows of any view, or of BIO tag lists.
     protocol: one of {", ".join(PROTOCOLS)}.
-        The default is eger for gold in the essay scheme, feedback-prize for gold with only elements, and else graph.
+        The default is eger for gold in the essay scheme, feedback-prize for gold with only elements,
+        shuffling for tags, edu-ap for rows of the edu view, and else graph.
     alpha: the approximate level, reported beside the exact one; the default is 0.5.
     level: essay (the default) or paragraph.
     intervals: add 95% bootstrap intervals over the documents.
     baseline: a second system's graphs, to test the predictions against.
+    flat: give only numbers, such as component_100_f1, as Trainer logs them.
 Returns:
     For each measure, such as component_100 or relation_50: tp, fp, fn, precision, recall, f1, macro_f1
     and per_class.
@@ -60,12 +63,13 @@ class ArgumentGraphScore(evaluate.Metric):
         references: list[str],
         intervals: bool = False,
         baseline: Iterable[Any] | None = None,
+        flat: bool = False,
         **settings: Any,
     ) -> dict[str, Any]:
-        return Scorer(**settings)(
-            map(json.loads, predictions), map(json.loads, references), intervals=intervals, baseline=baseline
-        )
+        sides = map(json.loads, predictions), map(json.loads, references)
+        return Scorer(**settings)(*sides, intervals=intervals, baseline=baseline, flat=flat)
 
 
 def _serialised(graphs: Iterable[Any]) -> list[str]:
-    return [json.dumps(checked_graph(graph)) for graph in graphs]
+    items = (item if is_view(item) else checked_graph(item) for item in with_names(graphs))
+    return [json.dumps(item, default=lambda array: array.tolist()) for item in items]

@@ -215,6 +215,9 @@ def usual_protocol(component_types: Collection[str], linked_types: Collection[st
 
 def protocol_for(gold: Sequence[GraphDict]) -> str:
     """The protocol that suits checked gold graphs: eger for the essay scheme, else one that takes any labels."""
+    for view, protocol in [("bio", "shuffling"), ("edu", "edu-ap")]:
+        if gold and all(graph.get("view") == view for graph in gold):
+            return protocol
     if not any(graph["components"] for graph in gold) and any(graph["elements"] for graph in gold):
         return "feedback-prize"
     for graph in gold:

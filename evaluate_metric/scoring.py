@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .annotation import Annotation, aligned, aligned_elements
-from .checking import ScoringError, checked_graph
+from .checking import ScoringError
 from .counts import (
     RESAMPLES,
     Tally,
@@ -23,8 +23,10 @@ from .counts import (
 )
 from .matching import count_by_halves, count_items, count_labels, with_partners
 from .protocols import get_protocol, protocol_for, unknown_labels
+from .views import as_graph, with_names
 
 LEVELS = ("essay", "paragraph")
+_FLAT = ("precision", "recall", "f1", "macro_f1")
 
 
 @dataclass(frozen=True)
@@ -50,16 +52,29 @@ class Scorer:
         *,
         intervals: bool = False,
         baseline: Iterable[Any] | None = None,
+        flat: bool = False,
     ) -> dict[str, Any]:
-        """What `claimgraph score --json` prints. The lists are paired by position."""
+        """What `claimgraph score --json` prints. The lists are paired by position.
+
+        With `flat`, only each measure's rates, as `component_100_f1`; 0 where there is nothing to score.
+        """
+        if flat and (intervals or baseline is not None):
+            raise ScoringError("flat scores have no intervals and no paired test. Ask for those without flat")
         references = _checked_gold(references)
         suited = protocol_for(references)
-        if self.protocol == "auto":
-            return replace(self, protocol=suited)(predictions, references, intervals=intervals, baseline=baseline)
+        scorer = replace(self, protocol=suited) if self.protocol == "auto" else self
+        scores = scorer._scores(predictions, references, suited, intervals, baseline)
+        if flat:
+            return {f"{name}_{rate}": scores[name][rate] or 0.0 for name in scorer.measures() for rate in _FLAT}
+        return scores
+
+    def _scores(
+        self, predictions: Iterable[Any], references: list[Any], suited: str, intervals: bool, baseline: Any
+    ) -> dict[str, Any]:
         pairs = self._pairs(predictions, references)
         tallies = [self._tally(*pair) for pair in pairs]
         scores = self.summarise(tallies, intervals=intervals)
-        if get_protocol(self.protocol).for_essays and suited != "eger":
+        if get_protocol(self.protocol).for_essays and suited not in ("eger", "edu-ap"):
             scores["suited_protocol"] = suited
         if quotes := sum(predicted.quotes for predicted, _ in pairs):
             scores["quotes"] = {"total": quotes, "unplaced": sum(ours.unplaced_quotes for ours, _ in pairs)}
@@ -69,7 +84,7 @@ class Scorer:
             scores["unknown_labels"] = unknown
         if baseline is not None:
             try:
-                others = self.tallies(baseline, references)
+                others = [self._tally(*pair) for pair in self._pairs(baseline, references)]
             except ScoringError as error:
                 raise ScoringError(f"in the baseline, {error}") from None
             for measure in tallies[0]:
@@ -102,7 +117,7 @@ class Scorer:
         return {f"_{100 * alpha:g}": Fraction(alpha).limit_denominator(10**6) for alpha in (1, self.alpha)}
 
     def _pairs(self, predictions: Iterable[Any], references: list[Any]) -> list[tuple[Annotation, Annotation]]:
-        predictions = list(predictions)
+        predictions = list(with_names(predictions))
         if not references or len(predictions) != len(references):
             raise ScoringError(
                 f"there are {len(predictions)} predicted and {len(references)} gold documents. "
@@ -111,7 +126,7 @@ class Scorer:
         pairs = []
         for number, (predicted, gold) in enumerate(zip(predictions, references, strict=True), 1):
             try:
-                pairs.append(self._pair(checked_graph(predicted), gold))
+                pairs.append(self._pair(as_graph(predicted, gold), gold))
             except ScoringError as error:
                 raise ScoringError(f"document {gold['id'] or number}: {error}") from None
         return pairs
@@ -155,9 +170,9 @@ class Scorer:
 
 def _checked_gold(references: Iterable[Any]) -> list[dict[str, Any]]:
     checked = []
-    for number, gold in enumerate(references, 1):
+    for number, gold in enumerate(with_names(references), 1):
         try:
-            checked.append(checked_graph(gold))
+            checked.append(as_graph(gold))
         except ScoringError as error:
             raise ScoringError(f"gold document {number}: {error}") from None
     return checked

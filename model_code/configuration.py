@@ -5,8 +5,9 @@ from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
 
+from .processing_tagger import EDU_SCHEME, tag_names
 from .scheme import ESSAY_SCHEME, Scheme
-from .settings import EduApSettings, ParserSettings, Settings, TaggerSettings
+from .settings import SETTINGS, EduApSettings, ParserSettings, Settings, TaggerSettings
 
 FORMAT_VERSION = 1
 
@@ -19,6 +20,7 @@ class ClaimgraphConfig(PreTrainedConfig, Settings):
     """
 
     sub_configs = {"encoder_config": AutoConfig}
+    default_scheme = ESSAY_SCHEME
 
     encoder_config: dict | PreTrainedConfig | None = None
     encoder_name: str | None = None
@@ -30,7 +32,10 @@ class ClaimgraphConfig(PreTrainedConfig, Settings):
             self.encoder_config = AutoConfig.for_model("bert")
         elif isinstance(self.encoder_config, dict):
             self.encoder_config = AutoConfig.for_model(**self.encoder_config)
-        self.scheme = self.scheme or asdict(ESSAY_SCHEME)
+        self.scheme = self.scheme or asdict(self.default_scheme)
+        self.id2label = dict(enumerate(self.word_labels()))
+        self.label2id = {name: index for index, name in self.id2label.items()}
+        SETTINGS.get(self.model_type, Settings).of(vars(self))
         kwargs.setdefault("format_version", FORMAT_VERSION)
         # Set anew on every load: from the Hub, transformers prefixes the entry with the repository's name.
         kwargs["custom_pipelines"] = {
@@ -41,6 +46,10 @@ class ClaimgraphConfig(PreTrainedConfig, Settings):
     def get_scheme(self) -> Scheme:
         return Scheme(**(self.scheme or {}))
 
+    def word_labels(self) -> list[str]:
+        """What the model's `logits` score."""
+        return tag_names(self.get_scheme().component_types)
+
 
 class ParserConfig(ClaimgraphConfig, ParserSettings):
     model_type = "claimgraph-parser"
@@ -48,10 +57,16 @@ class ParserConfig(ClaimgraphConfig, ParserSettings):
 
 class TaggerConfig(ClaimgraphConfig, TaggerSettings):
     model_type = "claimgraph-tagger"
+    default_scheme = Scheme(ESSAY_SCHEME.component_types)
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        as_classifier = {"AutoModelForTokenClassification": "modeling_tagger.ClaimgraphTagger"}
+        super().__post_init__(**kwargs | {"auto_map": kwargs.get("auto_map", {}) | as_classifier})
 
 
 class SegmenterConfig(ClaimgraphConfig):
     model_type = "claimgraph-segmenter"
+    default_scheme = EDU_SCHEME
 
 
 class EduApConfig(ClaimgraphConfig, EduApSettings):
@@ -65,6 +80,9 @@ class EduApConfig(ClaimgraphConfig, EduApSettings):
         if not isinstance(self.segmenter_config, PreTrainedConfig):
             self.segmenter_config = SegmenterConfig(**(self.segmenter_config or {}))
         super().__post_init__(**kwargs)
+
+    def word_labels(self) -> list[str]:
+        return ["O", "I"]
 
 
 EduApConfig.register_for_auto_class()

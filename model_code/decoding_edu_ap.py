@@ -61,6 +61,15 @@ def edu_graph(
     )
 
 
+def detected_edges(scores: BlockScores) -> Iterator[tuple[range, range | None]]:
+    """The words of each component, with those of each parent that the edge detector gives it. None is ROOT."""
+    units = list(_appended_units(scores))
+    for child in units:
+        for parent in [None, *units]:
+            if parent != child and scores.edges[parent.nodes[-1] if parent else 0, child.nodes[-1]] >= 0:
+                yield child.words, parent.words if parent else None
+
+
 def _appended_units(scores: BlockScores) -> Iterator[_Unit]:
     """Runs of argumentative EDUs that Append joins, without their non-argumentative words at either end."""
     argumentative = scores.classes.argmax(axis=1) > 0

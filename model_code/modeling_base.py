@@ -1,9 +1,11 @@
-"""What claimgraph's models share: an encoder that gives one vector per word."""
+"""What claimgraph's models share: an encoder that gives one vector per word, and `forward`."""
 
 import copy
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
@@ -11,11 +13,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils import ModelOutput
 
 from .configuration import ClaimgraphConfig
 from .decoding_scores import Stage
 from .pipeline import ArgumentMiningPipeline  # noqa: F401 - save_pretrained copies only imported files
-from .processing_windows import FEW_CALLS, LITTLE_PADDING, Batching, WindowEncoder
+from .processing_windows import FEW_CALLS, LITTLE_PADDING, Batching, WindowEncoder, cut_windows
 
 IGNORE = -100  # a label that adds nothing to the loss
 # All but cuDNN's, which compiles a kernel for each input shape, and nearly every batch has a new one.
@@ -23,9 +26,17 @@ ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION,
 _ONEDNN_SWITCH = threading.Lock()  # the switch is one for the whole process
 
 
+@dataclass
+class ClaimgraphOutput(ModelOutput):
+    """`logits` are named by `config.id2label`. `rows` are those of the batch, passed on for `compute_metrics`."""
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    rows: Tensor | None = None
+
+
 class ClaimgraphModel(PreTrainedModel):
     base_model_prefix = "claimgraph"
-    main_input_name = "word_order"  # Trainer counts its elements
     supports_gradient_checkpointing = True
     _supports_sdpa = True
     _keys_to_ignore_on_load_unexpected = [r"\.lora_[AB]\."]  # an adapter's factors, already merged into the weights
@@ -38,9 +49,20 @@ class ClaimgraphModel(PreTrainedModel):
         self.dropout = nn.Dropout(config.dropout)
 
     @classmethod
-    def from_encoder(cls, encoder: PreTrainedModel, **settings: Any) -> Self:
-        """A model with a copy of a pretrained encoder and untrained heads."""
-        model = cls(cls.config_class(encoder_config=copy.deepcopy(encoder.config), **settings))
+    def from_encoder(cls, encoder: str | os.PathLike | PreTrainedModel, **settings: Any) -> Self:
+        """A model with untrained heads, on a copy of a pretrained encoder: a Hub id, a folder or a model.
+
+        `settings` go to the config. The default `scheme` is AAEC's. Raises ValueError for a wrong setting.
+        """
+        known = {own.name for own in fields(cls.config_class)}
+        if unknown := [name for name in settings if name not in known and not name.endswith("_token_id")]:
+            raise ValueError(f"a {cls.config_class.model_type} has no setting {unknown[0]}. Remove it.")
+        if isinstance(encoder, str | os.PathLike):
+            encoder = AutoModel.from_pretrained(encoder, dtype="float32", use_safetensors=True, trust_remote_code=False)
+        settings = {"encoder_name": encoder.name_or_path or None} | settings
+        config = cls.config_class(encoder_config=copy.deepcopy(encoder.config), **settings)
+        config.window = min(config.window, _longest_input(encoder, config.window))
+        model = cls(config)
         weights = encoder.state_dict()
         model.encoder.load_state_dict({name: weights[name] for name in model.encoder.state_dict()})
         return model
@@ -58,6 +80,60 @@ class ClaimgraphModel(PreTrainedModel):
         """The modules whose weights have one row for each label, with those labels."""
         return {}
 
+    def marker_ids(self) -> dict[str, int]:
+        """The words that the model reads beyond its tokenizer's."""
+        return {}
+
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        token_type_ids: Tensor | None = None,
+        labels: Tensor | None = None,
+        batch: dict[str, Any] | None = None,
+        return_dict: bool | None = None,
+    ) -> ClaimgraphOutput | tuple:
+        """Score what a tokenizer gives for single texts, or what `DataCollator` gives.
+
+        For a tokenizer's, `logits` are [texts, subwords, labels], and `labels` train only the word's tag. A text that
+        is longer than the window is read in several. For the collator's, `logits` are [rows, words, labels], and the
+        loss trains the whole model.
+        """
+        if batch is not None:
+            words = concatenate([self.score_words(**windows) for windows in batch["windows"]])
+            words = {name: values[batch["word_order"]] for name, values in words.items()}
+            logits, gold, rows = self.word_logits(words)[batch["words"]], batch["gold"], batch.get("rows")
+        elif input_ids is not None:
+            logits, gold, rows = self._subword_logits(input_ids, attention_mask), {}, None
+        else:
+            raise ValueError("the model got neither input_ids nor a batch. Use a tokenizer or DataCollator.")
+        loss = None
+        if labels is not None and gold:  # DDP would wait for gradients from logits that the loss does not use
+            loss, logits = self.gold_loss(words, **gold), logits.detach()
+        elif labels is not None:
+            loss = mean_loss(logits.flatten(0, 1), labels.flatten())
+        output = ClaimgraphOutput(loss=loss, logits=logits, rows=rows)
+        return output.to_tuple() if return_dict is False else output
+
+    def _subword_logits(self, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
+        mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
+        if input_ids.shape[1] <= self.config.window:
+            everywhere = torch.arange(input_ids.numel(), device=input_ids.device)
+            return self.word_logits(self.score_words(input_ids, mask, everywhere)).unflatten(0, input_ids.shape)
+        found = torch.cat([self._in_windows(ids[own]) for ids, own in zip(input_ids, mask.bool(), strict=True)])
+        return found.new_zeros(*input_ids.shape, found.shape[1]).index_put((mask.bool(),), found)
+
+    def _in_windows(self, ids: Tensor) -> Tensor:
+        """The logits of one text [L]. Each window gets the text's own first and last token."""
+        room = self.config.window - 2
+        starts, cuts = cut_windows(len(ids) - 2, room)
+        cuts = [-1, *cuts[1:-1], cuts[-1] + 1]
+        pieces = []
+        for start, first, stop in zip(starts, cuts, cuts[1:], strict=False):
+            window = torch.cat([ids[:1], ids[1:-1][start : start + room], ids[-1:]])[None]
+            pieces.append(self._subword_logits(window, None)[0, 1 + first - start : 1 + stop - start])
+        return torch.cat(pieces)
+
     def window_encoder(self, tokenizer: PreTrainedTokenizerBase, batching: Batching | None = None) -> WindowEncoder:
         pad_id = tokenizer.pad_token_id or 0
         return WindowEncoder(
@@ -66,6 +142,7 @@ class ClaimgraphModel(PreTrainedModel):
             pad_id=pad_id,
             unknown_id=pad_id if tokenizer.unk_token_id is None else tokenizer.unk_token_id,
             batching=batching or (LITTLE_PADDING if self.device.type == "cpu" else FEW_CALLS),
+            markers=self.marker_ids(),
         )
 
     def encode_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> Tensor:
@@ -95,6 +172,14 @@ def _without_onednn() -> Iterator[None]:
             yield
         finally:
             torch.backends.mkldnn.enabled = was_enabled
+
+
+def _longest_input(encoder: PreTrainedModel, default: int) -> int:
+    """The most subwords that the encoder takes. RoBERTa's family counts positions from after its padding index."""
+    positions = getattr(getattr(encoder, "embeddings", None), "position_embeddings", None)
+    padding_index = getattr(positions, "padding_idx", None)
+    reserved = 0 if padding_index is None else padding_index + 1
+    return getattr(encoder.config, "max_position_embeddings", default) - reserved
 
 
 def concatenate(outputs: list[dict[str, Tensor]]) -> dict[str, Tensor]:

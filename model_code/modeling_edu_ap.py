@@ -5,20 +5,21 @@ Equation numbers are those of Saha, Das and Srihari (2022).
 
 import copy
 import json
+import os
 import zlib
 from typing import Any, Self
 
 import torch
-from tokenizers import AddedToken, Tokenizer
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.attention import sdpa_kernel
 from torch.nn.functional import binary_cross_entropy_with_logits
-from transformers import PreTrainedModel, PreTrainedTokenizerBase, PreTrainedTokenizerFast
+from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from .configuration import EduApConfig
 from .decoding_edu_ap import EduApPredictor
 from .decoding_tagger import SegmenterPredictor
-from .modeling_base import ATTENTION_KERNELS, IGNORE, ClaimgraphModel, concatenate, mean_loss
+from .modeling_base import ATTENTION_KERNELS, IGNORE, ClaimgraphModel, mean_loss
 from .modeling_segmenter import ClaimgraphSegmenter
 from .processing_edu_ap import MARKERS, edge_labels, edu_classes
 
@@ -71,20 +72,34 @@ class PairScorer(nn.Module):
         return self.biaffine(self.parent(nodes), self.child(nodes))
 
 
-def edge_losses(logits: Tensor, gold: Tensor, beta: float) -> Tensor:
-    """Equations 12 and 13, for each pair of [..., N, N]: -δ is the BCE of the reverse edge against 1 - y."""
+def edge_losses(logits: Tensor, gold: Tensor, beta: float, delta: str = "printed") -> Tensor:
+    """Equations 12 and 13, for each pair of [..., N, N]: -δ is the BCE of the reverse edge against 1 - y.
+
+    The one-sided δ counts only for a gold edge whose parent is not ROOT.
+    """
     own = binary_cross_entropy_with_logits(logits, gold, reduction="none")
     reverse = binary_cross_entropy_with_logits(logits.mT, 1 - gold, reduction="none")
+    if delta == "one-sided":
+        reverse = reverse * gold * (torch.arange(gold.shape[-1], device=gold.device) > 0)[:, None]
     return beta * own + (1 - beta) * reverse
 
 
 class ClaimgraphEduAp(ClaimgraphModel):
+    """EDU-AP. Its `logits` say if a word is in a component; graphs come from `claimgraph.load` or the pipeline.
+
+    >>> claimgraph.ClaimgraphEduAp.from_encoder(encoder_name, segmenter=segmenter_folder).config.id2label
+    {0: 'O', 1: 'I'}
+    """
+
     config_class = EduApConfig
 
     def __init__(self, config: EduApConfig) -> None:
         super().__init__(config)
         scheme, hidden = config.get_scheme(), self.encoder.config.hidden_size
-        self.segmenter = ClaimgraphSegmenter(config.segmenter_config)
+        self.segmenter = ClaimgraphSegmenter(config.segmenter_config).requires_grad_(False)
+        # Apart from the encoder's vectors, so that they train however much of the encoder is frozen.
+        size = self.get_input_embeddings().embedding_dim
+        self.markers = nn.Embedding(len(MARKERS), size) if config.own_markers else None
         # Among the weights, so that it travels wherever they do: a checkpoint folder has room for one tokenizer.
         self.register_buffer("segmenter_tokenizer", torch.zeros(config.segmenter_tokenizer_bytes, dtype=torch.uint8))
         layers = 0 if config.context == "none" else _ATTENTION_LAYERS
@@ -98,26 +113,33 @@ class ClaimgraphEduAp(ClaimgraphModel):
         self.post_init()
 
     @classmethod
-    def from_parts(
+    def from_encoder(
         cls,
-        encoder: PreTrainedModel,
-        tokenizer: PreTrainedTokenizerBase,
-        segmenter: ClaimgraphSegmenter,
-        segmenter_tokenizer: PreTrainedTokenizerBase,
+        encoder: str | os.PathLike | PreTrainedModel,
+        segmenter: str | os.PathLike = "edu-segmenter",
         **settings: Any,
     ) -> Self:
-        """A model with untrained heads. The encoder and its tokenizer gain the [ROOT] and [EDU] tokens."""
-        tokenizer.add_tokens([AddedToken(marker, lstrip=True, special=True, normalized=False) for marker in MARKERS])
-        if len(tokenizer) > encoder.get_input_embeddings().num_embeddings:
-            encoder.resize_token_embeddings(len(tokenizer), mean_resizing=False)
-        packed = _packed(segmenter_tokenizer)
-        model = cls.from_encoder(
-            encoder, segmenter_config=copy.deepcopy(segmenter.config), segmenter_tokenizer_bytes=len(packed), **settings
-        )
-        model.segmenter.load_state_dict(segmenter.state_dict())
-        model.segmenter.requires_grad_(False)
+        """As for the other models. The `segmenter`, a bundled name, folder or Hub id, becomes part of this one."""
+        frozen, tokenizer = cls.load_segmenter(segmenter)
+        packed = _packed(tokenizer)
+        parts = {"segmenter_config": copy.deepcopy(frozen.config), "segmenter_tokenizer_bytes": len(packed)}
+        model = super().from_encoder(encoder, **{"own_markers": True} | settings | parts)
+        model.segmenter.load_state_dict(frozen.state_dict())
         model.segmenter_tokenizer.copy_(packed)
+        if model.markers:
+            vectors = model.get_input_embeddings().weight.detach()
+            model.markers.weight.data = vectors.mean(0) + vectors.std(0) * torch.randn_like(model.markers.weight)
         return model
+
+    @staticmethod
+    def load_segmenter(source: str | os.PathLike) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+        """From a folder or a Hub id. claimgraph replaces this by its own loader, which knows the bundled one."""
+        segmenter = ClaimgraphSegmenter.from_pretrained(source, use_safetensors=True)
+        return segmenter, AutoTokenizer.from_pretrained(source, config=segmenter.config.encoder_config)
+
+    def marker_ids(self) -> dict[str, int]:
+        first = self.get_input_embeddings().num_embeddings
+        return {marker: first + index for index, marker in enumerate(MARKERS)} if self.markers else {}
 
     def label_heads(self) -> dict[str, list[str]]:
         scheme = self.config.get_scheme()
@@ -125,11 +147,20 @@ class ClaimgraphEduAp(ClaimgraphModel):
 
     def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
         """Stage one: windows to `vectors` [n, H], and the logit that a word is in a component, `inside` [n]."""
+        inputs = (
+            {"inputs_embeds": self._embedded(input_ids, self.markers)} if self.markers else {"input_ids": input_ids}
+        )
         with sdpa_kernel(ATTENTION_KERNELS):
-            output = self.encoder(input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=True)
+            output = self.encoder(**inputs, attention_mask=attention_mask, output_hidden_states=True)
         layers = output.hidden_states[1:][-_SUMMED_LAYERS:]
         vectors = self.dropout(torch.stack(layers).sum(0).flatten(0, 1)[word_index])
         return {"vectors": vectors, "inside": self.inside_head(vectors).squeeze(-1)}
+
+    def _embedded(self, input_ids: Tensor, markers: nn.Embedding) -> Tensor:
+        words = self.get_input_embeddings()
+        marker = input_ids - words.num_embeddings
+        is_marker = marker >= 0
+        return torch.where(is_marker[..., None], markers(marker * is_marker), words(input_ids * ~is_marker))
 
     def score_nodes(self, word_vectors: Tensor, nodes: Tensor, context: Tensor) -> dict[str, Tensor]:
         """Stage two: P blocks, as `EduInputs.padded` gives them, to what `BlockScores` holds."""
@@ -142,19 +173,19 @@ class ClaimgraphEduAp(ClaimgraphModel):
             "labels": self.label_scorer(vectors).log_softmax(-1),
         }
 
-    def forward(
-        self, windows: list[dict[str, Tensor]], word_order: Tensor, blocks: dict[str, Tensor], gold: dict[str, Tensor]
-    ) -> dict[str, Tensor]:
+    def word_logits(self, words: dict[str, Tensor]) -> Tensor:
+        return torch.stack([torch.zeros_like(words["inside"]), words["inside"]], dim=-1)
+
+    def gold_loss(self, words: dict[str, Tensor], blocks: dict[str, Tensor], **gold: Tensor) -> Tensor:
         """`gold` has `inside` [n], `classes` [P, N], and `edges` and `labels` [P, N, N], padded with IGNORE."""
-        words = concatenate([self.score_words(**batch) for batch in windows])
-        scores = self.score_nodes(words["vectors"][word_order], **blocks)
-        return {"loss": self.total_loss({**scores, "inside": words["inside"][word_order]}, gold)}
+        return self.total_loss({**self.score_nodes(words["vectors"], **blocks), "inside": words["inside"]}, gold)
 
     def total_loss(self, scores: dict[str, Tensor], gold: dict[str, Tensor]) -> Tensor:
         """Equations 13 to 16. Labels are learnt on the gold edges."""
         config = self.config
         is_word, is_pair = gold["inside"] != IGNORE, gold["edges"] != IGNORE
-        edges = edge_losses(scores["edges"].float(), gold["edges"].clamp(min=0).float(), config.beta)[is_pair].mean()
+        is_edge = gold["edges"].clamp(min=0).float()
+        edges = edge_losses(scores["edges"].float(), is_edge, config.beta, config.delta)[is_pair].mean()
         inside = nn.functional.binary_cross_entropy_with_logits(
             scores["inside"][is_word].float(), gold["inside"][is_word].float()
         )
@@ -166,7 +197,11 @@ class ClaimgraphEduAp(ClaimgraphModel):
         return config.edge_loss_weight * edges + (1 - config.edge_loss_weight) * others
 
     def segmenter_predictor(self) -> SegmenterPredictor:
-        return self.segmenter.eval().predictor(_unpacked(self.segmenter_tokenizer))
+        return self.segmenter.eval().predictor(self.unpacked_segmenter_tokenizer())
+
+    def unpacked_segmenter_tokenizer(self) -> PreTrainedTokenizerBase:
+        backend, special = json.loads(zlib.decompress(self.segmenter_tokenizer.cpu().numpy().tobytes()))
+        return PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_str(backend), **special)
 
     def predictor(self, tokenizer: PreTrainedTokenizerBase) -> EduApPredictor:
         return EduApPredictor(
@@ -184,11 +219,6 @@ def _packed(tokenizer: PreTrainedTokenizerBase) -> Tensor:
     special = {"pad_token": tokenizer.pad_token, "unk_token": tokenizer.unk_token}
     data = json.dumps([tokenizer.backend_tokenizer.to_str(), special]).encode()
     return torch.frombuffer(bytearray(zlib.compress(data)), dtype=torch.uint8)
-
-
-def _unpacked(packed: Tensor) -> PreTrainedTokenizerBase:
-    backend, special = json.loads(zlib.decompress(packed.cpu().numpy().tobytes()))
-    return PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_str(backend), **special)
 
 
 ClaimgraphEduAp.register_for_auto_class("AutoModel")

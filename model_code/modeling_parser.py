@@ -20,6 +20,12 @@ _CHAIN_WEIGHT = 3  # a CRF's loss is about that much smaller than the words' own
 
 
 class ClaimgraphParser(ClaimgraphModel):
+    """claimgraph's own parser. Its `logits` are each word's tag; graphs come from `claimgraph.load` or the pipeline.
+
+    >>> claimgraph.ClaimgraphParser.from_encoder(encoder_name, max_link_distance=8).config.max_link_distance
+    8
+    """
+
     config_class = ParserConfig
 
     def __init__(self, config: ParserConfig) -> None:
@@ -27,7 +33,7 @@ class ClaimgraphParser(ClaimgraphModel):
         scheme = config.get_scheme()
         hidden, size = self.encoder.config.hidden_size, config.span_size
         self.tag_head = nn.Linear(hidden, 3)
-        self.word_type_head = nn.Linear(hidden, 1 + len(scheme.component_types))  # for training only
+        self.word_type_head = nn.Linear(hidden, 1 + len(scheme.component_types))  # not used for graphs
         self.span_projection = nn.Linear(3 * hidden, size)
         self.span_context = nn.LSTM(size + _FLAGS, size // 2, bidirectional=True)
         self.type_head = nn.Linear(size, len(scheme.component_types))
@@ -62,6 +68,10 @@ class ClaimgraphParser(ClaimgraphModel):
         """Stage one: windows to `vectors` [n, H] and the log-probabilities of O, B and I, `tags` [n, 3]."""
         vectors = self.encode_words(input_ids, attention_mask, word_index)
         return {"vectors": vectors, "tags": self.tag_head(vectors).log_softmax(-1)}
+
+    def word_logits(self, words: dict[str, Tensor]) -> Tensor:
+        types = self.word_type_head(words["vectors"])[:, 1:].log_softmax(-1)
+        return torch.cat([words["tags"][:, :1], (types[:, :, None] + words["tags"][:, None, 1:]).flatten(1)], dim=-1)
 
     def score_spans(
         self, word_vectors: Tensor, bounds: Tensor, flags: Tensor, candidates: Tensor, counts: Sequence[int] = ()
@@ -109,21 +119,20 @@ class ClaimgraphParser(ClaimgraphModel):
         context, _ = self.span_context(rows._replace(data=spans[rows.data]))
         return context.data[rows.data.argsort()]
 
-    def forward(
+    def gold_loss(
         self,
-        windows: list[dict[str, Tensor]],
-        word_order: Tensor,
+        words: dict[str, Tensor],
         word_labels: dict[str, Tensor],
         spans: dict[str, Any],
         span_labels: dict[str, Tensor],
-        elements: Sequence[dict[str, Any]] = (),
-    ) -> dict[str, Tensor]:
+        elements: Sequence[dict[str, Any]],
+    ) -> Tensor:
         """The loss on gold spans. `spans` is what `score_spans` takes, or empty if the batch has none.
 
         `word_labels` are for the words at its `rows`. `elements` has, for each document with labels for the element
         head, its `rows` of words, its `inputs` and its `labels`.
         """
-        vectors = torch.cat([self.encode_words(**batch) for batch in windows])[word_order].to(self.dtype)
+        vectors = words["vectors"].to(self.dtype)
         # The heads are small and their shapes vary. In bf16, a CPU would compile a kernel for each.
         with torch.autocast(vectors.device.type, enabled=False):
             losses = []
@@ -135,7 +144,7 @@ class ClaimgraphParser(ClaimgraphModel):
                 scores = concatenate([self.elements(vectors[own["rows"]], **own["inputs"]) for own in elements])
                 labels = concatenate([own["labels"] for own in elements])
                 losses.append(self.config.element_loss_weight * element_loss(scores, labels))
-        return {"loss": torch.stack(losses).sum()}
+        return torch.stack(losses).sum()
 
     def _word_loss(self, vectors: Tensor, labels: dict[str, Tensor]) -> Tensor:
         scores, tags = self.tag_head(vectors).log_softmax(-1), labels["tags"]

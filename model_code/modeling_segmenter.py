@@ -6,7 +6,8 @@ from transformers import PreTrainedTokenizerBase
 
 from .configuration import SegmenterConfig
 from .decoding_tagger import SegmenterPredictor
-from .modeling_base import ClaimgraphModel, concatenate
+from .modeling_base import ClaimgraphModel
+from .processing_parser import IMPOSSIBLE
 
 
 class ClaimgraphSegmenter(ClaimgraphModel):
@@ -22,11 +23,14 @@ class ClaimgraphSegmenter(ClaimgraphModel):
         plain, for_capital = self.start_head(self.encode_words(input_ids, attention_mask, word_index)).unbind(-1)
         return {"starts": torch.stack([plain, plain + for_capital], dim=-1)}
 
-    def forward(
-        self, windows: list[dict[str, Tensor]], word_order: Tensor, capitals: Tensor, starts: Tensor
-    ) -> dict[str, Tensor]:
-        logits = concatenate([self.score_words(**batch) for batch in windows])["starts"][word_order, capitals]
-        return {"loss": nn.functional.binary_cross_entropy_with_logits(logits.float(), starts.float())}
+    def word_logits(self, words: dict[str, Tensor]) -> Tensor:
+        """O, B and I, as if no word had a capital. Every word is in an EDU."""
+        begins = words["starts"][:, 0]
+        return torch.stack([torch.full_like(begins, IMPOSSIBLE), begins, torch.zeros_like(begins)], dim=-1)
+
+    def gold_loss(self, words: dict[str, Tensor], capitals: Tensor, starts: Tensor) -> Tensor:
+        logits = words["starts"].gather(1, capitals[:, None])[:, 0]
+        return nn.functional.binary_cross_entropy_with_logits(logits.float(), starts.float())
 
     def predictor(self, tokenizer: PreTrainedTokenizerBase) -> SegmenterPredictor:
         return SegmenterPredictor(

@@ -1,7 +1,7 @@
-"""Collate training examples into the arguments of each model's `forward`."""
+"""What each model trains on, from a batch of examples."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,55 +19,61 @@ from .processing_tagger import (
     tagger_units,
     without_title,
 )
-from .processing_windows import WindowEncoder
+from .processing_windows import EncodedPassages, WindowEncoder
 from .scheme import Scheme
 
 
-def tagger_batch(examples: Sequence[Example], encode: WindowEncoder, config: TaggerConfig) -> dict[str, Any]:
+class Batch(NamedTuple):
+    encoded: EncodedPassages
+    labels: list[np.ndarray]  # of each example's words, as in the config's `id2label`
+    gold: dict[str, Any]  # for the model's `gold_loss`; nothing if it learns from `labels` alone
+    words: np.ndarray | None = None  # which of the encoded words those are, if not all
+
+
+def tagger_batch(examples: Sequence[Example], encode: WindowEncoder, config: TaggerConfig) -> Batch:
     types = config.get_scheme().component_types
     encoded = encode([p for example in examples for p in tagger_passages(example.document, config.level)])
     tags = [
-        gold_tags(example.document, example.graph, unit, types)
+        [
+            gold_tags(example.document, example.graph, unit, types)
+            for unit in tagger_units(example.document, config.level)
+        ]
         for example in examples
-        for unit in tagger_units(example.document, config.level)
     ]
-    return {"windows": encoded.batches, "word_order": encoded.word_order, "tags": np.concatenate(tags)}
+    return Batch(encoded, [np.concatenate(own) for own in tags], {})
 
 
-def segmenter_batch(examples: Sequence[Example], encode: WindowEncoder, config: SegmenterConfig) -> dict[str, Any]:
+def segmenter_batch(examples: Sequence[Example], encode: WindowEncoder, config: SegmenterConfig) -> Batch:
     documents = [without_title(example.document) for example in examples]
     encoded = encode([passage for document in documents for passage in segmenter_passages(document)])
     starts = [
         np.isin(document.body, [document.touched(edu.start, edu.end).start for edu in example.graph.components])
         for document, example in zip(documents, examples, strict=True)
     ]
-    return {
-        "windows": encoded.batches,
-        "word_order": encoded.word_order,
-        "capitals": np.concatenate([capitals(document) for document in documents]),
-        "starts": np.concatenate(starts),
-    }
+    gold = {"capitals": np.concatenate([capitals(own) for own in documents]), "starts": np.concatenate(starts)}
+    return Batch(encoded, [np.where(own, 1, 2) for own in starts], gold)
 
 
-def edu_ap_batch(examples: Sequence[Example], encode: WindowEncoder, config: EduApConfig) -> dict[str, Any]:
+def edu_ap_batch(examples: Sequence[Example], encode: WindowEncoder, config: EduApConfig) -> Batch:
     documents = [(example.document, edu_blocks(example.document, example.edu_starts)) for example in examples]
-    labels = [
-        own
+    by_example = [
+        example.edu_labels or edu_labels(document, example.graph, blocks, config.get_scheme())
         for example, (document, blocks) in zip(examples, documents, strict=True)
-        for own in edu_labels(document, example.graph, blocks, config.get_scheme())
     ]
+    labels = [block for own in by_example for block in own]
     inputs = edu_inputs(documents, config.context)
     encoded = encode(inputs.passages)
     inside = np.full(len(encoded.word_order), IGNORE)
-    inside[np.concatenate(inputs.words)] = np.concatenate([own.inside for own in labels])
+    inside[words := np.concatenate(inputs.words)] = np.concatenate([own.inside for own in labels])
     edge_labels = [_edge_label_matrix(own) for own in labels]
     gold = {
+        "blocks": inputs.padded(),
         "inside": inside,
         "classes": pad([np.array([IGNORE, *own.classes]) for own in labels], IGNORE),
         "edges": pad([np.where(np.eye(len(matrix)), IGNORE, matrix != IGNORE) for matrix in edge_labels], IGNORE),
         "labels": pad(edge_labels, IGNORE),
     }
-    return {"windows": encoded.batches, "word_order": encoded.word_order, "blocks": inputs.padded(), "gold": gold}
+    return Batch(encoded, [np.concatenate([block.inside for block in own]) for own in by_example], gold, words)
 
 
 def _edge_label_matrix(labels: EduLabels) -> np.ndarray:
@@ -77,16 +83,18 @@ def _edge_label_matrix(labels: EduLabels) -> np.ndarray:
     return matrix
 
 
-def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> dict[str, Any]:
+def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> Batch:
     scheme = config.get_scheme()
     encoded = encode([p for example in examples for p in parser_passages(example.document, config.read_title)])
     word_labels, inputs, labels, elements, words_before = [], [], [], [], 0
     counts: list[int] = []
-    for example in examples:
+    tags = [np.full(len(example.document.body), IGNORE) for example in examples]
+    for example, own_tags in zip(examples, tags, strict=True):
         spans = example.gold_spans()
         rows = words_before + np.arange(len(example.document.body))
         if example.graph.components or not (example.graph.elements and scheme.element_types):
             word_labels.append({"rows": rows, **_word_labels(example, spans, scheme)})
+            own_tags[:] = word_labels[-1]["tags"] + 2 * (word_labels[-1]["types"] - 1).clip(min=0)
         if own := element_labels(example, scheme):
             elements.append({"rows": rows, "inputs": element_inputs(example.document), "labels": own})
         if spans:
@@ -98,14 +106,13 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
             inputs.append(own | {"bounds": own["bounds"] + words_before, "candidates": candidates})
             counts.append(len(spans))
         words_before += len(example.document.body)
-    return {
-        "windows": encoded.batches,
-        "word_order": encoded.word_order,
+    gold = {
         "word_labels": _joined(word_labels, IGNORE),
         "spans": {**_joined(inputs, -1), "counts": counts} if counts else {},
         "span_labels": _joined(labels, IGNORE),
         "elements": elements,
     }
+    return Batch(encoded, tags, gold)
 
 
 def _joined(parts: list[dict[str, np.ndarray]], filler: int) -> dict[str, np.ndarray]:

@@ -83,6 +83,7 @@ class Example:
     document: Document
     graph: Graph
     edu_starts: Sequence[int] = ()  # for a model that reads EDUs
+    edu_labels: Sequence[EduLabels] = ()  # of each block, in place of the graph's
 
     def gold_spans(self) -> dict[int, range]:
         return gold_spans(self.document, self.graph)

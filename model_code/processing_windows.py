@@ -1,6 +1,6 @@
 """Turn passages of words into batches of encoder windows. Nothing is truncated."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -50,16 +50,27 @@ class EncodedPassages:
 
 
 class WindowEncoder:
-    """Cuts long passages into overlapping windows, and reads each word where it has the most context."""
+    """Cuts long passages into overlapping windows, and reads each word where it has the most context.
+
+    `markers` are words with ids of their own, beyond the tokenizer's.
+    """
 
     def __init__(
-        self, tokenizer: Tokenizer, *, window: int, pad_id: int, unknown_id: int, batching: Batching = LITTLE_PADDING
+        self,
+        tokenizer: Tokenizer,
+        *,
+        window: int,
+        pad_id: int,
+        unknown_id: int,
+        batching: Batching = LITTLE_PADDING,
+        markers: Mapping[str, int] | None = None,
     ) -> None:
         # A copy, since some tokenizer files truncate and pad on their own.
         self._tokenizer = Tokenizer.from_str(tokenizer.to_str())
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._known: dict[str, list[int]] = {}
+        self._markers = {" " + form: [id_] for form, id_ in (markers or {}).items()}
         self._window = window
         self._batching = batching
         self._pad_id = pad_id
@@ -88,6 +99,8 @@ class WindowEncoder:
 
     def _tokenise(self, form: str) -> list[int]:
         """A word that the tokenizer's normaliser removes is an unknown one."""
+        if form in self._markers:
+            return self._markers[form]
         if len(self._known) >= _REMEMBERED_WORDS:
             self._known.clear()
         ids = self._tokenizer.encode([form], is_pretokenized=True, add_special_tokens=False).ids or [self._unknown_id]
@@ -104,9 +117,8 @@ class WindowEncoder:
         else:
             head, tail = self._single_template
         room = self._window - len(head) - len(tail)
-        starts = [*range(0, len(ids) - room, room - min(room // 4, _MAX_OVERLAP)), max(0, len(ids) - room)]
-        overlap_middles = [(start + room + following) // 2 for start, following in pairwise(starts)]
-        bounds = np.searchsorted(first_subwords, [0, *overlap_middles, len(ids)])
+        starts, cuts = cut_windows(len(ids), room)
+        bounds = np.searchsorted(first_subwords, cuts)
         for start, (first, stop) in zip(starts, pairwise(bounds), strict=True):
             if first < stop:
                 yield _Window(
@@ -125,6 +137,12 @@ class WindowEncoder:
             attention_mask[row, : len(window.ids)] = 1
         word_index = np.concatenate([row * width + window.positions for row, window in enumerate(windows)])
         return {"input_ids": input_ids, "attention_mask": attention_mask, "word_index": word_index}
+
+
+def cut_windows(length: int, room: int) -> tuple[list[int], list[int]]:
+    """Where each window of `room` subwords starts, and the bounds of the parts that they answer for."""
+    starts = [*range(0, length - room, room - min(room // 4, _MAX_OVERLAP)), max(0, length - room)]
+    return starts, [0, *((start + room + following) // 2 for start, following in pairwise(starts)), length]
 
 
 def _special_tokens(encoding: Encoding) -> list[list[int]]:

@@ -66,6 +66,7 @@ class StandInHub(ThreadingHTTPServer):
 
     def reset(self):
         self.repos, self.faults, self.large_files, self.requests = {}, {}, {}, []
+        self.error_headers = {}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -78,7 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             result = self._route()
         except Refusal as refusal:
-            headers = {"X-Error-Code": refusal.code, "X-Error-Message": refusal.message}
+            headers = {"X-Error-Code": refusal.code, "X-Error-Message": refusal.message, **self.server.error_headers}
             result = refusal.status, headers, {"error": refusal.message}
         if result is None:
             return

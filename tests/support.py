@@ -124,16 +124,10 @@ def untrained(model_type, encoder, **settings):
     transformers.set_seed(0)
     parts = transformers.AutoModel.from_pretrained(encoder), transformers.AutoTokenizer.from_pretrained(encoder)
     if model_type == "claimgraph-edu-ap":
-        segmenter = untrained("claimgraph-segmenter", encoder)
-        model = MODELS[model_type].from_parts(*parts, *segmenter, window=64, biaffine_size=8, **settings)
-    else:
-        defaults = {
-            "claimgraph-parser": {"span_size": 16},
-            "claimgraph-segmenter": {"scheme": {"component_types": ["EDU"]}},
-            "claimgraph-tagger": {"scheme": {"component_types": ["MajorClaim", "Claim", "Premise"]}},
-        }[model_type]
-        model = MODELS[model_type].from_encoder(parts[0], window=64, **defaults | settings)
-    return model.eval(), parts[1]
+        settings = {"segmenter": tiny_segmenter(encoder, Path(f"{encoder}-segmenter")), "biaffine_size": 8} | settings
+    elif model_type == "claimgraph-parser":
+        settings = {"span_size": 16} | settings
+    return MODELS[model_type].from_encoder(parts[0], window=64, **settings).eval(), parts[1]
 
 
 def school_parser(encoder):

@@ -22,6 +22,10 @@ def _python(name, thing):
     yield name
     if inspect.isclass(thing) and issubclass(thing, Exception):
         return
+    if hasattr(thing, "from_pretrained"):  # a model, whose other methods are transformers' or its own business
+        yield from _python(f"{name}.from_encoder", thing.from_encoder)
+        yield from _python(f"{name}.forward", thing.forward)
+        return
     for place, parameter in enumerate(inspect.signature(thing).parameters.values()):
         place = place if parameter.kind == parameter.POSITIONAL_OR_KEYWORD else "keyword"
         default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"

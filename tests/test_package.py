@@ -36,7 +36,7 @@ def test_every_public_name_can_be_imported():
     assert [getattr(claimgraph, name).__name__ for name in claimgraph.__all__] == claimgraph.__all__
 
 
-def test_a_wheel_built_from_the_sdist_parses_offline_in_another_folder(tmp_path):
+def test_a_wheel_built_from_the_sdist_parses_offline_and_takes_the_stock_calls(tmp_path):
     source = shutil.copytree(
         ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "runs", "node_modules", "*-info")
     )
@@ -52,3 +52,5 @@ def test_a_wheel_built_from_the_sdist_parses_offline_in_another_folder(tmp_path)
     result = run_python(script, "parse", ESSAY_FILE, **place)
     assert "Major claim" in result.stdout
     assert "non-commercial research" in result.stderr
+    route = run_python("-m", "pytest", "-p", "no:cacheprovider", ROOT / "tests" / "test_route.py", **place)
+    assert " passed" in route.stdout

@@ -1,12 +1,15 @@
 """The user's own corpus: annotation files, or a `datasets` folder or id in the `document` shape."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from claimgraph.dataset_script.corpus import Corpus, Essay, gold_graph
 from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.evaluate_metric.checking import ScoringError
+from claimgraph.evaluate_metric.views import as_graph, is_view, with_names
 from claimgraph.files import visible_files
 from claimgraph.formats.corpus_yaml import SPLITS, About, read_about
 from claimgraph.formats.reading import read_entries, with_roles
@@ -26,18 +29,61 @@ def hub_corpus(repo_id: str) -> Corpus:
         folder = snapshot_download(repo_id, repo_type="dataset", ignore_patterns=["*.py"])
     except Exception as error:  # the client raises its HTTP library's errors too
         raise ClaimgraphError(
-            f"{repo_id} is no file or folder, and could not be fetched from the Hub: {first_line(error)}. "
-            "Check the name of the corpus."
+            f"there is no file or folder {Path(repo_id).absolute()}, and no data set {repo_id} could be fetched "
+            f"from the Hub: {first_line(error)}. Check the corpus's path or name."
         ) from None
     return own_corpus(Path(folder), repo_id)
+
+
+def corpus_in_memory(splits: Any) -> Corpus:
+    """From a `DatasetDict` in any view, or one `Dataset`. The credit and terms are those of its `info`."""
+    splits = splits if isinstance(splits, dict) else {"train": splits}
+    info, about = getattr(splits.get("train"), "info", None), About()
+    if info and info.license:
+        about = About(info.description or about.credit, info.license)
+    place = "the corpus in memory"
+    records = _split_records(place, {name: _whole_essays(rows, place) for name, rows in splits.items()})
+    essays = {name: own for name, own in _essays(records, about, place).items() if own}
+    return Corpus("in-memory", lambda data_dir: Path(), lambda path: essays, about.credit, about.terms)
+
+
+def _whole_essays(rows: Iterable[Any], place: str) -> list[Any]:
+    """Rows of the `document` view. Those of another view that share an `essay_id` become an essay's paragraphs."""
+    try:
+        rows = list(with_names(rows))
+        if not all(isinstance(row, dict) for row in rows):
+            raise ScoringError("a split holds something other than rows")
+        if not any(map(is_view, rows)):
+            return rows
+        essays: dict[Any, dict[str, Any]] = defaultdict(lambda: {"text": "", "components": [], "relations": []})
+        for number, row in enumerate(rows):
+            essay = essays[row.get("essay_id", number)]
+            essay |= {"id": row.get("essay_id"), "prompt": row.get("prompt")}
+            _add_paragraph(essay, as_graph(row), f"{number}-")
+    except ScoringError as error:
+        raise ClaimgraphError(f"{place}: {error}. Give a DatasetDict, as load_corpus does.") from None
+    return list(essays.values())
+
+
+def _add_paragraph(essay: dict[str, Any], graph: dict[str, Any], prefix: str) -> None:
+    before = len(essay["text"])
+    essay["text"] += graph["text"] + "\n\n"
+    for item in graph["components"]:
+        moved = {"id": prefix + item["id"], "start": before + item["start"], "end": before + item["end"]}
+        essay["components"].append(item | moved | {"text": graph["text"][item["start"] : item["end"]]})
+    essay["relations"] += [own | {end: prefix + own[end] for end in ("source", "target")} for own in graph["relations"]]
 
 
 def _read(about: About, path: Path) -> dict[str, list[Essay]]:
     files = visible_files(path) if path.is_dir() else [path]
     is_data_set = any(file.suffix in (".parquet", ".arrow") for file in files)
+    return _essays(_data_set_records(path) if is_data_set else _file_records(path), about, path)
+
+
+def _essays(by_split: dict[str, list[_Record]], about: About, path: Path | str) -> dict[str, list[Essay]]:
     splits = {
         split: [_essay(*record, f"{split}-{number}", about) for number, record in enumerate(records, 1)]
-        for split, records in (_data_set_records(path) if is_data_set else _file_records(path)).items()
+        for split, records in by_split.items()
     }
     uses = Counter(essay.graph.id for essays in splits.values() for essay in essays)
     if twice := [name for name, count in uses.items() if count > 1]:
@@ -70,9 +116,13 @@ def _data_set_records(path: Path) -> dict[str, list[_Record]]:
             splits = datasets.load_dataset(str(path), view, download_mode="force_redownload")
     except Exception as error:  # datasets and pyarrow have many
         raise ClaimgraphError(f"{path} is no readable data set: {first_line(error)}. Export it again.") from None
+    return _split_records(path, splits if isinstance(splits, dict) else {"train": splits})
+
+
+def _split_records(path: Path | str, splits: dict[str, Any]) -> dict[str, list[_Record]]:
     return {
         SPLITS.get(name, name): [(f"{path}, {name} row {number}", row) for number, row in enumerate(rows, 1)]
-        for name, rows in (splits if isinstance(splits, dict) else {"train": splits}).items()
+        for name, rows in splits.items()
     }
 
 

@@ -4,6 +4,8 @@ recipe: ../tagger.yaml
 output_dir: runs/paper-classification
 
 folds: 5
+fold_test_split: true  # all 402 essays, as in the paper
+early_stopping_patience: null  # every run finishes its schedule, and keeps its best epoch
 settings:
   paragraph: {level: paragraph}
   essay: {level: essay}

@@ -6,11 +6,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from claimgraph.checkpoints.models import ClaimgraphEduAp, ClaimgraphParser, ClaimgraphTagger
     from claimgraph.dataset_script.dataset_script import load_corpus
     from claimgraph.dataset_script.shuffling import add_shuffled, shuffle_sentences
     from claimgraph.errors import ClaimgraphError
     from claimgraph.inference.parser import Parser, load, parse
     from claimgraph.model_code.graph import Component, Element, Graph, Relation
+    from claimgraph.model_code.processing_collator import DataCollator
+    from claimgraph.training.from_python import make_compute_metrics, train
 
 # Libraries read these as they load, and subprocesses inherit them. docs/reference/privacy.md says what each one stops.
 os.environ.update(
@@ -31,8 +34,12 @@ if "onnxruntime" in sys.modules:
     sys.modules["onnxruntime"].disable_telemetry_events()
 
 __all__ = [
+    "ClaimgraphEduAp",
     "ClaimgraphError",
+    "ClaimgraphParser",
+    "ClaimgraphTagger",
     "Component",
+    "DataCollator",
     "Element",
     "Graph",
     "Parser",
@@ -40,17 +47,22 @@ __all__ = [
     "add_shuffled",
     "load",
     "load_corpus",
+    "make_compute_metrics",
     "parse",
     "shuffle_sentences",
+    "train",
 ]
 
 # Names are imported on first use, so that importing claimgraph does not import torch or datasets.
 _MODULES = {
+    "checkpoints.models": ["ClaimgraphEduAp", "ClaimgraphParser", "ClaimgraphTagger"],
     "dataset_script.dataset_script": ["load_corpus"],
     "dataset_script.shuffling": ["add_shuffled", "shuffle_sentences"],
     "errors": ["ClaimgraphError"],
     "inference.parser": ["Parser", "load", "parse"],
     "model_code.graph": ["Component", "Element", "Graph", "Relation"],
+    "model_code.processing_collator": ["DataCollator"],
+    "training.from_python": ["make_compute_metrics", "train"],
 }
 
 

@@ -42,3 +42,18 @@ def test_an_encoder_that_has_changed_or_cannot_be_downloaded_is_named(bundle, ti
     (bundle / "encoder.json").write_text(json.dumps(record | {"name": "FacebookAI/roberta-base"}))
     with pytest.raises(ClaimgraphError, match="roberta-base, which could not be downloaded"):
         bundles.unpacked("tiny")  # tests run offline
+
+
+@pytest.mark.parametrize("parent", ["tiny", "run"])
+def test_a_continued_adapter_starts_from_its_parent_and_packs_as_one(
+    bundle, tiny_recipe, tmp_path, monkeypatch, parent
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("claimgraph.training.starting_model.WEIGHTS", bundle.parent)
+    fields = {"model_type": "claimgraph-segmenter", "init_from": parent, "adapter_rank": 2, "continue_adapter": True}
+    train(load_recipe(tiny_recipe, fields | {"output_dir": "next", "learning_rate": 1e-9}))
+    pack(tmp_path / "next", bundle.with_name("next"))
+    before, after = (load_file(bundles.unpacked(name) / "model.safetensors")[QUERY] for name in ("tiny", "next"))
+    assert np.allclose(before, after, atol=1e-4)
+    with pytest.raises(ClaimgraphError, match="no adapter of rank 3"):
+        train(load_recipe(tiny_recipe, fields | {"output_dir": "other", "adapter_rank": 3}))

@@ -8,10 +8,10 @@ import pytest
 from claimgraph import ClaimgraphError
 from claimgraph.dataset_script.folds import duplicate_groups, make_folds
 from claimgraph.experiments import runner
+from claimgraph.experiments.edges import edge_histograms, edge_tally
 from claimgraph.experiments.plan import load_plan
 from claimgraph.experiments.results import finished_runs
-from claimgraph.experiments.runner import edge_histograms
-from support import ROOT, graph, sample_graphs, untrained
+from support import ROOT, SAMPLES, graph, sample_graphs, untrained
 
 
 @pytest.fixture
@@ -120,6 +120,8 @@ def test_without_folds_the_standard_split_is_used(tiny_recipe, tmp_path, cli):
         ({"split": "test"}, "never use the test split"),
         ({"measures": ["relation_100"]}, "has no measure"),
         ({"seeds": [-1]}, "seeds.0 is -1"),
+        ({"fold_test_split": True, "keep_models": True}, "keeps no model"),
+        ({"protocol": "edu-ap", "plots": ["detected_edge_50"]}, "only EDU-AP"),
         ({"seed": 1}, "seeds, not a seed"),
         ({"settings": {"a": {"baseline": "b"}}}, "no setting"),
         ({"settings": {"../a": {}}}, "names files"),
@@ -135,9 +137,11 @@ def test_an_edu_ap_experiment_plots_the_probabilities_of_edges(tiny_recipe, segm
     (tmp_path / "experiment.yaml").write_text(
         f"recipe: recipe.yaml\noutput_dir: {tmp_path / 'out'}\nmodel_type: claimgraph-edu-ap\n"
         f"segmenter: {segmenter_folder}\nsettings:\n  plain: {{beta: 1}}\n  delta:\nprotocol: edu-ap\ndecoding: paper\n"
+        "measures: [detected_edge_100]\n"
     )
     result = cli("experiment", tmp_path / "experiment.yaml")
     assert "with paper decoding" in result.out and "](edge-probabilities.png)" in result.out
+    assert "| Setting | Essays | detected_edge_100 |" in result.out
     assert (tmp_path / "out" / "edge-probabilities.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -150,3 +154,26 @@ def test_edge_histograms_count_each_ordered_pair_of_components_once(tiny_encoder
     histograms = edge_histograms(model.eval().predictor(tokenizer), [essay | {"prompt": None}])
     assert {kind: sum(counts) for kind, counts in histograms.items()} == {"related": 2, "reverse": 2, "unrelated": 2}
     assert all(counts[int(0.75 * len(counts))] == 2 for counts in histograms.values())
+
+
+@pytest.mark.parametrize(("logit", "counts"), [(5, (1, 0, 0)), (-5, (0, 0, 1))])
+def test_a_major_claims_edge_from_root_counts_only_if_it_was_detected(tiny_encoder, logit, counts):
+    model, tokenizer = untrained("claimgraph-edu-ap", tiny_encoder())
+    for head, bias in [
+        (model.segmenter.start_head, -9),
+        (model.inside_head, 9),
+        (model.edge_scorer.biaffine.linear, logit),
+    ]:
+        head.weight.data.zero_()
+        head.bias.data.fill_(bias)
+    model.class_head.bias.data[1] = 99
+    tally = edge_tally(model.predictor(tokenizer), graph("[M Tea is best.]") | {"prompt": None})
+    assert tally["detected_edge_100"] == {"link": counts}
+
+
+def test_the_test_split_is_folded_only_on_request(experiment, tmp_path):
+    corpus = shutil.copytree(SAMPLES, tmp_path / "corpus")
+    (corpus / "validation").rename(corpus / "test")
+    for asked, total in [(False, 18), (True, 24)]:
+        folds = runner._folds(load_plan(experiment, {"corpus": str(corpus), "fold_test_split": asked}))
+        assert sum(len(fold.held_out) for fold in folds.values()) == total

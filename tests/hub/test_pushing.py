@@ -1,14 +1,17 @@
 import re
+import shlex
 import shutil
+from types import SimpleNamespace
 
 import pytest
+from huggingface_hub import ModelCard
 
 import claimgraph
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.hub.export import export_model
 from stand_in_hub import DROP, TOKEN
 from stranger import code_blocks
-from support import ESSAY, ROOT, graph, structure
+from support import ESSAY, ROOT, graph, run_python, structure
 
 FROZEN = ROOT / "tests" / "frozen" / "parser-v1"
 
@@ -112,8 +115,9 @@ def test_a_folder_that_nobody_could_load_is_not_pushed(model, hub, cli, damage, 
         ("commit", 401, 1, "answered 401.*hf auth login"),
         ("commit", 403, 1, "answered 403.*hf auth login"),
         ("store", 403, 1, "answered 403"),
-        ("create", 429, 3, "answered 429.*Try again later"),
-        ("commit", 429, 3, "answered 429.*Try again later"),
+        ("create", 402, 1, "answered 402.*paid plan.*folder is unchanged"),
+        ("create", 429, 3, "answered 429.*Try again in"),
+        ("commit", 429, 3, "answered 429.*Try again in"),
         ("validate", 500, 3, "answered 500.*Try again later"),
         ("commit", 500, 3, "answered 500.*Try again later"),
         ("create", DROP, 3, "no usable answer.*Check the network"),
@@ -128,6 +132,55 @@ def test_a_failed_push_says_why_without_the_token(model, hub, cli, route, fault,
     assert hub.requests.count(route) == tries
     assert not any(repo.files for repo in hub.repos.values())
     assert TOKEN not in result.err
+
+
+@pytest.mark.parametrize(
+    ("headers", "waits", "message"),
+    [
+        ({"RateLimit": '"api";r=0;t=212'}, [212], "Trying again in 212 s"),
+        ({"Retry-After": "90"}, [90], "Trying again in 90 s"),
+        ({}, [300], "Trying again in 300 s"),
+        ({"Retry-After": "3600"}, [], "Try again in 3600 s"),
+    ],
+)
+def test_a_rate_limit_is_waited_out_for_the_time_that_the_hub_gives(
+    model, hub, cli, monkeypatch, headers, waits, message
+):
+    slept = []
+    monkeypatch.setattr("claimgraph.hub.pushing.RATE_LIMIT_SECONDS", 300)
+    monkeypatch.setattr("claimgraph.hub.pushing.time", SimpleNamespace(sleep=slept.append))
+    hub.faults, hub.error_headers = {"commit": [429]}, headers
+    result = cli("push", model, "lab/parser")
+    assert (slept, result.code) == (waits, 0 if waits else 1) and message in result.err
+
+
+def test_a_research_licence_is_named_linked_and_pushed(tmp_path, hub, cli):
+    assert cli("export", "small", tmp_path / "small").code == 0
+    (tmp_path / "small" / "LICENSE").unlink()
+    assert cli("push", tmp_path / "small", "lab/small").code == 0
+    files = hub.repos["model", "lab/small"].files
+    data = ModelCard(files["README.md"].decode()).data
+    assert (data.library_name, data.license, data.license_name) == ("transformers", "other", "non-commercial-research")
+    assert b"Stab" in files[data.license_link] and b"CC BY-NC-SA" in files[data.license_link]
+
+
+def test_the_advice_for_a_pickled_checkpoint_converts_it(model, cli):
+    import torch
+    from safetensors.torch import load_file
+
+    expected = claimgraph.load(model, backend="torch")(ESSAY)
+    torch.save(load_file(model / "model.safetensors"), model / "pytorch_model.bin")
+    (model / "model.safetensors").unlink()
+    with pytest.raises(claimgraph.ClaimgraphError, match="as a pickle") as refusal:
+        claimgraph.load(model)
+    run_python(*shlex.split(str(refusal.value).partition(": python ")[2]), cwd=model)
+    assert claimgraph.load(model, backend="torch")(ESSAY) == expected
+
+
+def test_a_mistyped_corpus_path_is_named(hub, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(claimgraph.ClaimgraphError, match=f"no file or folder {tmp_path / 'data' / 'essays'},"):
+        claimgraph.load_corpus("data/essays")
 
 
 def test_a_passing_fault_is_waited_out(model, hub, cli):

@@ -54,9 +54,8 @@ def test_each_marker_is_one_token_of_its_own(tiny_encoder, family):
     [batch] = model.window_encoder(tokenizer)(
         edu_inputs([(document, edu_blocks(document, []))], "none").passages
     ).batches
-    tokens = tokenizer.convert_ids_to_tokens(batch["input_ids"][0].tolist())
-    assert tokens[1:3] == ["[ROOT]", "[EDU]"]
-    assert (tokens.count("[ROOT]"), tokens.count("[EDU]")) == (1, 1)
+    ids = batch["input_ids"][0].tolist()
+    assert ids[1:3] == [id_ for id_ in ids if id_ >= len(tokenizer)] == list(model.marker_ids().values())
 
 
 def test_equation_4_adds_attention_over_the_context():
@@ -116,6 +115,13 @@ def test_an_unrelated_pair_settles_at_one_minus_beta_and_a_related_one_at_one_an
         logits = logits - 4 * torch.func.grad(lambda x: edge_losses(x, gold, beta).sum())(logits)
     best = logits.sigmoid()
     assert [best[0, 1], best[1, 0], best[0, 2], best[2, 0]] == pytest.approx([1, 0, 1 - beta, 1 - beta], abs=0.01)
+
+
+def test_the_one_sided_penalty_is_only_for_the_reverse_of_a_gold_edge_between_edus():
+    gold = torch.tensor([[0.0, 1, 0], [0, 0, 1], [0, 0, 0]])
+    logits = torch.tensor([[0.5, 0.8, 0.3], [0.4, 0.5, 0.9], [0.2, 0.6, 0.5]]).logit()
+    penalties = edge_losses(logits, gold, 0.85, "one-sided") - 0.85 * edge_losses(logits, gold, 1)
+    assert penalties.flatten().tolist() == pytest.approx([0, 0, 0, 0, 0, -0.15 * log(1 - 0.6), 0, 0, 0], abs=1e-6)
 
 
 def test_equations_14_to_16_interpolate_the_four_losses(tiny_encoder):

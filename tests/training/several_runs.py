@@ -13,14 +13,14 @@ from pathlib import Path
 
 import torch
 
-from claimgraph import ClaimgraphError
+from claimgraph import ClaimgraphError, DataCollator
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
 from claimgraph.training.trainer import GraphTrainer
 
 recipe, notes_folder, runs = Path(sys.argv[1]), Path(sys.argv[2]), json.loads(sys.argv[3])
 notes = {}
-real_parse, real_batch, real_save = GraphTrainer._parse, GraphTrainer._batch, torch.save
+real_parse, real_batch, real_save = GraphTrainer._parse, DataCollator.__call__, torch.save
 
 
 def parse(trainer, rows):
@@ -30,11 +30,11 @@ def parse(trainer, rows):
     return real_parse(trainer, rows)
 
 
-def batch(trainer, examples):
+def batch(collator, examples):
     note["components"].append(sum(len(example.graph.components) for example in examples))
     note["trained"] += [example.graph.id for example in examples]
     note["generators"].append(hash(random.getstate()[1]))
-    return real_batch(trainer, examples)
+    return real_batch(collator, examples)
 
 
 def watch(event, arguments):
@@ -50,7 +50,7 @@ def save_and_die(state, path):
     real_save(state, path)
 
 
-GraphTrainer._parse, GraphTrainer._batch = parse, batch
+GraphTrainer._parse, DataCollator.__call__ = parse, batch
 folder = runs[0]["output_dir"]
 sys.addaudithook(watch)
 for overrides in runs:

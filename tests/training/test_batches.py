@@ -1,12 +1,10 @@
 import random
 
-import numpy as np
 import pytest
 import torch
-from accelerate.utils import recursively_apply
 
-from claimgraph import Graph
-from claimgraph.model_code.processing_batches import parser_batch, tagger_batch
+from claimgraph import DataCollator, Graph
+from claimgraph.model_code.processing_batches import parser_batch
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_labels import Example
 from claimgraph.training.augmentation import TrainingSet
@@ -22,7 +20,7 @@ def example(markup):
 def test_the_parsers_labels_point_at_the_gold_heads(tiny_encoder):
     model, tokenizer = untrained("claimgraph-parser", tiny_encoder())
     essay = example("Tea\n[M A b].\n[P-2 D] [C- e] [P+1 f] [P+0 g]")
-    batch = parser_batch([example("x y"), essay], model.window_encoder(tokenizer), model.config)
+    batch = parser_batch([example("x y"), essay], model.window_encoder(tokenizer), model.config).gold
     assert batch["word_labels"]["tags"].tolist() == [0, 0, 1, 2, 0, 1, 1, 1, 1]
     assert batch["spans"]["bounds"][0].tolist() == [2, 4]
     assert batch["spans"]["candidates"].tolist() == [[-1, -1, -1], [2, 3, 4], [1, 3, 4], [1, 2, 4], [1, 2, 3]]
@@ -39,10 +37,9 @@ def test_a_batchs_span_scores_are_those_of_each_essay_alone(tiny_encoder):
     essays = [example("[C+ A b] c [P+0 d]"), example("x y"), example("[M e] f [C+ g] [P+1 h i] [P+2 j]")]
 
     def scores(examples):
-        batch = parser_batch(examples, model.window_encoder(tokenizer), model.config)
-        batch = recursively_apply(torch.from_numpy, batch, test_type=lambda value: isinstance(value, np.ndarray))
+        batch = DataCollator(model, tokenizer)(examples)["batch"]
         vectors = torch.cat([model.score_words(**window)["vectors"] for window in batch["windows"]])
-        return model.score_spans(vectors[batch["word_order"]], **batch["spans"])
+        return model.score_spans(vectors[batch["word_order"]], **batch["gold"]["spans"])
 
     together, first, last = scores(essays), scores(essays[:1]), scores(essays[2:])
     assert torch.allclose(together["types"], torch.cat([first["types"], last["types"]]), atol=1e-5)
@@ -50,12 +47,11 @@ def test_a_batchs_span_scores_are_those_of_each_essay_alone(tiny_encoder):
     assert torch.allclose(together["heads"][2:], last["heads"], atol=1e-5)
 
 
-@pytest.mark.parametrize(("kind", "make"), [("claimgraph-parser", parser_batch), ("claimgraph-tagger", tagger_batch)])
+@pytest.mark.parametrize("kind", ["claimgraph-parser", "claimgraph-tagger"])
 @pytest.mark.parametrize("markup", ["Nothing is argued", "[M Only this]", "[M In the title]\nplain"])
-def test_an_essay_with_little_to_learn_has_a_finite_loss(tiny_encoder, kind, make, markup):
+def test_an_essay_with_little_to_learn_has_a_finite_loss(tiny_encoder, kind, markup):
     model, tokenizer = untrained(kind, tiny_encoder())
-    batch = make([example(markup)], model.window_encoder(tokenizer), model.config)
-    batch = recursively_apply(torch.from_numpy, batch, test_type=lambda value: isinstance(value, np.ndarray))
+    batch = DataCollator(model, tokenizer)([example(markup)])
     with torch.autocast("cpu", dtype=torch.bfloat16):
         assert model(**batch)["loss"].isfinite()
 

@@ -3,11 +3,9 @@
 import json
 
 import pytest
-import torch
 
 import claimgraph
 from claimgraph.inference.backends import open_backend
-from claimgraph.model_code.processing_batches import parser_batch
 from claimgraph.model_code.scheme import SCHOOL_ELEMENTS
 from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.calibration import calibrate
@@ -61,12 +59,8 @@ def test_one_recipe_learns_graphs_from_one_corpus_and_elements_from_others(tiny_
     ("essay", "taught"), [(SCHOOL, {"elements"}), (graph("So [C+ tea]."), {"elements", "tag_head"})]
 )
 def test_an_essay_feeds_only_the_heads_that_it_has_labels_for(tiny_encoder, essay, taught):
-    from accelerate.utils import recursively_apply
-    from numpy import ndarray
-
     model, tokenizer = school_parser(tiny_encoder())
-    batch = parser_batch(as_examples([essay], model), model.window_encoder(tokenizer), model.config)
-    model(**recursively_apply(torch.from_numpy, batch, test_type=lambda x: isinstance(x, ndarray)))["loss"].backward()
+    model(**claimgraph.DataCollator(model, tokenizer)([essay])).loss.backward()
     reached = {name.split(".")[0] for name, weights in model.named_parameters() if weights.grad is not None}
     assert reached & {"elements", "tag_head"} == taught
 

@@ -165,3 +165,13 @@ def test_processes_that_did_not_join_are_refused(tiny_recipe, monkeypatch):
     monkeypatch.setenv("WORLD_SIZE", "2")
     with pytest.raises(claimgraph.ClaimgraphError, match="did not join each other"):
         settle_processes(args)
+
+
+def test_the_researchers_script_runs_under_accelerate(tmp_path, tiny_encoder, hub):
+    flags = ["--model", "parser", "--encoder", tiny_encoder(), "--corpus", SAMPLES, "--use_cpu", "--max_steps", 2]
+    places = ["--output_dir", tmp_path, "--hub_model_id", "lab/mine"]
+    result = launch(*TWO_PROCESSES, ROOT / "examples" / "stock_trainer.py", *flags, *places)
+    assert result.returncode == 0, result.stderr
+    assert "Processes: 2. {'eval_component_100_f1':" in result.stdout and "1: 'B-MajorClaim'" in result.stdout
+    files = hub.repos["model", "lab/mine"].files
+    assert "modeling_parser.py" in files and not [name for name in files if name.endswith((".bin", ".pt"))]

@@ -21,7 +21,7 @@ ENCODER_FILE = "encoder.json"  # only where the bundle is an adapter
 NETWORK_FILE = "network.onnx"  # only where the model runs on ONNX Runtime
 CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"]
 ONNX_ENCODERS = ("bert", "roberta", "xlm-roberta")
-_NOT_FOR_PARSING = ("__init__.py", "processing_batches.py", "processing_labels.py")
+_NOT_FOR_PARSING = ("__init__.py", "processing_batches.py", "processing_collator.py", "processing_labels.py")
 
 logger = logging.getLogger(__name__)
 

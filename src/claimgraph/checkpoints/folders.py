@@ -7,11 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, bundled_names, unpacked
-from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.errors import ClaimgraphError, UsageError, first_line
 from claimgraph.files import cache_dir, digest_of
+from claimgraph.model_code.settings import SETTINGS, Settings
 
 _READABLE_FORMAT_VERSIONS = [1]
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_CONVERT = (
+    "python -c \"import torch, safetensors.torch as s; w = torch.load('pytorch_model.bin', 'cpu', weights_only=True); "
+    "s.save_file({n: t.contiguous().clone() for n, t in w.items()}, 'model.safetensors', {'format': 'pt'})\""
+)
 # `model_digest` of the first release's bundled models. Its unfinished jobs record no name.
 _FIRST_DIGESTS = {
     "small": "39bb58b65380fd0e52293c1078c681dd1bba4cc542490924d334af9a01ee578c",
@@ -32,6 +37,22 @@ def find_checkpoint(model: str | os.PathLike) -> Path:
     else:
         raise ClaimgraphError(f"there is no model {os.fspath(model)!r}. {_choices()}")
     read_config(folder)
+    refuse_pickles(folder)
+    return folder
+
+
+def refuse_pickles(folder: Path) -> None:
+    if (folder / "pytorch_model.bin").exists() and not (folder / "model.safetensors").exists():
+        raise ClaimgraphError(
+            f"{folder} has its weights as a pickle, pytorch_model.bin, which can run code when it is opened. If you "
+            f"trust it, convert it by running this in that folder: {_CONVERT}"
+        )
+
+
+def find_segmenter(name: str | os.PathLike) -> Path:
+    folder = find_checkpoint(name)
+    if (model_type := read_config(folder)["model_type"]) != "claimgraph-segmenter":
+        raise UsageError(f"the segmenter {name} is a {model_type}. Give a claimgraph-segmenter, such as edu-segmenter.")
     return folder
 
 
@@ -70,6 +91,10 @@ def read_config(folder: Path) -> dict[str, Any]:
             f"{folder} has format_version {config.get('format_version')!r}, which this release cannot read. "
             "Upgrade claimgraph."
         )
+    try:
+        SETTINGS.get(config["model_type"], Settings).of(config)
+    except ValueError as error:
+        raise ClaimgraphError(f"{folder / 'config.json'}: {error}.") from None
     return config
 
 
@@ -77,7 +102,7 @@ def _download(repo_id: str) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        wanted = ["*.json", "*.safetensors", "README.md"]
+        wanted = ["*.json", "*.safetensors", "README.md", "LICENSE*"]
         return Path(snapshot_download(repo_id, allow_patterns=wanted, ignore_patterns=["*/*"]))
     except Exception as error:  # the client raises its HTTP library's errors too
         raise ClaimgraphError(

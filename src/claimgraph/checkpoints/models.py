@@ -10,17 +10,19 @@ import torch
 from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import logging
 
-from claimgraph.checkpoints.folders import read_config
+from claimgraph.checkpoints.folders import find_segmenter, read_config
 from claimgraph.errors import ClaimgraphError, UsageError, first_line
 from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
 from claimgraph.model_code.modeling_parser import ClaimgraphParser
 from claimgraph.model_code.modeling_segmenter import ClaimgraphSegmenter
 from claimgraph.model_code.modeling_tagger import ClaimgraphTagger
+from claimgraph.model_code.processing_collator import lift_length_limit
 
 MODELS = {
     model.config_class.model_type: model
     for model in [ClaimgraphEduAp, ClaimgraphParser, ClaimgraphSegmenter, ClaimgraphTagger]
 }
+ClaimgraphEduAp.load_segmenter = staticmethod(lambda name: load_model(find_segmenter(name)))  # type: ignore[assignment]
 if hasattr(os, "register_at_fork"):  # OpenMP's threads are not copied, and a child would wait for them for ever
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
@@ -66,6 +68,7 @@ def load_model(folder: Path) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
         ) from None
     if missing := sorted(report["missing_keys"]):
         raise ClaimgraphError(f"{folder} lacks weights, such as {missing[0]}. Copy or download it again.")
+    lift_length_limit(tokenizer)
     return model, tokenizer
 
 

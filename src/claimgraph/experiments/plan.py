@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from claimgraph.errors import UsageError
 from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.experiments.edges import EDGE_MEASURES
 from claimgraph.training.recipe import Recipe, describe, make_recipe, read_recipe_file
 
 # Every setting is scored on the same essays, and the experiment gives each run its seed and folder.
@@ -28,6 +29,7 @@ class Design(BaseModel):
     seeds: list[Annotated[int, Field(ge=0, lt=2**32)]] = Field([0], min_length=1)
     folds: int | None = Field(None, ge=2)
     only_folds: list[int] | None = Field(None, min_length=1)
+    fold_test_split: bool = False
     split: Literal["validation", "test"] = "validation"
 
     protocol: Literal["eger", "morio", "shuffling", "edu-ap", "graph", "segmentation"] = "eger"
@@ -51,7 +53,9 @@ class Design(BaseModel):
             raise ValueError("only_folds names a fold that does not exist. Set folds, and count from 0")
         if self.split == "test" and (self.folds or self.shuffled_probe):
             raise ValueError("folds and shuffled_probe never use the test split. Remove them, or remove split")
-        known = Scorer(self.protocol).measures()
+        if self.fold_test_split and (self.keep_models or not self.folds):
+            raise ValueError("fold_test_split needs folds, and keeps no model, since each has seen test essays")
+        known = [*Scorer(self.protocol).measures(), *(EDGE_MEASURES if self.protocol == "edu-ap" else [])]
         if unknown := [name for name in self.measures + self.plots if name not in known]:
             raise ValueError(f"{self.protocol} has no measure {unknown[0]}. Choose from: {', '.join(known)}")
         for name, values in self.settings.items():
@@ -62,6 +66,10 @@ class Design(BaseModel):
             if self.baseline_of(name) not in [*self.settings, None]:
                 raise ValueError(f"the baseline of {name} is no setting. Choose from: {', '.join(self.settings)}")
         return self
+
+    @property
+    def counts_edges(self) -> bool:
+        return bool(EDGE_MEASURES.keys() & {*self.measures, *self.plots})
 
     def baseline_of(self, setting: str) -> str | None:
         """The setting to test against: the one it names, else the first."""
@@ -99,7 +107,8 @@ class Plan:
     @property
     def scoring(self) -> dict[str, Any]:
         """The fields that decide what a run's counts mean."""
-        return self.design.model_dump(include={"protocol", "decoding", "folds", "split", "shuffled_probe"})
+        switches = {name: True for name in ("fold_test_split", "counts_edges") if getattr(self.design, name)}
+        return self.design.model_dump(include={"protocol", "decoding", "folds", "split", "shuffled_probe"}) | switches
 
     def record_path(self, run: Run) -> Path:
         return self.folder / "runs" / f"{run.name}.json"
@@ -124,4 +133,6 @@ def load_plan(path: Path, overrides: Mapping[str, Any] | None = None) -> Plan:
     for name, setting in design.settings.items():
         own = {field: value for field, value in (setting or {}).items() if field != "baseline"}
         recipes[name] = make_recipe(shared | own, f"{path}, setting {name}")
+        if design.counts_edges and recipes[name].model_type != "claimgraph-edu-ap":
+            raise UsageError(f"{path}: only EDU-AP has detected edges, and {name} is none. Remove those measures.")
     return Plan(design, recipes)

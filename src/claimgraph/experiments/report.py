@@ -53,6 +53,7 @@ def _method(summary: Summary) -> str:
     if summary["folds"]:
         which = f"fold {_listed(summary['only_folds'])}" if summary["only_folds"] else "each"
         essays = f"the held-out essays of {which} of {summary['folds']} folds"
+        essays += ", which include the test split" * ("fold_test_split" in summary)
     decoding = f" with {summary['decoding']} decoding" if summary["decoding"] else ""
     statistic = "the mean F1 of its classes" if summary["statistic"] == "macro_f1" else "its pooled F1"
     return (

@@ -90,6 +90,7 @@ def summarise(plan: Plan, records: Mapping[Run, Record]) -> dict[str, Any]:
         **design.model_dump(
             include={"protocol", "decoding", "folds", "only_folds", "split", "seeds", "shuffled_probe"}
         ),
+        **({"fold_test_split": True} if design.fold_test_split else {}),
         "measures": design.measures or Scorer(design.protocol).measures(),
         "statistic": design.statistic,
         "planned_runs": len(plan.runs()),
@@ -142,7 +143,7 @@ def _compared(scorer: Scorer, pairs: list[tuple[Record, Record]], our_side: str,
     ours = _per_essay((record for record, _ in pairs), our_side)
     theirs = _per_essay((record for _, record in pairs), their_side)
     runs = [(scorer.summarise(getattr(a, our_side)), scorer.summarise(getattr(b, their_side))) for a, b in pairs]
-    tests = {measure: paired_test(ours, theirs, measure) for measure in scorer.measures()}
+    tests = {measure: paired_test(ours, theirs, measure) for measure in ours[0]}
     for measure, statistic in product(tests, ("f1", "macro_f1")):
         values = [(a[measure][statistic], b[measure][statistic]) for a, b in runs]
         tests[measure][statistic]["by_run"] = [a - b for a, b in values if None not in (a, b)]

@@ -3,37 +3,26 @@
 import logging
 import os
 import shutil
-from collections.abc import Sequence
-from itertools import permutations
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from claimgraph.checkpoints.models import load_predictor
 from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.dataset_script.folds import Fold, Row, make_folds, single_fold
-from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import shuffle_sentences
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.evaluate_metric.counts import Tally
 from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.experiments.edges import edge_histograms, edge_tally
 from claimgraph.experiments.plan import Plan, Run
 from claimgraph.experiments.report import write_report
 from claimgraph.experiments.results import Record, finished_runs
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.decoding_edu_ap import EduApPredictor
-from claimgraph.model_code.decoding_scores import log_sigmoid
-from claimgraph.model_code.graph import Graph
-from claimgraph.model_code.processing_document import Document
-from claimgraph.model_code.processing_edu_ap import edu_blocks
-from claimgraph.model_code.processing_labels import edu_labels
 from claimgraph.training.data import train_and_validation
 from claimgraph.training.run import train
 from claimgraph.training.run_folder import PLACE_FIELDS
 
 logger = logging.getLogger(__name__)
-_BINS = 50
 
 
 def run_experiment(plan: Plan) -> str:
@@ -69,7 +58,8 @@ def _folds(plan: Plan) -> dict[int | None, Fold]:
         return {None: Fold(train, validation, load_split(recipe.corpus, "test", recipe.data_dir))}
     if plan.design.folds is None:
         return {None: single_fold(train, validation)}
-    return dict(enumerate(make_folds(train + validation, plan.design.folds)))
+    test = load_split(recipe.corpus, "test", recipe.data_dir) if plan.design.fold_test_split else []
+    return dict(enumerate(make_folds(train + validation + test, plan.design.folds)))
 
 
 def _train_and_score(plan: Plan, run: Run, fold: Fold) -> Record:
@@ -81,7 +71,10 @@ def _train_and_score(plan: Plan, run: Run, fold: Fold) -> Record:
 
     def tallies(rows: list[Row]) -> list[Tally]:
         graphs = parser([row["text"] for row in rows], prompt=[row["prompt"] for row in rows])
-        return Scorer(plan.design.protocol).tallies(graphs, rows)
+        counts = Scorer(plan.design.protocol).tallies(graphs, rows)
+        if plan.design.counts_edges:
+            return [own | edge_tally(predictor, row) for own, row in zip(counts, rows, strict=True)]
+        return counts
 
     probe = plan.design.shuffled_probe
     return Record(
@@ -93,21 +86,3 @@ def _train_and_score(plan: Plan, run: Run, fold: Fold) -> Record:
         shuffled=tallies([shuffle_sentences(row, mode=probe) for row in fold.held_out]) if probe else [],
         edges=edge_histograms(predictor, fold.held_out) if isinstance(predictor, EduApPredictor) else {},
     )
-
-
-def edge_histograms(predictor: EduApPredictor, rows: Sequence[dict[str, Any]]) -> dict[str, list[int]]:
-    """Histograms of the edge probability, for each kind of ordered pair of gold components in one paragraph."""
-    documents = [Document.from_text(row["text"], row["prompt"]) for row in rows]
-    logits: dict[str, list[float]] = {"related": [], "reverse": [], "unrelated": []}
-    for row, document, starts in zip(rows, documents, segment(documents, predictor.segmenter), strict=True):
-        blocks = edu_blocks(document, starts)
-        labels = edu_labels(document, Graph.from_dict(row), blocks, predictor.scheme)
-        for scores, gold in zip(predictor.scores([document], [blocks]), labels, strict=True):
-            edges = {(parent, child) for parent, child, _ in gold.edges}
-            for pair in permutations(gold.last_nodes.values(), 2):
-                kind = "related" if pair in edges else "reverse" if pair[::-1] in edges else "unrelated"
-                logits[kind].append(scores.edges[pair])
-    return {
-        kind: np.histogram(np.exp(log_sigmoid(np.array(values))), _BINS, (0, 1))[0].tolist()
-        for kind, values in logits.items()
-    }

@@ -14,7 +14,8 @@ from claimgraph.checkpoints.folders import is_hub_id, read_config
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.text import read_text
 
-CARD = "README.md"
+CARD, LICENSE = "README.md", "LICENSE"
+_RESEARCH_LICENSE = "non-commercial-research"
 _SOURCE_LINE = re.compile(r'^source = ".*$', re.MULTILINE)
 _LOCAL_SOURCE = 'source = "."  # this folder, or its id on the Hub'
 _NON_COMMERCIAL = re.compile(r"research (use )?only|non-commercial|\bBY-NC\b", re.IGNORECASE)
@@ -71,7 +72,8 @@ def model_card(name: str, config: dict[str, Any], training: Training | None = No
         # The Hub refuses a card whose base model is a folder.
         base_model=next(filter(is_hub_id, [recipe.get("init_from") or "", encoder]), None),
         license="other" if non_commercial else None,
-        license_name="non-commercial-research" if non_commercial else None,
+        license_name=_RESEARCH_LICENSE if non_commercial else None,
+        license_link=LICENSE if non_commercial else None,
         tags=["argument-mining", config["model_type"], "custom_code"],
         inference=False,
         model_name=name if scores else None,
@@ -90,6 +92,12 @@ def model_card(name: str, config: dict[str, Any], training: Training | None = No
         recipe=yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True),
     )
     return card_text(metadata, body)
+
+
+def model_card_files(card: str, config: dict[str, Any]) -> dict[str, str]:
+    """The card, and the licence if it is ours."""
+    is_ours = f"\nlicense_name: {_RESEARCH_LICENSE}\n" in card
+    return {CARD: card} | ({LICENSE: render("license.txt", corpora=config.get("trained_on") or [])} if is_ours else {})
 
 
 def card_of(folder: Path, name: str) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,14 +13,14 @@ from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 from pyarrow import parquet
 
-from claimgraph.checkpoints.folders import find_checkpoint
+from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.dataset_script import ArgumentCorpus, load_corpus
 from claimgraph.dataset_script.views import views_of
 from claimgraph.files import new_folder, write_text
 from claimgraph.formats.corpus_yaml import ABOUT_FILE
-from claimgraph.hub.cards import CARD, card_of, card_text, render, with_source
+from claimgraph.hub.cards import CARD, LICENSE, card_of, card_text, model_card_files, render, with_source
 from claimgraph.hub.pushing import DATASET_FORMAT_VERSION
 
 logger = logging.getLogger(__name__)
@@ -34,7 +35,11 @@ def export_model(model: str, out: Path) -> None:
         with quiet_loading():
             for part in load_model(source):
                 part.save_pretrained(folder)
-        write_text(folder / CARD, with_source(card_of(source, out.resolve().name), None))
+        card = with_source(card_of(source, out.resolve().name), None)
+        for name, text in model_card_files(card, read_config(source)).items():
+            write_text(folder / name, text)
+        for own in source.glob(f"{LICENSE}*"):
+            shutil.copyfile(own, folder / own.name)
 
 
 def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[str], segmenter: str) -> None:
@@ -51,6 +56,7 @@ def export_dataset(name: str, out: Path, data_dir: Path | None, views: Sequence[
                 # The card declares the features. In the file they would be in a form that datasets 3 cannot read.
                 parquet.write_table(rows.data.table.replace_schema_metadata(), folder / view / f"{split}.parquet")
         write_text(folder / ABOUT_FILE, yaml.safe_dump({"credit": corpus.credit, "terms": corpus.terms}))
+        write_text(folder / LICENSE, f"{corpus.credit}\nTerms: {corpus.terms}\n")
         body = render("dataset.md", corpus=corpus, views=loaded, segmenter=Path(segmenter).name, private=private)
         write_text(folder / CARD, card_text(_metadata(corpus, loaded, private), body))
     if private:
@@ -65,7 +71,7 @@ def _metadata(corpus: Corpus, views: dict[str, DatasetDict], private: bool) -> D
     configs[0]["default"] = True
     card = DatasetCardData(
         pretty_name=corpus.name,
-        license=_license(corpus.terms),
+        **_license(corpus.terms),
         tags=["argument-mining"],
         configs=configs,
         claimgraph={"format_version": DATASET_FORMAT_VERSION, "corpus": corpus.name, "private_only": private},
@@ -88,8 +94,9 @@ def _with_sequences(info: Any) -> Any:
     }
 
 
-def _license(terms: str) -> str:
-    """The Hub's name for the terms."""
+def _license(terms: str) -> dict[str, Any]:
+    """The card's fields for the terms."""
     if re.fullmatch(r"CC BY(-NC)?(-SA)? 4\.0", terms):
-        return terms.lower().replace(" ", "-")
-    return "odbl" if "ODbL" in terms else "other"
+        return {"license": terms.lower().replace(" ", "-")}
+    other = {"license": "other", "license_name": "corpus-terms", "license_link": LICENSE}
+    return {"license": "odbl"} if "ODbL" in terms else other

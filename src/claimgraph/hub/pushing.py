@@ -4,22 +4,22 @@ import json
 import logging
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from huggingface_hub import CardData, CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HFValidationError, OfflineModeIsEnabled
-from huggingface_hub.utils import validate_repo_id
+from huggingface_hub.utils import parse_ratelimit_headers, validate_repo_id
 from safetensors import SafetensorError, safe_open
 from transformers.dynamic_module_utils import get_relative_import_files
 
-from claimgraph.checkpoints.folders import checkpoint_files, read_config
+from claimgraph.checkpoints.folders import checkpoint_files, read_config, refuse_pickles
 from claimgraph.errors import ClaimgraphError, UsageError, reading
 from claimgraph.files import visible_files
 from claimgraph.formats.corpus_yaml import ABOUT_FILE
-from claimgraph.hub.cards import CARD, card_of, card_text, read_card, render, with_source
+from claimgraph.hub.cards import CARD, LICENSE, card_of, card_text, model_card_files, read_card, render, with_source
 from claimgraph.text import read_text
 
 DATASET_FORMAT_VERSION = 1
@@ -30,7 +30,9 @@ _PICKLES = {".bin", ".ckpt", ".joblib", ".pickle", ".pkl", ".pt", ".pth", ".pyc"
 T = TypeVar("T")
 # The client retries a file's transfer, but neither the commit nor the creation of a repository.
 RETRY_SECONDS: tuple[float, ...] = (2, 10)
+RATE_LIMIT_SECONDS = 300  # the Hub's window, and so the longest that a 429 can need
 _LOG_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write there"
+_PAY = "That needs a paid plan, as every Gradio Space does. Your folder is unchanged, to push again or to use here"
 _NAMES_SHOWN = 8
 logger = logging.getLogger(__name__)
 
@@ -76,6 +78,7 @@ def all_files(folder: Path) -> dict[str, Path]:
 
 def model_contents(folder: Path) -> Contents:
     modules = [reference.split(".")[0] for reference in read_config(folder).get("auto_map", {}).values()]
+    refuse_pickles(folder)
     files = _required(folder, [path.name for path in checkpoint_files(folder)], "Copy the whole checkpoint again")
     try:
         safe_open(folder / "model.safetensors", "numpy")
@@ -86,7 +89,12 @@ def model_contents(folder: Path) -> Contents:
             folder / f"{module}.py", f"Make a whole checkpoint with `claimgraph export {folder} OUT`"
         )
     files |= {path.name: path for pattern in _MODEL_EXTRAS for path in folder.glob(pattern)}
-    return Contents("model", files, lambda repo: {CARD: with_source(card_of(folder, repo.split("/")[1]), repo)})
+
+    def generate(repo: str) -> dict[str, str]:
+        card = with_source(card_of(folder, repo.split("/")[1]), repo)
+        return {CARD: card} if LICENSE in files else model_card_files(card, read_config(folder))
+
+    return Contents("model", files, generate)
 
 
 def _dataset(folder: Path, metadata: CardData, private: bool) -> Contents:
@@ -106,7 +114,7 @@ def _dataset(folder: Path, metadata: CardData, private: bool) -> Contents:
         names = [file["path"] for config in metadata["configs"] for file in config["data_files"]]
     except (KeyError, TypeError):
         raise ClaimgraphError(f"{folder / CARD} has lost part of its metadata. {again}.") from None
-    files = _required(folder, [CARD, ABOUT_FILE, *names], again)
+    files = _required(folder, [CARD, ABOUT_FILE, *names], again) | {own.name: own for own in folder.glob(LICENSE)}
     return Contents("dataset", files, lambda repo: {CARD: with_source(read_text(folder / CARD), repo)})
 
 
@@ -204,21 +212,36 @@ class Repository:
             try:
                 return call()
             except Exception as error:  # the client raises its HTTP library's errors too
-                cause, remedy, may_pass = _diagnosis(error)
+                cause, remedy, may_pass = _diagnosis(_origin(error))
+                response = getattr(_origin(error), "response", None)
+            if response is not None and response.status_code == 429:
+                wait = _seconds_to_reset(response.headers)
+                waits, remedy = [wait] * len(waits) * (wait <= RATE_LIMIT_SECONDS), f"Try again in {wait} s"
             if not (may_pass and waits):
                 raise ClaimgraphError(f"the push to {self.id} failed: {cause}. {remedy}.")
             logger.warning(f"The push to {self.id} failed: {cause}. Trying again in {waits[0]:g} s.")
             time.sleep(waits.pop(0))
 
 
+def _origin(error: BaseException) -> BaseException:
+    """The client wraps the error of a file's transfer."""
+    return _origin(error.__cause__) if isinstance(error, RuntimeError) and error.__cause__ else error
+
+
+def _seconds_to_reset(headers: Mapping[str, str]) -> int:
+    if limit := parse_ratelimit_headers(headers):
+        return limit.reset_in_seconds
+    return int(headers["retry-after"]) if headers.get("retry-after", "").isdecimal() else RATE_LIMIT_SECONDS
+
+
 def _diagnosis(error: BaseException) -> tuple[str, str, bool]:
     """The cause, the remedy, and whether waiting may help."""
-    if isinstance(error, RuntimeError) and error.__cause__:  # from a file's transfer
-        return _diagnosis(error.__cause__)
     detail = getattr(error, "server_message", None) or str(error) or type(error).__name__
     detail = " ".join(detail.replace(get_token() or "***", "***").split()).rstrip(".")  # a proxy may echo the token
     if status := getattr(getattr(error, "response", None), "status_code", None):
         cause = f"the Hub answered {status} ({detail})"
+        if status == 402:
+            return cause, _PAY, False
         if status == 429 or status >= 500:
             return cause, "Try again later", True
         return cause, _LOG_IN if status in (401, 403, 404) else "Mend that, and push again", False

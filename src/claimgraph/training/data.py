@@ -10,10 +10,11 @@ from itertools import combinations
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from datasets import Dataset, DatasetDict
 from transformers import PreTrainedModel
 
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.corpus import Corpus, infer_scheme
+from claimgraph.dataset_script.corpus import Corpus, document_row, infer_scheme
 from claimgraph.dataset_script.dataset_script import load_corpus, load_split, rows_of
 from claimgraph.dataset_script.folds import single_fold
 from claimgraph.dataset_script.segmentation import segment
@@ -43,10 +44,10 @@ class TrainingData(NamedTuple):
     extra: dict[str, Rows]  # by corpus
 
 
-def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None) -> TrainingData:
-    """Load a recipe's corpora. `splits` are training and validation rows to use in place of the corpus's own."""
-    corpus = get_corpus(recipe.corpus)
-    train, validation = splits or train_and_validation(recipe)
+def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None, given: Corpus | None = None) -> TrainingData:
+    """Load a recipe's corpora. `splits`, which are training and validation rows, or `given` replace the first."""
+    corpus = given or get_corpus(recipe.corpus)
+    train, validation = splits or train_and_validation(recipe, given)
     extra: dict[str, Rows] = {name: load_split(name, "train", recipe.data_dir) for name in recipe.extra_corpora}
     scheme = _joint_scheme(recipe, _scheme_of(corpus, [*train, *validation]), extra)
     if recipe.structure:
@@ -89,8 +90,17 @@ def _joint_scheme(recipe: Recipe, own: Scheme, extra: dict[str, Rows]) -> Scheme
     return replace(with_graphs[0], element_types=elements)
 
 
-def train_and_validation(recipe: Recipe) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    splits = load_corpus(recipe.corpus, data_dir=recipe.data_dir)
+def train_and_validation(recipe: Recipe, given: Corpus | None = None) -> tuple[list[Any], list[Any]]:
+    if given:
+        essays = given.read(given.locate(None))
+        splits = DatasetDict(
+            {
+                name: Dataset.from_list([{"elements": []} | document_row(essay) for essay in essays[name]])
+                for name in essays
+            }
+        )
+    else:
+        splits = load_corpus(recipe.corpus, data_dir=recipe.data_dir)
     train = rows_of(splits, "train", recipe.corpus)
     if "validation" in splits:
         return train, splits["validation"].to_list()

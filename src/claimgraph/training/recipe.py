@@ -30,7 +30,7 @@ _MODEL_FIELDS = {
 
 def model_fields(model_type: str) -> list[str]:
     """The settings of that model which a recipe can give."""
-    return [own.name for own in fields(SETTINGS[model_type]) if own.metadata]
+    return [own.name for own in fields(SETTINGS[model_type]) if "description" in own.metadata]
 
 
 def fields_for_one_model() -> dict[str, str]:
@@ -47,7 +47,7 @@ _SETTINGS: dict[str, Any] = {
     own.name: (own.type, _field(own.default, **own.metadata))
     for settings in SETTINGS.values()
     for own in fields(settings)
-    if own.metadata
+    if "description" in own.metadata
 }
 _ModelType = Literal["claimgraph-parser", "claimgraph-tagger", "claimgraph-edu-ap", "claimgraph-segmenter"]
 _ModelSettings: Any = create_model("ModelSettings", **_SETTINGS)

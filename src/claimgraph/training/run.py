@@ -9,9 +9,10 @@ from typing import Any
 from transformers import TrainingArguments
 
 from claimgraph.checkpoints.folders import read_config
+from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import write_text
-from claimgraph.hub.cards import CARD, Training, model_card
+from claimgraph.hub.cards import Training, model_card, model_card_files
 from claimgraph.hub.pushing import Repository, model_contents
 from claimgraph.training.data import Rows, TrainingData, training_data, training_examples
 from claimgraph.training.processes import from_main
@@ -74,17 +75,19 @@ class Pusher:
         logger.info(f"Pushed the model to {self._repository.url}.")
 
 
-def train(recipe: Recipe, splits: tuple[Rows, Rows] | None = None) -> dict[str, Any] | None:
+def train(
+    recipe: Recipe, splits: tuple[Rows, Rows] | None = None, corpus: Corpus | None = None
+) -> dict[str, Any] | None:
     """Train, or resume, and return the validation results; None in all processes but the first.
 
-    `splits` are training and validation rows to use in place of the corpus's own.
+    `splits` are training and validation rows to use in place of the corpus's own. `corpus` stands for the recipe's.
     """
     args = training_arguments(recipe)
     if recipe.init_from:  # a run that has begun keeps the settings that it began with
         recipe = recipe.inheriting(from_main(args, lambda: begun_recipe(recipe) or parent_settings(recipe)))
     pusher = Pusher(recipe, args)
     with args.main_process_first():
-        data = training_data(recipe, splits)
+        data = training_data(recipe, splits, corpus)
     rows = [*data.train, *data.validation]
     labels = [[row["text"], row["components"], row["relations"], *(row.get("elements") or [])] for row in rows]
     folder = RunFolder(recipe, labels)
@@ -109,7 +112,7 @@ def _carry_out(recipe: Recipe, args: TrainingArguments, data: TrainingData, fold
     resumed = from_main(args, lambda: folder.last_checkpoint(args.world_size))
     task = make_task(recipe, data.scheme).validated_on(data.validation)
     with args.main_process_first():
-        model, tokenizer = starting_model(recipe, task, data.corpus)
+        model, tokenizer = starting_model(recipe, task, data.corpus, resumed)
     examples = training_examples(data, recipe, model.to(args.device))
     from_main(args, pusher.connect)
     from_main(args, folder.begin)
@@ -141,4 +144,6 @@ def write_card(folder: Path, recipe: Recipe, corpus: str, results: dict[str, Any
     name = Path(str(getattr(recipe, "hub_model_id", None) or Path(recipe.output_dir).resolve())).name
     unset = {field for field in Recipe.model_fields if getattr(recipe, field) is None}
     training = Training(corpus, recipe.model_dump(exclude=PLACE_FIELDS | unset), results, step)
-    write_text(folder / CARD, model_card(name, read_config(folder), training))
+    config = read_config(folder)
+    for file, text in model_card_files(model_card(name, config, training), config).items():
+        write_text(folder / file, text)

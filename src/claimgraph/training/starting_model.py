@@ -1,5 +1,6 @@
 """The model that a run starts from."""
 
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -8,13 +9,12 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedM
 
 from claimgraph.checkpoints.bundles import COMPACT_FILE, WEIGHTS, bundled_names
 from claimgraph.checkpoints.compact import Weights, expand, factors_of
-from claimgraph.checkpoints.folders import find_checkpoint, read_config
+from claimgraph.checkpoints.folders import find_checkpoint, read_config, refuse_pickles
 from claimgraph.checkpoints.models import MODELS, load_model, quiet_loading
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
-from claimgraph.dataset_script.segmentation import find_segmenter
 from claimgraph.errors import ClaimgraphError, first_line
-from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
+from claimgraph.model_code.processing_edu_ap import MARKERS
 from claimgraph.model_code.processing_tagger import UNTYPED
 from claimgraph.model_code.settings import SETTINGS
 from claimgraph.training.recipe import Recipe
@@ -34,7 +34,9 @@ def parent_settings(recipe: Recipe) -> dict[str, Any]:
     return config | ({"labels": 3} if config["scheme"]["component_types"] == [UNTYPED] and "level" in config else {})
 
 
-def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+def starting_model(
+    recipe: Recipe, task: Task, corpus: Corpus, resumed: Path | None = None
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     parent: Any = None
     if recipe.init_from:
         parent, tokenizer = load_model(find_checkpoint(recipe.init_from))
@@ -49,13 +51,20 @@ def starting_model(recipe: Recipe, task: Task, corpus: Corpus) -> tuple[PreTrain
         # Without these in the config, Trainer adds them with a warning.
         **{name: getattr(tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")},
         **task.settings,
-        "window": min(recipe.window, _longest_input(encoder, recipe.window)),
     }
     is_same_type = parent is not None and parent.config.model_type == recipe.model_type
     if is_same_type:
         inherited = vars(SETTINGS[recipe.model_type].of(vars(parent.config)))
         settings = {name: value for name, value in inherited.items() if name != "calibration"} | settings
-    model = _new_model(recipe, encoder, tokenizer, settings)
+    if recipe.model_type == "claimgraph-edu-ap":
+        has_own_markers = not resumed or read_config(resumed).get("own_markers", False)
+        settings |= {"segmenter": recipe.segmenter, "own_markers": has_own_markers}
+        if resumed and not has_own_markers:  # a run goes on in the form that it began in
+            begun, tokenizer = load_model(resumed)
+            encoder.resize_token_embeddings(begun.get_input_embeddings().num_embeddings, mean_resizing=False)
+    model = MODELS[recipe.model_type].from_encoder(encoder, **settings)
+    if getattr(model, "markers", None) and MARKERS[0] in tokenizer.get_vocab():  # the parent's are in its encoder
+        model.markers.weight.data = encoder.get_input_embeddings().weight.data[tokenizer.convert_tokens_to_ids(MARKERS)]
     if is_same_type:
         _copy_heads(parent, model)
     sources = [part.config for part in (parent, getattr(model, "segmenter", None)) if part is not None]
@@ -76,13 +85,12 @@ def _parent_factors(parent: str, rank: int) -> Weights:
     else:
         factors = factors_of(load_file(find_checkpoint(parent) / "model.safetensors"))
     if {min(factor.shape) for factor in factors.values()} != {rank}:
-        raise ClaimgraphError(
-            f"{parent} holds no adapter of rank {rank}. Remove continue_adapter, or set adapter_rank."
-        )
+        raise ClaimgraphError(f"{parent} has no adapter of rank {rank}. Remove continue_adapter, or set adapter_rank.")
     return factors
 
 
 def _load_encoder(recipe: Recipe) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    refuse_pickles(Path(str(recipe.encoder)))
     source = {"revision": recipe.encoder_revision, "trust_remote_code": False}
     try:
         with quiet_loading():
@@ -100,14 +108,6 @@ def _set_dropout(config: PreTrainedConfig, field: str, rate: float) -> None:
     if not names:
         raise ClaimgraphError(f"a {config.model_type} encoder has no {field}. Remove it from the recipe.")
     config.update(dict.fromkeys(names, rate))
-
-
-def _new_model(
-    recipe: Recipe, encoder: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, settings: dict[str, Any]
-) -> PreTrainedModel:
-    if MODELS[recipe.model_type] is ClaimgraphEduAp:
-        return ClaimgraphEduAp.from_parts(encoder, tokenizer, *load_model(find_segmenter(recipe.segmenter)), **settings)
-    return MODELS[recipe.model_type].from_encoder(encoder, **settings)
 
 
 @torch.no_grad()
@@ -131,11 +131,3 @@ def _corpora(configs: list[PreTrainedConfig], corpora: list[Corpus]) -> list[dic
     entries = [entry for config in configs for entry in config.trained_on or []]
     entries += [{"name": corpus.name, "credit": corpus.credit, "terms": corpus.terms} for corpus in corpora]
     return [entry for index, entry in enumerate(entries) if entry not in entries[:index]]
-
-
-def _longest_input(encoder: PreTrainedModel, default: int) -> int:
-    """The most subwords that the encoder takes. RoBERTa's family counts positions from after its padding index."""
-    positions = getattr(getattr(encoder, "embeddings", None), "position_embeddings", None)
-    padding_index = getattr(positions, "padding_idx", None)
-    reserved = 0 if padding_index is None else padding_index + 1
-    return getattr(encoder.config, "max_position_embeddings", default) - reserved

@@ -1,24 +1,17 @@
 """What training needs to know of each model type."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from claimgraph.evaluate_metric.protocols import usual_protocol
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.model_code.graph import Graph
-from claimgraph.model_code.processing_batches import edu_ap_batch, parser_batch, segmenter_batch, tagger_batch
 from claimgraph.model_code.processing_tagger import EDU_SCHEME, tagger_scheme
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.training.recipe import Recipe, model_fields
 
 _ELEMENT, _ELEMENT_PROTOCOL = "element", "feedback-prize"
-_BATCHES: dict[str, Callable[..., dict[str, Any]]] = {
-    "claimgraph-edu-ap": edu_ap_batch,
-    "claimgraph-parser": parser_batch,
-    "claimgraph-segmenter": segmenter_batch,
-    "claimgraph-tagger": tagger_batch,
-}
 
 
 @dataclass(frozen=True)
@@ -26,7 +19,6 @@ class Task:
     """The best checkpoint is the one with the highest mean F1 over `measures` of `protocol`, on validation."""
 
     settings: dict[str, Any]  # for the model's config
-    make_batch: Callable[..., dict[str, Any]]
     protocol: str
     measures: tuple[str, ...]
 
@@ -66,4 +58,4 @@ def make_task(recipe: Recipe, scheme: Scheme) -> Task:
     elif recipe.model_type == "claimgraph-segmenter":
         scheme, protocol, measures = EDU_SCHEME, "segmentation", ("boundary",)
     settings = {"scheme": asdict(scheme), **recipe.model_dump(include=set(model_fields(recipe.model_type)))}
-    return Task(settings, _BATCHES[recipe.model_type], protocol, measures)
+    return Task(settings, protocol, measures)

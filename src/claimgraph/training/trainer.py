@@ -7,9 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import numpy as np
 import torch
-from accelerate.utils import parse_flag_from_env, recursively_apply
+from accelerate.utils import parse_flag_from_env
 from transformers import (
     EarlyStoppingCallback,
     PreTrainedModel,
@@ -23,7 +22,7 @@ from transformers import (
 from claimgraph.errors import UsageError
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.graph import Graph
-from claimgraph.model_code.processing_labels import Example
+from claimgraph.model_code.processing_collator import DataCollator
 from claimgraph.model_code.processing_windows import FEW_SHAPES
 from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.data import Rows, as_examples
@@ -108,7 +107,6 @@ class GraphTrainer(Trainer):
         super().__init__(
             model=model,
             args=args,
-            data_collator=self._batch,
             train_dataset=train,
             eval_dataset=validation,
             processing_class=tokenizer,
@@ -123,7 +121,8 @@ class GraphTrainer(Trainer):
 
             use_int8(model.encoder)
         # Only now is the model on its device.
-        self._encode = model.window_encoder(tokenizer, FEW_SHAPES if bf16_on_cpu or self._in_int8 else None)
+        batching = FEW_SHAPES if bf16_on_cpu or self._in_int8 else None
+        self.data_collator = DataCollator(model, tokenizer, _batching=batching)
         # Trainer seeds every process alike, so all would draw the same extra essays and layouts.
         random.seed(args.seed + args.process_index)
 
@@ -132,10 +131,6 @@ class GraphTrainer(Trainer):
         if self._in_int8:
             return "fp32 with int8"
         return "fp32" if self.accelerator.mixed_precision == "no" else self.accelerator.mixed_precision
-
-    def _batch(self, examples: list[Example]) -> dict[str, Any]:
-        batch = self.task.make_batch(examples, self._encode, self.model.config)
-        return recursively_apply(torch.from_numpy, batch, test_type=lambda x: isinstance(x, np.ndarray))
 
     def create_optimizer(self, model: PreTrainedModel | None = None) -> torch.optim.Optimizer:
         model = self.model if model is None else model
@@ -176,8 +171,8 @@ class GraphTrainer(Trainer):
     @torch.no_grad()
     def _losses(self, rows: Rows) -> list[float]:
         """The validation loss of each essay."""
-        examples = as_examples(rows, self.model)
-        return [self.model(**self._prepare_inputs(self._batch([example])))["loss"].item() for example in examples]
+        batches = (self.data_collator([example]) for example in as_examples(rows, self.model))
+        return [self.model(**self._prepare_inputs(batch)).loss.item() for batch in batches]
 
     def _save_rng_state(self, output_dir: str) -> None:
         """Each process saves its own. Trainer's state, which marks a checkpoint as whole, must wait for them all."""

@@ -1,0 +1,81 @@
+"""Training from a script: with claimgraph's own trainer, or with the scores that the stock Trainer needs."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from datasets import Dataset
+from transformers import EvalPrediction, PreTrainedModel, PreTrainedTokenizerBase
+
+from claimgraph.dataset_script.corpora.own import corpus_in_memory
+from claimgraph.evaluate_metric.protocols import usual_protocol
+from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.evaluate_metric.views import named
+from claimgraph.inference.parser import Parser, load
+from claimgraph.model_code.modeling_base import IGNORE
+from claimgraph.model_code.processing_collator import passed_rows, row_document
+from claimgraph.model_code.processing_edu_ap import edge_labels, edu_classes
+from claimgraph.model_code.processing_tagger import best_tags
+from claimgraph.training import run
+from claimgraph.training.recipe import make_recipe, read_recipe_file
+
+
+def train(recipe: str | os.PathLike | None = None, **fields: Any) -> Parser:
+    """Train a model as `claimgraph train` does, or resume its run, and return it as a `Parser`.
+
+    Give a recipe's path, its fields as keywords, or both; keywords win. `corpus` may also be a `DatasetDict` or a
+    `Dataset`, in any view. Raises ClaimgraphError for a wrong field, corpus or folder.
+
+    >>> corpus = claimgraph.load_corpus("examples/essays")
+    >>> parser = claimgraph.train(
+    ...     model_type="claimgraph-tagger", encoder=encoder_name, corpus=corpus, num_train_epochs=1, output_dir=folder
+    ... )
+    >>> parser("Ban cars.").text
+    'Ban cars.'
+    """
+    corpus = None
+    if isinstance(fields.get("corpus"), Mapping | Dataset):
+        corpus = corpus_in_memory(fields["corpus"])
+        fields["corpus"] = corpus.name
+    values = read_recipe_file(Path(recipe)) if recipe else {}
+    settings = make_recipe(values | {name: _plain(value) for name, value in fields.items()}, recipe or "the recipe")
+    run.train(settings, corpus=corpus)
+    return load(Path(settings.output_dir), device="cpu" if settings.use_cpu else None)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def make_compute_metrics(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase
+) -> Callable[[EvalPrediction], dict[str, float]]:
+    """The `compute_metrics` of a Trainer that uses `DataCollator`. It gives the metric's flat numbers.
+
+    The tagger is scored on its tags, by the `shuffling` protocol. Any other model parses each row from its text: one
+    of the `edu` view is scored by `edu-ap`, and a whole essay by the protocol that suits it.
+
+    >>> from transformers import AutoTokenizer
+    >>> model = claimgraph.ClaimgraphTagger.from_encoder(encoder_name)
+    >>> callable(claimgraph.make_compute_metrics(model, AutoTokenizer.from_pretrained(encoder_name)))
+    True
+    """
+    scheme, tags = model.config.get_scheme(), model.config.word_labels()
+    scorer = Scorer("auto" if scheme.links else usual_protocol(scheme.component_types, scheme.links))
+
+    def compute_metrics(prediction: EvalPrediction) -> dict[str, float]:
+        if isinstance(prediction.predictions, tuple):
+            rows, predict = passed_rows(prediction.predictions[1]), model.predictor(tokenizer)
+            names = {"class": edu_classes(scheme), "label": edge_labels(scheme)}
+            graphs = [predict([row_document(row)])[0] for row in rows]
+            return scorer(graphs, [named(row, names) for row in rows], flat=True)
+        pairs = [
+            (best_tags(logits[gold != IGNORE]), gold[gold != IGNORE])
+            for logits, gold in zip(prediction.predictions, prediction.label_ids, strict=True)
+        ]
+        return scorer(*([[tags[tag] for tag in own] for own in side] for side in zip(*pairs, strict=True)), flat=True)
+
+    return compute_metrics
