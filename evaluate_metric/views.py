@@ -24,7 +24,7 @@ def with_names(rows: Iterable[Any]) -> Iterable[Any]:
     features, names = getattr(rows, "features", None) or {}, {}
     for column, key in [("ner_tags", None), ("edus", "class"), ("edges", "label")]:
         if feature := features.get(column):
-            inner = feature[0] if isinstance(feature, list) else getattr(feature, "feature", None)
+            inner: Any = feature[0] if isinstance(feature, list) else getattr(feature, "feature", None)
             if found := getattr(inner[key] if key else inner, "names", None):
                 names[key or column] = found
     return [named(row, names) for row in rows] if names else rows

@@ -73,7 +73,7 @@ class ClaimgraphModel(PreTrainedModel):
         if isinstance(module, nn.Linear | nn.LSTM | nn.Embedding):
             module.reset_parameters()
 
-    def get_input_embeddings(self) -> nn.Module:
+    def get_input_embeddings(self) -> nn.Embedding:
         return self.encoder.get_input_embeddings()
 
     def label_heads(self) -> dict[str, list[str]]:

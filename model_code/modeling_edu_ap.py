@@ -127,7 +127,7 @@ class ClaimgraphEduAp(ClaimgraphModel):
         model.segmenter.load_state_dict(frozen.state_dict())
         model.segmenter_tokenizer.copy_(packed)
         if model.markers:
-            vectors = model.get_input_embeddings().weight.detach()
+            vectors = model.get_input_embeddings().weight.data
             model.markers.weight.data = vectors.mean(0) + vectors.std(0) * torch.randn_like(model.markers.weight)
         return model
 

@@ -73,7 +73,7 @@ def _train_and_score(plan: Plan, run: Run, fold: Fold) -> Record:
         graphs = parser([row["text"] for row in rows], prompt=[row["prompt"] for row in rows])
         counts = Scorer(plan.design.protocol).tallies(graphs, rows)
         if plan.design.counts_edges:
-            return [own | edge_tally(predictor, row) for own, row in zip(counts, rows, strict=True)]
+            return [{**own, **edge_tally(predictor, row)} for own, row in zip(counts, rows, strict=True)]
         return counts
 
     probe = plan.design.shuffled_probe

@@ -216,7 +216,7 @@ class Repository:
                 response = getattr(_origin(error), "response", None)
             if response is not None and response.status_code == 429:
                 wait = _seconds_to_reset(response.headers)
-                waits, remedy = [wait] * len(waits) * (wait <= RATE_LIMIT_SECONDS), f"Try again in {wait} s"
+                waits, remedy = [wait for _ in waits if wait <= RATE_LIMIT_SECONDS], f"Try again in {wait} s"
             if not (may_pass and waits):
                 raise ClaimgraphError(f"the push to {self.id} failed: {cause}. {remedy}.")
             logger.warning(f"The push to {self.id} failed: {cause}. Trying again in {waits[0]:g} s.")

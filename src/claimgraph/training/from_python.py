@@ -39,7 +39,8 @@ def train(recipe: str | os.PathLike | None = None, **fields: Any) -> Parser:
         corpus = corpus_in_memory(fields["corpus"])
         fields["corpus"] = corpus.name
     values = read_recipe_file(Path(recipe)) if recipe else {}
-    settings = make_recipe(values | {name: _plain(value) for name, value in fields.items()}, recipe or "the recipe")
+    values |= {name: _plain(value) for name, value in fields.items()}
+    settings = make_recipe(values, os.fspath(recipe or "the recipe"))
     run.train(settings, corpus=corpus)
     return load(Path(settings.output_dir), device="cpu" if settings.use_cpu else None)
 
