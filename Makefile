@@ -6,6 +6,7 @@ TORCH_INDEX ?=
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+LIGHT_PIP := .venv/light/bin/python -m pip --quiet --disable-pip-version-check
 # The strict editable install is a tree of links, which mypy and import-linter can follow.
 # A new source file changes its folder, and so renews the links.
 EDITABLE := --config-settings editable_mode=strict --editable
@@ -18,8 +19,10 @@ parse: install
 
 install: build/linked
 
-test: lint .venv/datasets-3.6/installed .venv/clients-installed
-	CLAIMGRAPH_DATASETS_3=.venv/datasets-3.6 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+test: lint .venv/datasets-3.6/installed .venv/clients-installed .venv/light/installed
+	$(LIGHT_PIP) install --no-deps .
+	CLAIMGRAPH_DATASETS_3=.venv/datasets-3.6 CLAIMGRAPH_LIGHT=.venv/light \
+		$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/tools-installed build/linked
 	$(BIN)/ruff check .
@@ -71,6 +74,12 @@ build/linked: .venv/installed $(SOURCE_FOLDERS)
 # The last datasets that runs loading scripts, beside the newest. Tests put it on PYTHONPATH.
 .venv/datasets-3.6/installed: | .venv/installed
 	$(PIP) install --no-deps --upgrade --target $(@D) datasets==3.6.0 dill==0.3.8 multiprocess==0.70.16 fsspec==2025.3.0
+	@touch $@
+
+# The install for parsing alone.
+.venv/light/installed: requirements-parse.txt constraints.txt | $(BIN)/python
+	$(PYTHON) -m venv --clear $(@D)
+	$(LIGHT_PIP) install --constraint constraints.txt --requirement $<
 	@touch $@
 
 # Two clients that tests read our formats with. arguebuf caps lxml below what label-studio-sdk needs, and works with it.

@@ -30,6 +30,17 @@ def memory(texts: list[str], count: int) -> None:
     print(f"{count} essays: {valid} valid graphs, peak memory {peak:.0f} MB", flush=True)
 
 
+def longest(texts: list[str]) -> None:
+    text = "\n".join(texts * 2)
+    for name, layout in {"in paragraphs": text, "as one block": " ".join(text.split())}.items():
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "essay.txt").write_text(layout[:990_000], encoding="utf-8")
+            seconds, peak = measure(
+                "-m", "claimgraph", "parse", Path(folder, "essay.txt"), "-o", Path(folder, "out.json")
+            )
+        print(f"990,000 characters {name}: {seconds:.0f} s, peak memory {peak:.0f} MB", flush=True)
+
+
 def length(texts: list[str]) -> None:
     parser = claimgraph.load(threads=1)
 
@@ -52,6 +63,7 @@ def main() -> None:
         measure("-c", WRITE_ESSAYS, name)
         texts = [path.read_text(encoding="utf-8") for path in sorted(Path(name).iterdir())]
     measure("-c", "import claimgraph; claimgraph.load()")  # unpacking and converting happen only once
+    longest(texts)
     for count in map(int, sys.argv[1:] or [3000, 30000]):
         memory(texts, count)
     for count in (1, 3):

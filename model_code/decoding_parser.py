@@ -8,6 +8,7 @@ import numpy as np
 
 from .decoding_elements import Agreement, find_elements
 from .decoding_forest import ROOT, best_forest
+from .decoding_parts import joined, parts_of
 from .decoding_scores import Stage, as_score, calibrated, run_word_stage, span_probabilities
 from .graph import Component, Element, Graph, Relation
 from .processing_document import Document
@@ -35,6 +36,9 @@ class ParserPredictor:
 
     def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
         """One graph per document. Given `spans`, ranges of words for each, those are the components."""
+        parts = [[document] if spans else parts_of(document) for document in documents]
+        if any(len(own) > 1 for own in parts):
+            return [joined([self([part])[0] for part in own]) for own in parts]
         return [
             self._parse(document, words, None if spans is None else spans[index])
             for index, (document, words) in enumerate(zip(documents, self.read_words(documents), strict=True))

@@ -1,4 +1,4 @@
-# The first step of `make small`: a parser with no elements, taught by `base` as well.
+# The first step of `make small`: a parser with no elements, taught by the first step of `base` as well.
 format_version: 1
 model_type: claimgraph-parser
 encoder: sentence-transformers/all-MiniLM-L6-v2

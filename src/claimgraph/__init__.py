@@ -5,6 +5,8 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from claimgraph.errors import needing_full_install
+
 if TYPE_CHECKING:
     from claimgraph.checkpoints.models import ClaimgraphEduAp, ClaimgraphParser, ClaimgraphTagger
     from claimgraph.dataset_script.dataset_script import load_corpus
@@ -69,7 +71,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     for module, names in _MODULES.items():
         if name in names:
-            return getattr(import_module(f"claimgraph.{module}"), name)
+            with needing_full_install(f"claimgraph.{name}"):
+                return getattr(import_module(f"claimgraph.{module}"), name)
     raise AttributeError(f"module 'claimgraph' has no attribute {name!r}")
 
 

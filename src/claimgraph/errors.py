@@ -14,6 +14,11 @@ _EXTRAS = {
     "pypdfium2": ("pypdfium2", "office"),
     "striprtf": ("striprtf", "office"),
 }
+# What the install for parsing alone leaves out.
+_FULL_INSTALL = {
+    *("accelerate", "datasets", "evaluate", "onnxscript", "pandas", "peft"),
+    *("pyarrow", "pydantic", "requests", "torch", "transformers"),
+}
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
@@ -41,7 +46,8 @@ def first_line(error: BaseException) -> str:
 def reading(path: object, kind: str) -> Iterator[None]:
     """Turn any error that is raised while a file is read into ours: libraries raise every type for a damaged one."""
     try:
-        yield
+        with needing_full_install(str(path)):
+            yield
     except ClaimgraphError:
         raise
     except Exception as error:
@@ -60,6 +66,19 @@ def require(module: str, needed_by: object) -> None:
             f"{needed_by} needs {package}, which is not installed. Run `pip install {package}`, "
             f"or `pip install '.[{extra}]'` in a clone of claimgraph."
         )
+
+
+@contextmanager
+def needing_full_install(needed_by: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (package := str(error.name).partition(".")[0]) not in _FULL_INSTALL:
+            raise
+        raise ClaimgraphError(
+            f"{needed_by} needs {package}, which is not installed. Run `pip install .` in a clone of claimgraph, "
+            "which adds all that the install for parsing alone leaves out."
+        ) from None
 
 
 def without_failures(items: Iterable[T | ClaimgraphError], failures: list[str]) -> Iterator[T]:

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from claimgraph.cli import learn, parse, publish, score, train
-from claimgraph.errors import ClaimgraphError, UsageError
+from claimgraph.errors import ClaimgraphError, UsageError, needing_full_install
 from claimgraph.text import without_controls
 
 _TAKES_ANY_FLAG = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -46,7 +46,8 @@ def main(arguments: list[str] | None = None) -> None:
     logger.handlers = [_MessageHandler()]
     logger.setLevel(logging.INFO)
     try:
-        app(arguments, prog_name="claimgraph")
+        with needing_full_install("this command"):
+            app(arguments, prog_name="claimgraph")
     except ClaimgraphError as error:
         logger.error(error)
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from claimgraph.checkpoints.folders import read_config
-from claimgraph.errors import ClaimgraphError, UsageError
+from claimgraph.errors import ClaimgraphError, UsageError, needing_full_install
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import Scheme
@@ -60,6 +60,7 @@ def open_backend(folder: Path, backend: str, device: str | None, threads: int | 
     return _torch_backend(folder, device, threads, decoding)
 
 
+@needing_full_install("the torch backend")
 def _torch_backend(folder: Path, device: str | None, threads: int | None, decoding: str | None) -> Backend:
     import torch
 

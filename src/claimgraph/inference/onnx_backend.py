@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from tokenizers import Tokenizer
 
 from claimgraph.checkpoints.bundles import NETWORK_FILE, ONNX_ENCODERS, WEIGHTS, has_onnx_form
 from claimgraph.errors import ClaimgraphError, first_line
-from claimgraph.files import cache_dir, digest_of
+from claimgraph.files import cache_dir, digest_of, sha256_of, write_json
 from claimgraph.model_code.decoding_parser import ParserPredictor
 from claimgraph.model_code.decoding_scores import Stage
 from claimgraph.model_code.processing_windows import ONE_BY_ONE, WindowEncoder
@@ -52,10 +53,10 @@ def onnx_predictor(checkpoint: Path, config: dict[str, Any]) -> ParserPredictor:
 def converted(checkpoint: Path, config: dict[str, Any]) -> dict[str, Path]:
     """The file of each stage. One set is kept for each checkpoint folder, until its files or the converter change."""
     folder = cache_dir() / "onnx" / _digest(str(checkpoint.resolve()))
-    shipped, weights = sorted(WEIGHTS.glob(f"*/{NETWORK_FILE}")), (checkpoint / "model.safetensors").stat()
+    shipped = sorted(WEIGHTS.glob(f"*/{NETWORK_FILE}"))
     model_code = Path(str(resources.files("claimgraph.model_code"))).glob("*.py")
     code = digest_of([*sorted(model_code), *sorted(Path(__file__).parents[1].glob("*/onnx_*.py")), *shipped])
-    state = _digest(code, config, weights.st_ino, weights.st_size, weights.st_mtime_ns)
+    state = _digest(code, config, _content(checkpoint / "model.safetensors", folder / "weights.json"))
     stages = ["spans", "words", *["elements"] * bool(config["scheme"].get("element_types"))]
     files = {stage: folder / f"{state}-{stage}.onnx" for stage in stages}
     if not all(map(Path.exists, files.values())):
@@ -69,6 +70,18 @@ def converted(checkpoint: Path, config: dict[str, Any]) -> dict[str, Path]:
                 network = networks.get(shape, cache_dir() / "networks" / f"{_digest(code, shape)}.onnx")
                 _convert(checkpoint, network, *files.values())
     return files
+
+
+def _content(weights: Path, memo: Path) -> str:
+    """A hash of the weights, remembered while the file stays as it is. A copy in a container keeps its conversion."""
+    status = weights.stat()
+    key = _digest(status.st_ino, status.st_size, status.st_mtime_ns)
+    with suppress(OSError, ValueError, KeyError):
+        return json.loads(memo.read_bytes())[key]
+    content = sha256_of(weights)
+    with suppress(OSError):  # the cache may be read-only
+        write_json(memo, {key: content})
+    return content
 
 
 def _convert(*paths: Path) -> None:

@@ -16,6 +16,7 @@ from safetensors import safe_open
 
 from claimgraph.checkpoints.compact import int8_rows
 from claimgraph.checkpoints.folders import read_config
+from claimgraph.errors import needing_full_install
 from claimgraph.files import replacing
 
 _FUSED = dict.fromkeys(["BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention"], "com.microsoft")
@@ -31,7 +32,8 @@ def convert(checkpoint: Path, network: Path, *files: Path) -> None:
         try:
             onnx.load(network).graph.output[0]
         except Exception:  # it is missing, empty or damaged, and protobuf has its own errors
-            from claimgraph.checkpoints.onnx_export import export_network
+            with needing_full_install("a model of a new shape"):
+                from claimgraph.checkpoints.onnx_export import export_network
 
             export_network(config, network)
         for file in files:
