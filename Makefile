@@ -33,11 +33,12 @@ lint: .venv/tools-installed build/linked
 # Retrain a bundled model. It needs its corpora: see docs/reference/corpora.md.
 small base edu-segmenter: install
 	$(BIN)/python train.py recipes/$@.yaml
-	$(if $(filter small,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ persuade)
+	$(if $(filter small base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ persuade)
 	$(if $(filter small base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ aaec)
 	$(BIN)/python -m claimgraph.checkpoints.pack runs/$@ src/claimgraph/checkpoints/weights/$@
 
-# Each step towards `small` starts from the one before. Its card describes them.
+# Each step starts from the one before. The models' cards describe them.
+base: runs/labelled-essays/corpus.yaml
 small: runs/small-twelve-topics/results.json
 
 runs/small-twelve-topics/results.json: runs/labelled-essays/corpus.yaml
@@ -48,9 +49,12 @@ runs/small-twelve-topics/results.json: runs/labelled-essays/corpus.yaml
 runs/labelled-essays/corpus.yaml: runs/small-graphs/results.json
 	$(BIN)/python -m claimgraph.training.distillation persuade $(@D) $(<D)
 
-runs/small-graphs/results.json: | install
-	$(BIN)/python -m claimgraph.training.distillation persuade-sample runs/labelled-sample base
+runs/small-graphs/results.json: runs/base-graphs/results.json
+	$(BIN)/python -m claimgraph.training.distillation persuade-sample runs/labelled-sample $(<D)
 	$(BIN)/python train.py recipes/small-graphs.yaml
+
+runs/base-graphs/results.json: | install
+	$(BIN)/python train.py recipes/base-graphs.yaml
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Try: make PYTHON=python3.11")'

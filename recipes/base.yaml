@@ -16,7 +16,7 @@ one_block: 0.12
 drop_thesis: 0.04
 misspell: 0.01
 
-num_train_epochs: 4
+num_train_epochs: 3.3
 per_device_train_batch_size: 3
 learning_rate: 5.0e-4
 head_learning_rate: 1.2e-3

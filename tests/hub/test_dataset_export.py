@@ -123,4 +123,4 @@ def test_aaec_goes_only_to_a_private_repository(tmp_path, hub, cli):
 
     assert cli("push", tmp_path / "out", "lab/aaec", "--private").code == 0
     pushed = hub.repos["dataset", "lab/aaec"]
-    assert pushed.private and set(pushed.files) == {"README.md", "corpus.yaml", "document/train.parquet"}
+    assert pushed.private and set(pushed.files) == {"README.md", "LICENSE", "corpus.yaml", "document/train.parquet"}

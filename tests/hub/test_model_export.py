@@ -20,7 +20,8 @@ def test_the_bundled_model_gives_the_command_lines_graph_with_transformers_alone
     expected = json.loads(cli("parse", ESSAY_FILE, "--format", "json", "--backend", "torch").out)
     assert exported_graph(stranger, tmp_path / "small", ESSAY) == expected | {"id": None}
     assert "non-commercial research only" in (tmp_path / "small" / "README.md").read_text()
-    assert {path.suffix for path in (tmp_path / "small").iterdir()} == {".py", ".json", ".md", ".safetensors"}
+    kinds = {path.suffix or path.name for path in (tmp_path / "small").iterdir()}
+    assert kinds == {".py", ".json", ".md", ".safetensors", "LICENSE"}
 
 
 def test_a_checkpoint_gains_a_card_and_this_releases_code_in_place_of_its_own(tmp_path, cli, stranger):

@@ -1,4 +1,4 @@
-"""Weights in little space: the encoder's matrices as int8 with a scale per row, and the rest as fp16.
+"""Weights in little space: the matrices of the encoder and of the elements' LSTM as int8, and the rest as fp16.
 
 A bundle may hold low-rank factors in place of its encoder, which then comes from the Hub and is merged with them.
 """
@@ -21,7 +21,7 @@ _A, _B = ".lora_A.default.weight", ".lora_B.default.weight"
 def compact(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     stored = {}
     for name, tensor in weights.items():
-        if name.startswith("encoder.") and tensor.ndim == 2:
+        if name.startswith((_PREFIX, "elements.context.")) and tensor.ndim == 2:
             stored[name], stored[name + _SCALE] = int8_rows(tensor)
         else:
             stored[name] = tensor.astype(np.float16)
