@@ -82,6 +82,12 @@ def test_old_code_is_replaced_without_another_copy_of_the_weights(bundle):
     assert (folder / "model.safetensors").stat().st_mtime_ns == written
 
 
+def test_a_checkpoint_is_not_packed_onto_itself(tmp_path):
+    folder = shutil.copytree(FROZEN / "tagger-v1", tmp_path / "run")
+    with pytest.raises(ClaimgraphError, match="would be overwritten"):
+        pack(folder, folder)
+
+
 def test_new_weights_get_a_new_folder(bundle):
     before = bundles.unpacked("tiny")
     pack(FROZEN / "tagger-v1", bundle)

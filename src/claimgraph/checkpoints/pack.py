@@ -20,10 +20,13 @@ from claimgraph.checkpoints.bundles import (
 )
 from claimgraph.checkpoints.compact import compact, factors_of, split_adapter
 from claimgraph.checkpoints.folders import read_config
+from claimgraph.errors import UsageError
 from claimgraph.files import replacing, write_json, write_text
 
 
 def pack(checkpoint: Path, bundle: Path) -> None:
+    if (bundle / "model.safetensors").exists():
+        raise UsageError(f"{bundle} holds a checkpoint, whose files would be overwritten. Name another folder.")
     weights = load_file(checkpoint / "model.safetensors")
     if factors_of(weights):
         recipe = yaml.safe_load((checkpoint / "recipe.yaml").read_bytes())
