@@ -1,5 +1,6 @@
 """Corrections keep a graph valid, and their files are never lost."""
 
+import html
 import json
 from contextlib import suppress
 from dataclasses import replace
@@ -13,8 +14,9 @@ from claimgraph.demo.batches import Batch, OpenBatches
 from claimgraph.demo.corrections import confirmed, corrected
 from claimgraph.demo.saved_corrections import SavedCorrections
 from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS
+from claimgraph.report.html import framed_report
 from claimgraph.report.marked_text import Label, labels
-from support import graph, school_essay
+from support import ESSAY_FILE, graph, school_essay
 
 SCHOOL = replace(ESSAY_SCHEME, element_types=SCHOOL_ELEMENTS)
 MAP = graph(
@@ -127,6 +129,13 @@ def test_an_essay_finds_its_corrections_under_another_name_and_adds_to_them(tmp_
     assert texts(later.find([ESSAY], [])[ESSAY.text].elements, "Lead") == ["Bikes are best."]
 
 
+def test_parse_does_not_overwrite_a_correction_that_only_removed_passages(cli, tmp_path):
+    SavedCorrections(tmp_path).change(ESSAY, lambda essay: replace(essay, relations=()))
+    [path] = tmp_path.iterdir()
+    assert "would be overwritten" in cli("parse", ESSAY_FILE, "-o", path).err
+    assert cli("score", path, path).code == 0
+
+
 def test_undoing_the_only_change_leaves_no_file(tmp_path):
     saved = SavedCorrections(tmp_path)
     saved.change(ESSAY, lambda essay: essay)
@@ -139,3 +148,9 @@ def test_on_a_space_one_visitors_corrections_reach_no_other(tmp_path):
     mine, theirs = (batches.add(Batch([ESSAY])) for _ in range(2))
     mine.saved.change(ESSAY, lambda essay: confirmed(essay, "elements"))
     assert [opened.current()[0].graphs == [ESSAY] for opened in (mine, theirs)] == [False, True]
+
+
+def test_a_model_with_no_elements_is_corrected_in_its_own_labels(tmp_path):
+    batch, correcting = OpenBatches(ESSAY_SCHEME, tmp_path, None).add(Batch([PLAIN])).current()
+    page = html.unescape(framed_report(batch.graphs, correcting=correcting))
+    assert ">Claim against</button>" in page and "Counterclaim" not in page and 'data-reading="elements"' not in page

@@ -25,6 +25,8 @@ def test_a_summary_is_one_flat_row():
         "counter_argument_found": False,
         "answer_found": False,
         "unsure_components": None,
+        "file": None,
+        "problem": None,
     }
 
 

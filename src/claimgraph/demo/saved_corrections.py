@@ -71,5 +71,8 @@ def _read(path: Path, text: str) -> Graph:
 
 
 def _write(path: Path, graph: Graph) -> None:
-    """The id is the file's name, since training needs distinct ones. The roster stays out."""
-    write_text(path, to_json(replace(graph, id=path.stem, meta=None).to_dict(), 2) + "\n")
+    """The id is the file's name, since training needs distinct ones. The roster stays out.
+
+    Without `corrected`, a graph from which passages were only removed would pass for predictions, and be overwritten.
+    """
+    write_text(path, to_json(replace(graph, id=path.stem, meta=None).to_dict() | {"corrected": True}, 2) + "\n")

@@ -51,7 +51,7 @@ def note_predictions(path: Path, suffix: str | None = None) -> None:
 def is_predicted(graph: Mapping[str, Any]) -> bool:
     """Whether all that a graph's dict holds has a score, as nothing that a person marked has."""
     parts = [graph.get(key) or [] for key in ("components", "relations", "elements")]
-    return all(
+    return not graph.get("corrected") and all(
         isinstance(items, list) and all(isinstance(item, dict) and item.get("score") is not None for item in items)
         for items in parts
     )

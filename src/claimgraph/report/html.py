@@ -146,7 +146,7 @@ def _view(graph: Graph, correcting: Correcting | None) -> dict[str, Any]:
     bounds = row_bounds(document, graph.components)
     rows = by_row(marks.values(), bounds)
     elements = element_marks(graph.elements, len(marks))
-    summary = summary_row(graph, facts) | heading(graph) | {"kept": graph.meta or {}}
+    summary: dict[str, Any] = summary_row(graph, facts) | heading(graph) | {"kept": graph.meta or {}}
     summary["has_school_elements"] = facts.from_elements
     if correcting:
         summary["corrected"] = None if summary["problem"] else graph.text in correcting.corrected
