@@ -11,8 +11,9 @@ word_loss_weight: 4
 beta: 0.85
 delta: one-sided
 adapter_rank: 16
+adapter_int8: true
 
-num_train_epochs: 14
+num_train_epochs: 12
 per_device_train_batch_size: 2
 learning_rate: 7.0e-4
 head_learning_rate: 3.0e-4

@@ -8,6 +8,7 @@ output_dir: runs/tagger-bundled
 labels: 7
 level: paragraph
 adapter_rank: 32
+adapter_int8: true
 
 num_train_epochs: 10
 per_device_train_batch_size: 2

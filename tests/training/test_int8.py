@@ -6,7 +6,7 @@ from claimgraph.training.adapter import use_int8
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
 
-needs_vnni = pytest.mark.skipif(not torch.cpu._is_vnni_supported(), reason="this CPU has no VNNI")
+needs_avx = pytest.mark.skipif("AVX" not in torch.backends.cpu.get_cpu_capability(), reason="this CPU has no AVX2")
 
 
 def output_and_gradient(layer, inputs):
@@ -14,7 +14,7 @@ def output_and_gradient(layer, inputs):
     return outputs, *torch.autograd.grad(outputs.sin().sum(), inputs)
 
 
-@needs_vnni
+@needs_avx
 @pytest.mark.parametrize("bias", [True, False])
 def test_training_is_close_to_fp32_for_tokens_of_any_size_and_validation_is_exact(bias):
     torch.manual_seed(0)
@@ -23,12 +23,20 @@ def test_training_is_close_to_fp32_for_tokens_of_any_size_and_validation_is_exac
     exact = output_and_gradient(layer, inputs)
     use_int8(layer)
     for ours, theirs in zip(output_and_gradient(layer, inputs), exact, strict=True):
-        assert ((ours - theirs).norm(dim=-1) <= 0.02 * theirs.norm(dim=-1)).all()
+        assert ((ours - theirs).norm(dim=-1) <= 0.03 * theirs.norm(dim=-1)).all()
         assert not torch.equal(ours, theirs)
     assert torch.equal(layer.eval()(inputs), exact[0])
 
 
-@needs_vnni
+@needs_avx
+def test_the_largest_products_do_not_overflow():
+    layer = torch.nn.Linear(64, 16, bias=False).requires_grad_(False)
+    layer.weight.fill_(1)
+    use_int8(layer)
+    assert torch.allclose(layer(torch.ones(4, 64)), torch.tensor(64.0))
+
+
+@needs_avx
 def test_a_run_in_int8_says_so(tiny_recipe):
     assert train(load_recipe(tiny_recipe, {"adapter_rank": 2, "adapter_int8": True}))["precision"] == "fp32 with int8"
 

@@ -1,6 +1,6 @@
 """Train a low-rank adapter in place of the whole encoder, and still save ordinary checkpoints.
 
-The frozen weights can be multiplied in 8 bits, which a CPU with VNNI does three times as fast as in fp32.
+The frozen weights can be multiplied in 8 bits, which an x86 CPU does two or three times as fast as in fp32.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,8 @@ from torch import Tensor, nn
 
 from claimgraph.checkpoints.compact import Weights
 
-_Rounded = tuple[Tensor, Tensor]  # int8 [n, m], and each row's scale [n, 1]
+_Packed = tuple[Tensor, Tensor]  # int8 [n, m] in oneDNN's layout, and each row's scale [n]
+_ZERO = 128  # oneDNN takes unsigned inputs
 
 
 def add_adapter(encoder: nn.Module, rank: int) -> None:
@@ -59,13 +60,13 @@ def use_int8(model: nn.Module) -> None:
 
 
 def _forward_of(layer: nn.Linear) -> Callable[[Tensor], Tensor]:
-    exact, rows, columns = layer.forward, _rounded(layer.weight), _rounded(layer.weight.T.contiguous())
+    exact, rows, columns = layer.forward, _packed(layer.weight), _packed(layer.weight.T)
     return lambda inputs: _Product.apply(inputs, rows, columns, layer.bias) if layer.training else exact(inputs)
 
 
 class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, inputs: Tensor, rows: _Rounded, columns: _Rounded, bias: Tensor | None) -> Tensor:
+    def forward(context: Any, inputs: Tensor, rows: _Packed, columns: _Packed, bias: Tensor | None) -> Tensor:
         context.columns = columns
         product = _multiplied(inputs, rows)
         return product if bias is None else product.add_(bias)
@@ -75,13 +76,23 @@ class _Product(torch.autograd.Function):
         return _multiplied(gradients[0], context.columns), None, None, None
 
 
-def _multiplied(inputs: Tensor, weight: _Rounded) -> Tensor:
+def _packed(weight: Tensor) -> _Packed:
+    # Without VNNI, two products are added in 16 bits, which weights of more than 7 bits could overflow.
+    scales = _peaks(weight) / (127 if torch.cpu._is_vnni_supported() else 63)
+    levels = (weight / scales).round_().to(torch.int8).contiguous()
+    return torch.ops.onednn.qlinear_prepack(levels, None), scales.flatten()
+
+
+def _multiplied(inputs: Tensor, weight: _Packed) -> Tensor:
     """`inputs` [..., m] times the transpose of `weight` [n, m]."""
-    (left, left_scales), (right, right_scales) = _rounded(inputs.flatten(0, -2)), weight
-    product = torch._int_mm(left, right.T).float().mul_(left_scales).mul_(right_scales.T)
-    return product.unflatten(0, inputs.shape[:-1])
+    rows = inputs.flatten(0, -2)
+    scales = _peaks(rows) / 127
+    levels = (rows / scales).add_(_ZERO + 0.5).to(torch.uint8)
+    offsets = torch.zeros_like(weight[1], dtype=torch.long)
+    unscaled_fp32 = (1.0, 0, torch.float32, "none", [], "")
+    product: Tensor = torch.ops.onednn.qlinear_pointwise(levels, 1.0, _ZERO, *weight, offsets, None, *unscaled_fp32)
+    return product.mul_(scales).unflatten(0, inputs.shape[:-1])
 
 
-def _rounded(matrix: Tensor) -> _Rounded:
-    scales = torch.maximum(matrix.amax(1, keepdim=True), -matrix.amin(1, keepdim=True)).clamp_(min=1e-30) / 127
-    return (matrix / scales).round_().to(torch.int8), scales
+def _peaks(matrix: Tensor) -> Tensor:
+    return torch.maximum(matrix.amax(1, keepdim=True), -matrix.amin(1, keepdim=True)).clamp_(min=1e-30)

@@ -92,7 +92,7 @@ class Recipe(_ModelSettings):
     freeze_word_embeddings: bool = _field(False, "Faster, and keeps unseen words in line with seen ones.")
     adapter_rank: int | None = _field(None, "Train a low-rank adapter on a frozen encoder. It is saved merged.", gt=0)
     continue_adapter: bool = _field(False, "Train the adapter of `init_from` further, and not a new one on top of it.")
-    adapter_int8: bool = _field(False, "Multiply by the frozen weights in 8 bits, in fp32 runs on a CPU with VNNI.")
+    adapter_int8: bool = _field(False, "Multiply by the frozen weights in 8 bits, in fp32 runs on a CPU with AVX2.")
     early_stopping_patience: int | None = _field(None, "Stop after this many epochs without a better score.", gt=0)
     seed: int = _field(0, "For new weights, the order of essays and their variations.", ge=0, lt=2**32)
     bf16: Literal["auto"] | bool = _field("auto", "`auto` is on where the hardware has instructions for it.")

@@ -115,7 +115,8 @@ class GraphTrainer(Trainer):
         bf16_on_cpu = args.use_cpu and args.bf16
         if bf16_on_cpu:  # there the fused kernel's backward pass takes three times as long
             model.encoder.set_attn_implementation("eager")
-        self._in_int8 = recipe.adapter_int8 and args.use_cpu and not args.bf16 and torch.cpu._is_vnni_supported()
+        has_avx = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+        self._in_int8 = recipe.adapter_int8 and args.use_cpu and not args.bf16 and has_avx
         if self._in_int8:
             from claimgraph.training.adapter import use_int8  # peft is slow to import
 
