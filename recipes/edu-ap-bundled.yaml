@@ -12,6 +12,7 @@ beta: 0.85
 delta: one-sided
 adapter_rank: 16
 adapter_int8: true
+bf16: false
 
 num_train_epochs: 12
 per_device_train_batch_size: 2

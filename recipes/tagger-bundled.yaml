@@ -9,6 +9,7 @@ labels: 7
 level: paragraph
 adapter_rank: 32
 adapter_int8: true
+bf16: false
 
 num_train_epochs: 10
 per_device_train_batch_size: 2
