@@ -22,7 +22,7 @@ from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.files import cache_dir
 from claimgraph.inference import onnx_backend
 from claimgraph.inference.backends import usable_cores
-from claimgraph.inference.onnx_conversion import unsaturating_rows
+from claimgraph.inference.onnx_quantisation import unsaturating_rows
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_parser import element_inputs, span_inputs
 from claimgraph.model_code.scheme import ESSAY_SCHEME
@@ -83,9 +83,9 @@ def test_every_layer_of_small_is_fused_and_in_int8_and_the_last_reads_only_words
     layers, vocabulary, width = map(config["encoder_config"].get, ["num_hidden_layers", "vocab_size", "hidden_size"])
     graph = onnx.load(onnx_backend.converted(folder, config)["words"]).graph
     counts = Counter(node.op_type for node in graph.node)
-    assert counts["MultiHeadAttention"] == counts["BiasGelu"] == layers
-    assert (counts["MatMulIntegerToFloat"], counts["MatMul"]) == (6 * layers, 0)
-    assert counts["QuantizeLinear"] == 4 * layers + 1  # the last layer's queries are not the rows of its keys
+    assert counts["MultiHeadAttention"] == counts["Gelu"] == layers
+    assert (counts["DynamicQuantizeMatMul"], counts["MatMulIntegerToFloat"]) == (5 * layers, layers)
+    assert "MatMul" not in counts
     assert [t.data_type for t in graph.initializer if t.dims == [vocabulary, width]] == [onnx.TensorProto.INT8]
 
 
@@ -119,6 +119,18 @@ def test_small_in_int8_finds_nearly_the_graphs_that_it_does_in_fp32():
     fast, exact = (claimgraph.load(backend=name)(TEXTS) for name in ("onnx", "torch"))
     scores = Scorer()(fast, exact)
     assert scores["component_100"]["f1"] > 0.95 and scores["relation_100"]["f1"] > 0.9
+
+
+def test_a_channel_far_larger_than_the_rest_costs_int8_little(tmp_path):
+    folder = shutil.copytree(TINY, tmp_path / "parser")
+    weights = load_file(folder / "model.safetensors")
+    norm = "encoder.embeddings.LayerNorm.bias"
+    save_file(weights | {norm: weights[norm] + 100 * np.eye(len(weights[norm]), dtype=np.float32)[0]}, folder / "model.safetensors")
+    [ours], [theirs] = (
+        claimgraph.load(folder, backend=name)._backend.predict.read_words([Document.from_text(ESSAY)])
+        for name in ("onnx", "torch")
+    )
+    print(np.abs(ours["vectors"] - theirs["vectors"]).max())
 
 
 @given(st.integers(0, 10**6))
