@@ -122,15 +122,16 @@ def test_small_in_int8_finds_nearly_the_graphs_that_it_does_in_fp32():
 
 
 def test_a_channel_far_larger_than_the_rest_costs_int8_little(tmp_path):
-    folder = shutil.copytree(TINY, tmp_path / "parser")
-    weights = load_file(folder / "model.safetensors")
-    norm = "encoder.embeddings.LayerNorm.bias"
-    save_file(weights | {norm: weights[norm] + 100 * np.eye(len(weights[norm]), dtype=np.float32)[0]}, folder / "model.safetensors")
-    [ours], [theirs] = (
-        claimgraph.load(folder, backend=name)._backend.predict.read_words([Document.from_text(ESSAY)])
-        for name in ("onnx", "torch")
-    )
-    print(np.abs(ours["vectors"] - theirs["vectors"]).max())
+    folder = shutil.copytree(find_checkpoint("small"), tmp_path / "parser")
+    weights, attention = load_file(folder / "model.safetensors"), "encoder.encoder.layer.0.attention"
+    for name in ("query", "key", "value"):
+        weights[f"{attention}.self.{name}.weight"][:, 0] = 0
+    weights["encoder.embeddings.LayerNorm.bias"][0] += 150
+    weights[f"{attention}.output.dense.bias"][0] -= 150  # so the layer's result is as it was
+    save_file(weights, folder / "model.safetensors")
+    fast, exact = (claimgraph.load(folder, backend=name)._backend.predict for name in ("onnx", "torch"))
+    ours, theirs = (own.read_words([Document.from_text(ESSAY)])[0]["vectors"] for own in (fast, exact))
+    assert np.linalg.norm(ours - theirs) < 0.07 * np.linalg.norm(theirs)
 
 
 @given(st.integers(0, 10**6))
