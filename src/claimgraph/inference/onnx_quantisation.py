@@ -4,6 +4,8 @@ It reads one unpadded window at a time, and activations take their scales from t
 depends on no other text.
 """
 
+from collections import defaultdict
+
 import numpy as np
 import onnx
 import onnxruntime
@@ -29,34 +31,37 @@ def quantise_embeddings(network: Network) -> None:
 
 def quantise_products(network: Network, probe: np.ndarray) -> None:
     """`probe` holds token ids [1, tokens], which show the channels that are large for any text."""
-    products = network.find("Add", "MatMul")
-    inputs = sorted({product.input[0] for _, product in products})
-    normalised = [x for x in inputs if network.chain(x, "LayerNormalization") or network.chain(x, "Gather")]
-    factors = _smoothing_factors(network, normalised, probe)
-    smoothed = {x: network.add("Mul", x, 1 / own) for x, own in factors.items()}
-    for biased, product in products:
-        x, [transposed] = product.input[0], network.chain(product.input[1], "Transpose")
-        levels, scales = unsaturating_rows(network.weight(transposed.input[0]) * factors.get(x, 1))
-        weights = levels.T, scales.ravel()
-        if network.chain(x, "Gelu"):
-            _multiply_by_token(network, product, *weights)
-        else:  # one operator quantises, multiplies, rescales and adds the bias
-            network.add("DynamicQuantizeMatMul", smoothed.get(x, x), *weights, "", biased.input[1], replacing=biased)
+    readers = defaultdict(list)
+    for biased, product in network.find("Add", "MatMul"):
+        readers[product.input[0]].append((biased, product))
+    normalised = [x for x in readers if network.chain(x, "LayerNormalization") or network.chain(x, "Gather")]
+    peaks = _channel_peaks(network, normalised, probe)
+    for x, products in readers.items():
+        matrices = [network.weight(network.nodes[product.input[1]].input[0]) for _, product in products]
+        factors = _smoothing_factors(peaks[x], np.vstack(matrices)) if x in peaks else 1
+        smoothed = network.add("Mul", x, 1 / factors) if x in peaks else x
+        for (biased, product), matrix in zip(products, matrices, strict=True):
+            levels, scales = unsaturating_rows(matrix * factors)
+            weights = levels.T, scales.ravel()
+            if network.chain(x, "Gelu"):
+                _multiply_by_token(network, product, *weights)
+            else:  # one operator quantises, multiplies, rescales and adds the bias
+                network.add("DynamicQuantizeMatMul", smoothed, *weights, "", biased.input[1], replacing=biased)
 
 
-def _smoothing_factors(network: Network, values: list[str], probe: np.ndarray) -> dict[str, np.ndarray]:
+def _channel_peaks(network: Network, values: list[str], probe: np.ndarray) -> dict[str, np.ndarray]:
+    session = onnxruntime.InferenceSession(network.serialised(*values), session_options(), ["CPUExecutionProvider"])
+    results = session.run(values, {"input_ids": probe, "word_index": np.arange(probe.size)})
+    return {value: np.abs(rows).max(axis=0) for value, [rows] in zip(values, results, strict=True)}
+
+
+def _smoothing_factors(peaks: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """What to divide each channel by, and to multiply its weights by, as in SmoothQuant (Xiao et al. 2023).
 
-    A few channels are tens of times the size of the rest, and would leave those few levels. The factors are powers of
-    two, so they round nothing, and a CPU's own rounding all but never changes them.
+    A few channels are tens of times the size of the rest, and would leave those few levels.
     """
-    session = onnxruntime.InferenceSession(network.serialised(*values), session_options(), ["CPUExecutionProvider"])
-    arrays = {"input_ids": probe, "word_index": np.arange(probe.size)}
-    factors = {}
-    for value, [rows] in zip(values, session.run(values, arrays), strict=True):
-        sizes = np.maximum(np.linalg.norm(rows, axis=0), 1e-12)
-        factors[value] = np.exp2(np.round(np.log2(np.maximum(sizes / np.median(sizes), 1)) / 2))
-    return factors
+    sizes = np.linalg.norm(matrix, axis=0)
+    return np.sqrt(peaks.clip(min=1e-3) / sizes.clip(min=1e-3))
 
 
 def _multiply_by_token(network: Network, product: onnx.NodeProto, levels: np.ndarray, scales: np.ndarray) -> None:
