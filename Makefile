@@ -12,7 +12,7 @@ LIGHT_PIP := .venv/light/bin/python -m pip --quiet --disable-pip-version-check
 EDITABLE := --config-settings editable_mode=strict --editable
 SOURCE_FOLDERS := $(shell find src/claimgraph model_code dataset_script evaluate_metric -type d ! -name __pycache__)
 
-.PHONY: parse install test lint small base edu-segmenter
+.PHONY: parse install test lint small base tagger edu-ap edu-segmenter
 
 parse: install
 	@$(BIN)/claimgraph parse "$(ESSAY)"
@@ -36,6 +36,11 @@ small base edu-segmenter: install
 	$(if $(filter small base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ persuade)
 	$(if $(filter small base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ aaec)
 	$(BIN)/python -m claimgraph.checkpoints.pack runs/$@ src/claimgraph/checkpoints/weights/$@
+
+# The papers' models. EDU-AP is packed without its segmenter, so retrain it after edu-segmenter.
+tagger edu-ap: install
+	$(BIN)/python train.py recipes/$@-bundled.yaml
+	$(BIN)/python -m claimgraph.checkpoints.pack runs/$@-bundled src/claimgraph/checkpoints/weights/$@
 
 # Each step starts from the one before. The models' cards describe them.
 base: runs/labelled-essays/corpus.yaml

@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
+import claimgraph
 from claimgraph import ClaimgraphError
 from claimgraph.checkpoints import bundles
 from claimgraph.checkpoints.pack import pack
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
+from support import ESSAY, ROOT
 
 QUERY = "encoder.encoder.layer.0.attention.self.query.weight"
 
@@ -57,3 +59,24 @@ def test_a_continued_adapter_starts_from_its_parent_and_packs_as_one(
     assert np.allclose(before, after, atol=1e-4)
     with pytest.raises(ClaimgraphError, match="no adapter of rank 3"):
         train(load_recipe(tiny_recipe, fields | {"output_dir": "other", "adapter_rank": 3}))
+
+
+def test_edu_ap_packs_its_heads_in_four_bits_and_takes_the_bundled_segmenter(bundle, tiny_recipe, tmp_path):
+    bundle.rename(bundle.with_name("edu-segmenter"))
+    fields = {"model_type": "claimgraph-edu-ap", "adapter_rank": 2}
+    train(load_recipe(tiny_recipe, fields | {"output_dir": str(tmp_path / "edu-ap")}))
+    pack(tmp_path / "edu-ap", bundle)
+    stored, trained = load_file(bundle / "compact.safetensors"), load_file(tmp_path / "edu-ap" / "model.safetensors")
+    unpacked = load_file(bundles.unpacked("tiny") / "model.safetensors")
+    assert set(unpacked) == {name for name in trained if "lora" not in name}
+    assert not [name for name in stored if name.startswith("segmenter.")]
+    for name, tensor in unpacked.items():
+        if name.startswith("segmenter"):
+            np.testing.assert_array_equal(tensor, trained[name], strict=True)
+    for name in ("label_scorer.biaffine.bilinear", "context_layers.0.attention.in_proj_weight"):
+        assert stored[name].nbytes == trained[name].size / 2
+        assert (abs(unpacked[name] - trained[name]) <= abs(trained[name]).max(-1, keepdims=True) / 15.99 + 1e-9).all()
+    assert claimgraph.load("tiny")(ESSAY).text == ESSAY
+    assert bundles.bundles_for("tiny") == ["tiny", "edu-segmenter"]
+    with pytest.raises(ClaimgraphError, match="another segmenter"):
+        pack(ROOT / "tests" / "frozen" / "edu-ap-v1", tmp_path / "other")

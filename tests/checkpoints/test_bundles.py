@@ -31,7 +31,7 @@ def bundle(packed, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", bundles.bundled_names())
 def test_a_bundle_keeps_to_its_size_and_states_its_terms(name):
-    limit = {"small": 28_000_000, "base": 12_000_000, "edu-segmenter": 5_000_000}[name]
+    limit = {"small": 28, "base": 12, "tagger": 10, "edu-ap": 10, "edu-segmenter": 5}[name] * 1_000_000
     assert sum(path.stat().st_size for path in (bundles.WEIGHTS / name).iterdir()) <= limit
     assert "non-commercial research" in (bundles.WEIGHTS / name / "README.md").read_text(encoding="utf-8")
 

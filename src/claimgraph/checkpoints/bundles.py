@@ -11,13 +11,14 @@ from filelock import FileLock
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from claimgraph.checkpoints.compact import expand, merge_adapter
+from claimgraph.checkpoints.compact import Weights, expand, merge_adapter
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import cache_dir, replacing
 
 WEIGHTS = Path(__file__).parent / "weights"
 COMPACT_FILE = "compact.safetensors"
 ENCODER_FILE = "encoder.json"  # only where the bundle is an adapter
+SEGMENTER = "edu-segmenter"  # a bundled EDU-AP holds no copy of it
 NETWORK_FILE = "network.onnx"  # only where the model runs on ONNX Runtime
 CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"]
 ONNX_ENCODERS = ("bert", "roberta", "xlm-roberta")
@@ -34,6 +35,18 @@ def has_onnx_form(config: dict[str, Any]) -> bool:
     encoder = config["encoder_config"]
     is_plain = encoder.get("hidden_act") == "gelu" and encoder.get("position_embedding_type") in (None, "absolute")
     return config["model_type"] == "claimgraph-parser" and encoder["model_type"] in ONNX_ENCODERS and is_plain
+
+
+def bundles_for(name: str) -> list[str]:
+    """The bundle, and any other that it needs."""
+    has_segmenter = "segmenter_config" in json.loads((WEIGHTS / name / "config.json").read_bytes())
+    return [name, *[SEGMENTER] * has_segmenter]
+
+
+def segmenter_weights() -> Weights:
+    """Those of the bundled segmenter, by their names within EDU-AP."""
+    weights = load_file(unpacked(SEGMENTER) / "model.safetensors")
+    return {f"segmenter.{name}": tensor for name, tensor in weights.items()}
 
 
 def unpacked(name: str) -> Path:
@@ -68,6 +81,8 @@ def _expand_weights(bundle: Path, folder: Path) -> None:
         weights = expand(load_file(bundle / COMPACT_FILE))
         if (bundle / ENCODER_FILE).exists():
             weights = merge_adapter(weights, json.loads((bundle / ENCODER_FILE).read_bytes()))
+        if SEGMENTER in bundles_for(bundle.name)[1:]:
+            weights |= segmenter_weights()
         with replacing(folder / "model.safetensors") as temporary:
             save_file(weights, temporary, metadata={"format": "pt"})
 

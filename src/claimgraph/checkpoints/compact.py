@@ -1,4 +1,4 @@
-"""Weights in little space: the matrices of the encoder and of the elements' LSTM as int8, and the rest as fp16.
+"""Weights in little space: large matrices in 8 or 4 bits with a scale for each row, and the rest as fp16.
 
 A bundle may hold low-rank factors in place of its encoder, which then comes from the Hub and is merged with them.
 """
@@ -16,24 +16,41 @@ _SCALE = ":scale"
 Weights = dict[str, np.ndarray]
 _PREFIX = "encoder."
 _A, _B = ".lora_A.default.weight", ".lora_B.default.weight"
+_IN_8_BITS = (_PREFIX, "elements.context.")
+_IN_4_BITS = ("context_layers.", "edge_scorer.", "label_scorer.")  # EDU-AP's heads have nine million weights
 
 
 def compact(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     stored = {}
     for name, tensor in weights.items():
-        if name.startswith((_PREFIX, "elements.context.")) and tensor.ndim == 2:
+        if tensor.dtype == np.uint8:  # a file's bytes
+            stored[name] = tensor
+        elif name.startswith(_IN_8_BITS) and tensor.ndim == 2:
             stored[name], stored[name + _SCALE] = int8_rows(tensor)
+        elif name.startswith(_IN_4_BITS) and tensor.ndim > 1 and tensor.shape[-1] % 2 == 0:
+            stored[name], stored[name + _SCALE] = _nibble_rows(tensor)
         else:
             stored[name] = tensor.astype(np.float16)
     return stored
 
 
 def expand(stored: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    return {
-        name: tensor.astype(np.float32) * stored.get(name + _SCALE, np.float32(1))
-        for name, tensor in stored.items()
-        if not name.endswith(_SCALE)
-    }
+    weights = {}
+    for name, tensor in stored.items():
+        scales = stored.get(name + _SCALE)
+        if scales is not None:
+            levels = np.concatenate(np.divmod(tensor, 16), axis=-1) - 7.5 if tensor.dtype == np.uint8 else tensor
+            weights[name] = levels.astype(np.float32) * scales
+        elif not name.endswith(_SCALE):
+            weights[name] = tensor if tensor.dtype == np.uint8 else tensor.astype(np.float32)
+    return weights
+
+
+def _nibble_rows(tensor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Round to 16 levels. The first half of each row goes into its bytes' high bits, and the second into the low."""
+    scales = np.abs(tensor).max(axis=-1, keepdims=True).clip(min=1e-12).astype(np.float32) / np.float32(8)
+    high, low = np.split(np.floor(tensor / scales + 8).clip(0, 15).astype(np.uint8), 2, axis=-1)
+    return 16 * high + low, scales
 
 
 def int8_rows(matrix: np.ndarray, least_peaks: np.ndarray | float = 0.0) -> tuple[np.ndarray, np.ndarray]:

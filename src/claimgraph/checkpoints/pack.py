@@ -7,6 +7,7 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 import yaml
 from safetensors.numpy import load_file, save_file
 
@@ -15,10 +16,12 @@ from claimgraph.checkpoints.bundles import (
     COMPACT_FILE,
     ENCODER_FILE,
     NETWORK_FILE,
+    SEGMENTER,
     WEIGHTS,
     has_onnx_form,
+    segmenter_weights,
 )
-from claimgraph.checkpoints.compact import compact, factors_of, split_adapter
+from claimgraph.checkpoints.compact import Weights, compact, factors_of, split_adapter
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.errors import UsageError
 from claimgraph.files import replacing, write_json, write_text
@@ -28,6 +31,8 @@ def pack(checkpoint: Path, bundle: Path) -> None:
     if (bundle / "model.safetensors").exists():
         raise UsageError(f"{bundle} holds a checkpoint, whose files would be overwritten. Name another folder.")
     weights = load_file(checkpoint / "model.safetensors")
+    if "segmenter_config" in read_config(checkpoint):
+        weights = _without_segmenter(weights, checkpoint)
     if factors_of(weights):
         recipe = yaml.safe_load((checkpoint / "recipe.yaml").read_bytes())
         weights, record = split_adapter(weights, read_config(checkpoint)["encoder_name"], recipe["encoder_revision"])
@@ -43,6 +48,16 @@ def pack(checkpoint: Path, bundle: Path) -> None:
         else:
             write_json(bundle / name, data)
     renew_network(bundle)
+
+
+def _without_segmenter(weights: Weights, checkpoint: Path) -> Weights:
+    bundled = segmenter_weights()
+    own = {name: tensor for name, tensor in weights.items() if not name.startswith("segmenter.")}
+    shapes = {name: tensor.shape for name, tensor in bundled.items()}
+    has_its_shape = shapes == {name: tensor.shape for name, tensor in weights.items() if name not in own}
+    if not has_its_shape or not all(np.allclose(weights[name], bundled[name], atol=1e-5) for name in bundled):
+        raise UsageError(f"{checkpoint} has another segmenter than {SEGMENTER}. Train it with that one to pack it.")
+    return own
 
 
 def renew_network(bundle: Path) -> None:

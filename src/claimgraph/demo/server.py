@@ -8,7 +8,7 @@ from importlib import metadata, resources
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, WEIGHTS, bundled_names
+from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, WEIGHTS, bundled_names, bundles_for
 from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import new_folder
@@ -100,7 +100,8 @@ def export_space(model: str, out: Path) -> None:
             for name in ["model.safetensors", *CHECKPOINT_FILES, *["README.md"] * (checkpoint / "README.md").exists()]:
                 shutil.copyfile(checkpoint / name, folder / "model" / name)
         else:
-            shutil.copytree(WEIGHTS / model, folder / "claimgraph" / "checkpoints" / "weights" / model)
+            for name in bundles_for(model):
+                shutil.copytree(WEIGHTS / name, folder / "claimgraph" / "checkpoints" / "weights" / name)
         for file in metadata.files("claimgraph") or []:
             if file.name.startswith("LICENSE"):
                 shutil.copyfile(str(file.locate()), folder / file.name)
