@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -72,13 +73,13 @@ class ParserPredictor:
             return calibrated(graph, _boundary_scores(document, spans, words["tags"]), self.settings.calibration)
         return graph
 
-    @property
+    @cached_property
     def _thesis(self) -> int | None:
         """The index of the thesis's type, or None if the scheme has none or is no forest."""
         types, thesis = self.scheme.component_types, self.scheme.get_roles().thesis
         return types.index(thesis) if thesis in types and self.scheme.structure == "forest" else None
 
-    @property
+    @cached_property
     def _has_two_sides(self) -> bool:
         """Whether there are two stances and two relation types, of which the first supports and the second opposes."""
         roles = self.scheme.get_roles()
