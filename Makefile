@@ -33,6 +33,7 @@ lint: .venv/tools-installed build/linked
 # Retrain a bundled model. It needs its corpora: see docs/reference/corpora.md.
 small base edu-segmenter: install
 	$(BIN)/python train.py recipes/$@.yaml
+	$(if $(filter base,$@),$(BIN)/python -m claimgraph.training.element_head runs/$@ persuade aaec)
 	$(if $(filter small base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ persuade)
 	$(if $(filter small base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ aaec)
 	$(BIN)/python -m claimgraph.checkpoints.pack runs/$@ src/claimgraph/checkpoints/weights/$@

@@ -1,4 +1,4 @@
-# The last step of `make base`: the same adapter learns school essays too. The model's settings are inherited.
+# The second step of `make base`: the same adapter learns school essays too. The model's settings are inherited.
 format_version: 1
 model_type: claimgraph-parser
 init_from: runs/base-graphs

@@ -11,7 +11,7 @@ adapter_rank: 32
 adapter_int8: true
 bf16: false
 
-num_train_epochs: 10
+num_train_epochs: 6
 per_device_train_batch_size: 2
 learning_rate: 6.0e-4
 head_learning_rate: 1.0e-3

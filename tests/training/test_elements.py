@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from safetensors.numpy import load_file
 
 import claimgraph
 from claimgraph.inference.backends import open_backend
@@ -11,6 +12,7 @@ from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.calibration import calibrate
 from claimgraph.training.data import as_examples
 from claimgraph.training.distillation import write_labelled
+from claimgraph.training.element_head import train_element_head
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
 from support import ROOT, SAMPLES, graph, school_essay, school_parser
@@ -53,6 +55,19 @@ def test_one_recipe_learns_graphs_from_one_corpus_and_elements_from_others(tiny_
     trained_on = json.loads((tmp_path / "run" / "config.json").read_bytes())["trained_on"]
     assert [entry["name"] for entry in trained_on] == ["forum", "school", "closing"]
     assert str(tmp_path) not in (tmp_path / "run" / "README.md").read_text()
+
+
+def test_the_element_head_learns_alone_and_no_other_weight_changes(tiny_encoder, tmp_path):
+    for part in school_parser(tiny_encoder()):
+        part.save_pretrained(tmp_path)
+    before = load_file(tmp_path / "model.safetensors")
+    train_element_head(tmp_path, [SCHOOL, FORUM, school_essay("Nothing is marked here.")], epochs=150)
+    after = load_file(tmp_path / "model.safetensors")
+    changed = {name for name in before if (before[name] != after[name]).any()}
+    assert changed == {name for name in after if name.startswith("elements.")}
+    assert spans(claimgraph.load(tmp_path)(SCHOOL["text"]).to_dict()["elements"]) == spans(SCHOOL["elements"])
+    with pytest.raises(claimgraph.ClaimgraphError, match="has no element head"):
+        train_element_head(PARENT, [SCHOOL])
 
 
 @pytest.mark.parametrize(
