@@ -61,7 +61,7 @@ def test_the_element_head_learns_alone_and_no_other_weight_changes(tiny_encoder,
     for part in school_parser(tiny_encoder()):
         part.save_pretrained(tmp_path)
     before = load_file(tmp_path / "model.safetensors")
-    train_element_head(tmp_path, [SCHOOL, FORUM, school_essay("Nothing is marked here.")], epochs=150)
+    train_element_head(tmp_path, [SCHOOL, FORUM, school_essay("Nothing is marked here.")], epochs=700)
     after = load_file(tmp_path / "model.safetensors")
     changed = {name for name in before if (before[name] != after[name]).any()}
     assert changed == {name for name in after if name.startswith("elements.")}
