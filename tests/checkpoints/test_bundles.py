@@ -5,11 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import onnx
 import pytest
+import torch
 from safetensors.numpy import load_file
 
 from claimgraph import ClaimgraphError
 from claimgraph.checkpoints import bundles
+from claimgraph.checkpoints.compact import expand
 from claimgraph.checkpoints.folders import read_config
+from claimgraph.checkpoints.models import MODELS
 from claimgraph.checkpoints.pack import pack, renew_network
 from support import ROOT, run_python
 
@@ -34,6 +37,18 @@ def test_a_bundle_keeps_to_its_size_and_states_its_terms(name):
     limit = {"small": 28, "base": 12, "tagger": 10, "edu-ap": 10, "edu-segmenter": 5}[name] * 1_000_000
     assert sum(path.stat().st_size for path in (bundles.WEIGHTS / name).iterdir()) <= limit
     assert "non-commercial research" in (bundles.WEIGHTS / name / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", bundles.bundled_names())
+def test_a_bundle_holds_every_head_that_its_config_describes(name):
+    config = read_config(bundles.WEIGHTS / name)
+    with torch.device("meta"):
+        model = MODELS[config["model_type"]](MODELS[config["model_type"]].config_class.from_dict(config))
+    stored, expected = (
+        {key: tuple(tensor.shape) for key, tensor in weights.items() if not key.startswith(("encoder.", "segmenter."))}
+        for weights in (expand(load_file(bundles.WEIGHTS / name / bundles.COMPACT_FILE)), model.state_dict())
+    )
+    assert stored == expected
 
 
 @pytest.mark.parametrize(
