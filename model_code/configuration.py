@@ -79,6 +79,7 @@ class EduApConfig(ClaimgraphConfig, EduApSettings):
     def __post_init__(self, **kwargs: Any) -> None:
         if not isinstance(self.segmenter_config, PreTrainedConfig):
             self.segmenter_config = SegmenterConfig(**(self.segmenter_config or {}))
+        self.segmenter_config.name_or_path = ""  # a folder of the user's has no place in a published config
         super().__post_init__(**kwargs)
 
     def word_labels(self) -> list[str]:

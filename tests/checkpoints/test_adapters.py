@@ -77,6 +77,7 @@ def test_edu_ap_packs_its_heads_in_four_bits_and_takes_the_bundled_segmenter(bun
         assert stored[name].nbytes == trained[name].size / 2
         assert (abs(unpacked[name] - trained[name]) <= abs(trained[name]).max(-1, keepdims=True) / 15.99 + 1e-9).all()
     assert claimgraph.load("tiny")(ESSAY).text == ESSAY
+    assert str(tmp_path / "cache") not in (tmp_path / "edu-ap" / "config.json").read_text()
     assert bundles.bundles_for("tiny") == ["tiny", "edu-segmenter"]
     with pytest.raises(ClaimgraphError, match="another segmenter"):
         pack(ROOT / "tests" / "frozen" / "edu-ap-v1", tmp_path / "other")
