@@ -89,7 +89,7 @@ def _multiplied(inputs: Tensor, weight: _Packed) -> Tensor:
     scales = _peaks(rows) / 127
     levels = (rows / scales).add_(_ZERO + 0.5).to(torch.uint8)
     offsets = torch.zeros_like(weight[1], dtype=torch.long)
-    unscaled_fp32 = (1.0, 0, torch.float32, "none", [], "")
+    unscaled_fp32: tuple = (1.0, 0, torch.float32, "none", [], "")
     product: Tensor = torch.ops.onednn.qlinear_pointwise(levels, 1.0, _ZERO, *weight, offsets, None, *unscaled_fp32)
     return product.mul_(scales).unflatten(0, inputs.shape[:-1])
 
