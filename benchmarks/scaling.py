@@ -9,6 +9,7 @@ import json
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -16,7 +17,9 @@ from statistics import median
 from speed import WRITE_ESSAYS, measure
 
 import claimgraph
-from claimgraph.model_code.scheme import ESSAY_SCHEME
+from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS
+
+SCHEME = replace(ESSAY_SCHEME, element_types=SCHOOL_ELEMENTS)
 
 
 def memory(texts: list[str], count: int) -> None:
@@ -26,7 +29,7 @@ def memory(texts: list[str], count: int) -> None:
             file.writelines(json.dumps({"text": text}) + "\n" for text in islice(cycle(texts), count))
         _, peak = measure("-m", "claimgraph", "parse", essays, "-o", graphs)
         with graphs.open("rb") as file:
-            valid = sum(not ESSAY_SCHEME.problems(claimgraph.Graph.from_dict(json.loads(line))) for line in file)
+            valid = sum(not SCHEME.problems(claimgraph.Graph.from_dict(json.loads(line))) for line in file)
     print(f"{count} essays: {valid} valid graphs, peak memory {peak:.0f} MB", flush=True)
 
 
