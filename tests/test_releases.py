@@ -18,7 +18,9 @@ def test_every_released_name_parameter_flag_and_field_is_still_there():
     assert set((RELEASE / "surface.txt").read_text().splitlines()) - set(surface()) == set()
 
 
-@pytest.mark.parametrize("module", ["checkpoints.pack", "training.calibration", "training.distillation"])
+@pytest.mark.parametrize(
+    "module", ["checkpoints.pack", "training.calibration", "training.distillation", "training.element_head"]
+)
 def test_the_documented_entry_points_are_still_there(module, monkeypatch):
     monkeypatch.setattr("sys.argv", [module])
     with pytest.raises((IndexError, TypeError, SystemExit)):  # for want of arguments

@@ -79,5 +79,15 @@ def test_edu_ap_packs_its_heads_in_four_bits_and_takes_the_bundled_segmenter(bun
     assert claimgraph.load("tiny")(ESSAY).text == ESSAY
     assert str(tmp_path / "cache") not in (tmp_path / "edu-ap" / "config.json").read_text()
     assert bundles.bundles_for("tiny") == ["tiny", "edu-segmenter"]
-    with pytest.raises(ClaimgraphError, match="another segmenter"):
-        pack(ROOT / "tests" / "frozen" / "edu-ap-v1", tmp_path / "other")
+
+
+def test_an_edu_ap_with_another_segmenter_is_packed_with_it(bundle):
+    bundle.rename(bundle.with_name("edu-segmenter"))
+    checkpoint = ROOT / "tests" / "frozen" / "edu-ap-v1"
+    pack(checkpoint, bundle)
+    unpacked = load_file(bundles.unpacked("tiny") / "model.safetensors")
+    for name, tensor in load_file(checkpoint / "model.safetensors").items():
+        if name.startswith("segmenter."):
+            np.testing.assert_allclose(unpacked[name], tensor, atol=1e-2)
+    assert bundles.bundles_for("tiny") == ["tiny"]
+    assert claimgraph.load("tiny")(ESSAY).text == ESSAY

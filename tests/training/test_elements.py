@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 import claimgraph
 from claimgraph.inference.backends import open_backend
@@ -66,6 +66,11 @@ def test_the_element_head_learns_alone_and_no_other_weight_changes(tiny_encoder,
     changed = {name for name in before if (before[name] != after[name]).any()}
     assert changed == {name for name in after if name.startswith("elements.")}
     assert spans(claimgraph.load(tmp_path)(SCHOOL["text"]).to_dict()["elements"]) == spans(SCHOOL["elements"])
+    retrained = {name: 2 * own if name.startswith("encoder.") else own for name, own in after.items()}
+    for weights, readings in ((after, 1), (retrained, 2)):
+        save_file(weights, tmp_path / "model.safetensors")
+        train_element_head(tmp_path, [SCHOOL], epochs=1)
+        assert len(list((tmp_path / "word-vectors").iterdir())) == readings
     with pytest.raises(claimgraph.ClaimgraphError, match="has no element head"):
         train_element_head(PARENT, [SCHOOL])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save_file
 
 from claimgraph.checkpoints.compact import Weights, expand, merge_adapter
@@ -19,6 +19,7 @@ WEIGHTS = Path(__file__).parent / "weights"
 COMPACT_FILE = "compact.safetensors"
 ENCODER_FILE = "encoder.json"  # only where the bundle is an adapter
 SEGMENTER = "edu-segmenter"  # a bundled EDU-AP holds no copy of it
+IN_SEGMENTER = "segmenter."  # how its weights' names begin within EDU-AP
 NETWORK_FILE = "network.onnx"  # only where the model runs on ONNX Runtime
 CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"]
 ONNX_ENCODERS = ("bert", "roberta", "xlm-roberta")
@@ -39,14 +40,20 @@ def has_onnx_form(config: dict[str, Any]) -> bool:
 
 def bundles_for(name: str) -> list[str]:
     """The bundle, and any other that it needs."""
-    has_segmenter = "segmenter_config" in json.loads((WEIGHTS / name / "config.json").read_bytes())
-    return [name, *[SEGMENTER] * has_segmenter]
+    return [name, SEGMENTER] if _borrows_segmenter(WEIGHTS / name) else [name]
+
+
+def _borrows_segmenter(bundle: Path) -> bool:
+    if "segmenter_config" not in json.loads((bundle / "config.json").read_bytes()):
+        return False
+    with safe_open(bundle / COMPACT_FILE, "numpy") as stored:
+        return not any(name.startswith(IN_SEGMENTER) for name in stored.keys())  # noqa: SIM118 - it is no dict
 
 
 def segmenter_weights() -> Weights:
     """Those of the bundled segmenter, by their names within EDU-AP."""
     weights = load_file(unpacked(SEGMENTER) / "model.safetensors")
-    return {f"segmenter.{name}": tensor for name, tensor in weights.items()}
+    return {IN_SEGMENTER + name: tensor for name, tensor in weights.items()}
 
 
 def unpacked(name: str) -> Path:
@@ -81,7 +88,7 @@ def _expand_weights(bundle: Path, folder: Path) -> None:
         weights = expand(load_file(bundle / COMPACT_FILE))
         if (bundle / ENCODER_FILE).exists():
             weights = merge_adapter(weights, json.loads((bundle / ENCODER_FILE).read_bytes()))
-        if SEGMENTER in bundles_for(bundle.name)[1:]:
+        if _borrows_segmenter(bundle):
             weights |= segmenter_weights()
         with replacing(folder / "model.safetensors") as temporary:
             save_file(weights, temporary, metadata={"format": "pt"})

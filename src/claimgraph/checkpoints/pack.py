@@ -15,8 +15,8 @@ from claimgraph.checkpoints.bundles import (
     CHECKPOINT_FILES,
     COMPACT_FILE,
     ENCODER_FILE,
+    IN_SEGMENTER,
     NETWORK_FILE,
-    SEGMENTER,
     WEIGHTS,
     has_onnx_form,
     segmenter_weights,
@@ -31,8 +31,8 @@ def pack(checkpoint: Path, bundle: Path) -> None:
     if (bundle / "model.safetensors").exists():
         raise UsageError(f"{bundle} holds a checkpoint, whose files would be overwritten. Name another folder.")
     weights = load_file(checkpoint / "model.safetensors")
-    if "segmenter_config" in read_config(checkpoint):
-        weights = _without_segmenter(weights, checkpoint)
+    if _has_bundled_segmenter(weights):
+        weights = {name: tensor for name, tensor in weights.items() if not name.startswith(IN_SEGMENTER)}
     if factors_of(weights):
         recipe = yaml.safe_load((checkpoint / "recipe.yaml").read_bytes())
         weights, record = split_adapter(weights, read_config(checkpoint)["encoder_name"], recipe["encoder_revision"])
@@ -50,14 +50,14 @@ def pack(checkpoint: Path, bundle: Path) -> None:
     renew_network(bundle)
 
 
-def _without_segmenter(weights: Weights, checkpoint: Path) -> Weights:
+def _has_bundled_segmenter(weights: Weights) -> bool:
+    if not (own := {name: tensor for name, tensor in weights.items() if name.startswith(IN_SEGMENTER)}):
+        return False
     bundled = segmenter_weights()
-    own = {name: tensor for name, tensor in weights.items() if not name.startswith("segmenter.")}
-    shapes = {name: tensor.shape for name, tensor in bundled.items()}
-    has_its_shape = shapes == {name: tensor.shape for name, tensor in weights.items() if name not in own}
-    if not has_its_shape or not all(np.allclose(weights[name], bundled[name], atol=1e-5) for name in bundled):
-        raise UsageError(f"{checkpoint} has another segmenter than {SEGMENTER}. Train it with that one to pack it.")
-    return own
+    return own.keys() == bundled.keys() and all(
+        tensor.shape == bundled[name].shape and np.allclose(tensor, bundled[name], atol=1e-5)
+        for name, tensor in own.items()
+    )
 
 
 def renew_network(bundle: Path) -> None:

@@ -7,7 +7,7 @@ python -m claimgraph.training.distillation CORPUS OUT TEACHER...
 
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +66,8 @@ def ensemble(checkpoints: Sequence[str | Path], gold: Sequence[Graph] = ()) -> P
         "element_stage": stage and (lambda word_vectors, **inputs: stage(word_vectors=word_vectors[0], **inputs)),
         "settings": ParserSettings.of(vars(first.settings) | {"calibration": calibration}),
     }
-    predict = _Ensemble(**vars(first) | own, members=members, known_elements={g.text: g.elements for g in gold})
+    inherited = {part.name: getattr(first, part.name) for part in fields(first)}
+    predict = _Ensemble(**inherited | own, members=members, known_elements={g.text: g.elements for g in gold})
     return Parser(min(backends, key=lambda backend: backend.calls)._replace(predict=predict))
 
 

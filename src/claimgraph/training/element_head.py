@@ -48,15 +48,23 @@ def train_element_head(checkpoint: Path, rows: Sequence[dict[str, Any]], epochs:
     weights = load_file(checkpoint / "model.safetensors")
     head = ElementHead(config["encoder_config"]["hidden_size"], config["element_size"], len(types))
     head.load_state_dict({name.removeprefix(_HEAD): own for name, own in weights.items() if name.startswith(_HEAD)})
-    _fit(head, _read(checkpoint, rows), epochs)
+    _fit(head, _read(checkpoint, rows, checkpoint / "word-vectors" / _encoder_digest(weights)), epochs)
     with replacing(checkpoint / "model.safetensors") as temporary:
         save_file(weights | head.state_dict(prefix=_HEAD), temporary, metadata={"format": "pt"})
 
 
-def _read(checkpoint: Path, rows: Sequence[dict[str, Any]]) -> list[_Essay]:
+def _encoder_digest(weights: dict[str, torch.Tensor]) -> str:
+    """Names the vectors' folder, so that a retrained encoder reads the essays again."""
+    digest = hashlib.sha256()
+    for name in sorted(name for name in weights if name.startswith("encoder.")):
+        digest.update(weights[name].flatten().view(torch.uint8).numpy().tobytes())
+    return digest.hexdigest()[:12]
+
+
+def _read(checkpoint: Path, rows: Sequence[dict[str, Any]], folder: Path) -> list[_Essay]:
     """The essays that have something to teach."""
     backend = open_backend(checkpoint, "auto", None, None, None)
-    read = partial(_read_one, backend.predict, checkpoint / "word-vectors")
+    read = partial(_read_one, backend.predict, folder)
     with ThreadPoolExecutor(backend.calls) as pool:
         return [essay for essay in tqdm(pool.map(read, rows), total=len(rows), unit="essay") if essay]
 
