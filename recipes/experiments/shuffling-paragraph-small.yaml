@@ -1,0 +1,16 @@
+# shuffling-paragraph.yaml at a size that a CPU can train. Both arms finish their schedule, and keep their best epoch.
+format_version: 1
+recipe: ../tagger-small.yaml
+output_dir: runs/shuffling-paragraph-small
+
+attention_dropout: 0
+folds: 5
+fold_test_split: true  # all 402 essays, as in the paper
+settings:
+  paragraph: {}
+  paragraph-closed-40: {shuffling: closed, shuffling_percent: 40}
+
+shuffled_probe: closed
+protocol: shuffling
+statistic: macro_f1
+measures: [component_100, component_50, component_and_other_100, component_and_other_50, word_type, word_bio]
