@@ -1,14 +1,15 @@
 """Write a copy of `small` whose feed-forward layers are narrower, to measure what that gains and costs.
 
-CLAIMGRAPH_DATA=... python benchmarks/pruning.py WIDTH OUT
+CLAIMGRAPH_DATA=... python benchmarks/pruning.py WIDTH OUT [LAYER...]
 
 Layer by layer, it drops the neurons that the others can best stand in for. Least squares then fits those that stay to
-the whole model's output, which also makes up for some of the error in the layers below.
+the whole model's output, which also makes up for some of the error in the layers below. A LAYER, counted
+from 1, is dropped, and the one below it is fitted to its output.
 """
 
-import copy
 import random
 import sys
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -55,19 +56,31 @@ def narrow(layer: nn.Module, inputs: Tensor, targets: Tensor, width: int) -> Non
     down.weight.data, down.bias.data = weights[:-1].T.contiguous(), weights[-1].clone()
 
 
+def before_last_norm(layers: list[nn.Module], states: Tensor) -> Tensor:
+    for layer in layers[:-1]:
+        states = layer.feed_forward_chunk(layer.attention(states)[0])
+    attended = layers[-1].attention(states)[0]
+    return attended + layers[-1].output.dense(layers[-1].intermediate(attended))
+
+
 @torch.no_grad()
-def main(width: str, out: str) -> None:
+def main(width: str, out: str, *dropped: str) -> None:
     model, tokenizer = load_model(find_checkpoint("small"))
     exact = pruned = [model.encoder.embeddings(ids) for ids in training_windows(model.eval(), tokenizer)]
-    for number, layer in enumerate(model.encoder.encoder.layer, 1):
-        whole = copy.deepcopy(layer)
-        attended, inputs = ([layer.attention(own)[0] for own in states] for states in (exact, pruned))
-        targets = [own + whole.output.dense(whole.intermediate(own)) for own in attended]
+    layers, kept = list(model.encoder.encoder.layer), nn.ModuleList()
+    starts = [index for index in range(len(layers)) if index == 0 or str(index + 1) not in dropped]
+    for start, stop in pairwise([*starts, len(layers)]):
+        targets = [before_last_norm(layers[start:stop], own) for own in exact]
+        layer = layers[start]
+        layer.output.LayerNorm = layers[stop - 1].output.LayerNorm
+        inputs = [layer.attention(own)[0] for own in pruned]
         narrow(layer, torch.cat(inputs, 1)[0], torch.cat(targets, 1)[0], int(width))
-        exact, pruned = list(map(whole.output.LayerNorm, targets)), list(map(layer.feed_forward_chunk, inputs))
+        exact, pruned = list(map(layer.output.LayerNorm, targets)), list(map(layer.feed_forward_chunk, inputs))
         error = (torch.cat(pruned, 1) - torch.cat(exact, 1)).norm() / torch.cat(exact, 1).norm()
-        print(f"Error after layer {number}: {error:.1%}", flush=True)
-    model.config.encoder_config.intermediate_size = int(width)
+        print(f"Error after layer {stop}: {error:.1%}", flush=True)
+        kept.append(layer)
+    model.encoder.encoder.layer = kept
+    model.config.encoder_config.update({"intermediate_size": int(width), "num_hidden_layers": len(kept)})
     model.save_pretrained(out)
     tokenizer.save_pretrained(out)
 
