@@ -10,6 +10,7 @@ from claimgraph.dataset_script.folds import duplicate_groups, make_folds
 from claimgraph.experiments import runner
 from claimgraph.experiments.edges import edge_histograms, edge_tally
 from claimgraph.experiments.plan import load_plan
+from claimgraph.experiments.plots import edge_figures
 from claimgraph.experiments.results import finished_runs
 from support import ROOT, SAMPLES, graph, sample_graphs, untrained
 
@@ -143,6 +144,13 @@ def test_an_edu_ap_experiment_plots_the_probabilities_of_edges(tiny_recipe, segm
     assert "with paper decoding" in result.out and "](edge-probabilities.png)" in result.out
     assert "| Setting | Essays | detected_edge_100 |" in result.out
     assert (tmp_path / "out" / "edge-probabilities.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("name", "forms"), [("small", ["δ as printed"]), ("delta", ["δ as printed", "one-sided δ"])])
+def test_each_form_of_delta_has_its_own_curve(name, forms):
+    settings = json.loads((ROOT / "benchmarks" / f"edu-ap-{name}" / "results.json").read_bytes())["settings"]
+    [figure] = edge_figures(settings).values()
+    assert figure.axes[0].get_legend_handles_labels()[1] == ["without δ", *forms, "threshold"]
 
 
 def test_edge_histograms_count_each_ordered_pair_of_components_once(tiny_encoder):

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 Setting = dict[str, Any]
 _TITLES = {"related": "Gold relations", "reverse": "Their reverse", "unrelated": "Unrelated components"}
-_CURVES = {False: ("without δ", "--"), True: ("with δ", "-")}
+_CURVES = {None: ("without δ", "--"), "printed": ("δ as printed", "-"), "one-sided": ("one-sided δ", "-.")}
 
 
 def shuffling_figures(settings: dict[str, Setting], measures: Sequence[str]) -> dict[str, Figure]:
@@ -68,8 +68,8 @@ def edge_figures(settings: dict[str, Setting]) -> dict[str, Figure]:
         return {}
     figure = Figure(figsize=(10, 3), layout="constrained")
     for axes, (kind, title) in zip(figure.subplots(1, len(_TITLES)), _TITLES.items(), strict=True):
-        for has_delta, (label, style) in _CURVES.items():
-            if runs := [s["edges"][kind] for s in edu_aps if (s["recipe"]["beta"] < 1) == has_delta]:
+        for delta, (label, style) in _CURVES.items():
+            if runs := [s["edges"][kind] for s in edu_aps if _delta(s["recipe"]) == delta]:
                 counts = np.sum(runs, axis=0)
                 density = counts * len(counts) / max(1, counts.sum())
                 axes.stairs(density, np.linspace(0, 1, len(counts) + 1), label=label, linestyle=style, linewidth=1.5)
@@ -78,3 +78,8 @@ def edge_figures(settings: dict[str, Setting]) -> dict[str, Figure]:
     figure.axes[0].set_ylabel("Density")
     figure.axes[-1].legend()
     return {"edge-probabilities.png": figure}
+
+
+def _delta(recipe: dict[str, Any]) -> str | None:
+    """The penalty's form. A stored run may name none."""
+    return recipe.get("delta", "printed") if recipe["beta"] < 1 else None
