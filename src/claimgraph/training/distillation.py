@@ -61,7 +61,7 @@ def ensemble(checkpoints: Sequence[str | Path], gold: Sequence[Graph] = ()) -> P
         raise UsageError("an ensemble needs claimgraph-parser checkpoints with one scheme. Leave out the others.")
     first, stage = members[0], members[0].element_stage
     calibration = {"elements": (first.settings.calibration or {}).get("elements", {})}
-    own = {
+    own: dict[str, Any] = {
         "span_stage": _mean_stage([member.span_stage for member in members]),
         "element_stage": stage and (lambda word_vectors, **inputs: stage(word_vectors=word_vectors[0], **inputs)),
         "settings": ParserSettings.of(vars(first.settings) | {"calibration": calibration}),
