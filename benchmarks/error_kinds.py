@@ -58,17 +58,27 @@ def link_outcome(unit: Unit, predicted: Annotation, gold: Annotation) -> str:
     )
 
 
+def aligned_pairs(graphs: list, rows: list[dict]) -> list[tuple[Annotation, Annotation]]:
+    return [aligned(checked_graph(graph), checked_graph(row)) for graph, row in zip(graphs, rows, strict=True)]
+
+
+def link_outcomes(pairs: list[tuple[Annotation, Annotation]]) -> list[str]:
+    return [link_outcome(unit, predicted, gold) for predicted, gold in pairs for unit in gold.units]
+
+
 def main(*models: str) -> None:
     rows = claimgraph.load_corpus("aaec")["validation"].to_list()
     parser = ensemble(models) if len(models) > 1 else claimgraph.load(*models or ["base"])
     graphs = parser([row["text"] for row in rows])
-    pairs = [aligned(checked_graph(graph), checked_graph(row)) for graph, row in zip(graphs, rows, strict=True)]
-    units = [(unit, link_of(unit.span, gold)[1], predicted, gold) for predicted, gold in pairs for unit in gold.units]
-    outcomes = [(link_outcome(unit, *sides), label in ("Against", "attacks")) for unit, label, *sides in units]
-    opposing = Counter(outcome for outcome, opposes in outcomes if opposes)
-    print("| Outcome | Links | Of those, Against or attacks |\n|---|---|---|")
-    for outcome, count in Counter(outcome for outcome, _ in outcomes).most_common():
-        print(f"| {outcome} | {count} | {opposing[outcome]} |")
+    pairs = aligned_pairs(graphs, rows)
+    outcomes, labels = link_outcomes(pairs), [link_of(unit.span, gold)[1] for _, gold in pairs for unit in gold.units]
+    opposing = Counter(own for own, label in zip(outcomes, labels, strict=True) if label in ("Against", "attacks"))
+    spans = [[(component["start"], component["end"]) for component in row["components"]] for row in rows]
+    given = link_outcomes(aligned_pairs(parser([row["text"] for row in rows], spans=spans), rows))
+    right_if_given = Counter(own for own, other in zip(outcomes, given, strict=True) if other == RIGHT)
+    print("| Outcome | Links | Of those, Against or attacks | Right if the gold spans are given |\n|---|---|---|---|")
+    for outcome, count in Counter(outcomes).most_common():
+        print(f"| {outcome} | {count} | {opposing[outcome]} | {right_if_given[outcome]} |")
     spurious = sum(not overlapping(unit.span, gold) for predicted, gold in pairs for unit in predicted.units)
     print(f"\nPredicted components that touch no gold one: {spurious}.")
     scores = Scorer()(graphs, rows, intervals=True)

@@ -79,7 +79,7 @@ def unsaturating_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """int8 rows in which no two neighbours add up to more than 128.
 
     Without VNNI, x86 adds the products of each two neighbours in 16 bits, and saturates. 255 * 128 still fits.
-    Every CPU gets these weights, so that all give the same result.
+    Every CPU gets these weights, so one converted file serves them all.
     """
     pairs = np.add.reduceat(matrix, np.arange(0, matrix.shape[1], 2), axis=1)
     return int8_rows(matrix, least_peaks=np.abs(pairs).max(axis=1, keepdims=True))
