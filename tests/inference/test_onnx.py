@@ -17,11 +17,13 @@ from safetensors.numpy import load_file, save_file
 
 import claimgraph
 from claimgraph import ClaimgraphError
+from claimgraph.checkpoints.bundles import NETWORK_FILE, WEIGHTS
 from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.files import cache_dir
 from claimgraph.inference import onnx_backend
 from claimgraph.inference.backends import usable_cores
+from claimgraph.inference.onnx_conversion import convert
 from claimgraph.inference.onnx_quantisation import unsaturating_rows
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_parser import element_inputs, span_inputs
@@ -276,3 +278,15 @@ def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch, files, cores
     for name, content in files.items():
         (tmp_path / name).write_text(content + "\n")
     assert usable_cores(tmp_path) == cores
+
+
+def test_conversion_runs_only_a_small_part_of_the_weights_at_a_time(tmp_path, monkeypatch):
+    small, sizes, session = find_checkpoint("small"), [], onnxruntime.InferenceSession
+
+    def measured(network, *settings):
+        sizes.append(len(network))
+        return session(network, *settings)
+
+    monkeypatch.setattr(onnxruntime, "InferenceSession", measured)
+    convert(small, shutil.copy(WEIGHTS / "small" / NETWORK_FILE, tmp_path), tmp_path / "small-words.onnx")
+    assert max(sizes) < (small / "model.safetensors").stat().st_size / 5

@@ -1,7 +1,7 @@
 """One stage of the parser's export, as nodes that can be found and replaced."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -49,8 +49,8 @@ class Network:
         """Each `chain` of these operators, from the first to be computed to the last."""
         return [nodes for value in self._needed(self.outputs) if (nodes := self.chain(value, *operators))]
 
-    def _needed(self, outputs: Iterable[str]) -> Iterator[str]:
-        """The values that the outputs depend on, each after its own inputs."""
+    def _needed(self, outputs: Iterable[str], given: Container[str] = ()) -> Iterator[str]:
+        """The values that the outputs depend on, each after its own inputs. One that is `given` needs no other."""
         seen, stack = set(), [(value, False) for value in outputs]
         while stack:
             value, is_ready = stack.pop()
@@ -58,18 +58,24 @@ class Network:
                 yield value
             elif value not in seen:
                 seen.add(value)
-                inputs = self.nodes[value].input if value in self.nodes else []
+                inputs = self.nodes[value].input if value in self.nodes and value not in given else []
                 stack += [(value, True), *((name, False) for name in inputs)]
 
-    def serialised(self, *values: str) -> bytes:
-        """With its weights, and without the nodes that nothing reads. Any `values` take the place of its outputs."""
+    def serialised(self, *values: str, given: Container[str] = ()) -> bytes:
+        """With its weights, and without the nodes that nothing reads.
+
+        Any `values` take the place of its outputs. Floats that are `given` become inputs, and are not computed.
+        """
         outputs = {value: helper.make_empty_tensor_value_info(value) for value in values} or self.outputs
-        needed, model = list(self._needed(outputs)), onnx.ModelProto(ir_version=self.export.ir_version)
+        needed, model = list(self._needed(outputs, given)), onnx.ModelProto(ir_version=self.export.ir_version)
         model.opset_import.extend([*self.export.opset_import, helper.make_opsetid("com.microsoft", 1)])
-        model.graph.node.extend({id(node): node for node in map(self.nodes.get, needed) if node}.values())
+        nodes = [self.nodes[name] for name in needed if name in self.nodes and name not in given]
+        model.graph.node.extend({id(node): node for node in nodes}.values())
         model.graph.output.extend(outputs.values())
         for name in needed:
-            if name in self.constants:
+            if name in given:
+                model.graph.input.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+            elif name in self.constants:
                 model.graph.initializer.append(numpy_helper.from_array(self.constants[name], name))
             elif name in self.inputs and "." in name:  # a weight's key
                 model.graph.initializer.append(numpy_helper.from_array(self.weight(name), name))

@@ -50,9 +50,13 @@ def quantise_products(network: Network, probe: np.ndarray) -> None:
 
 
 def _channel_peaks(network: Network, values: list[str], probe: np.ndarray) -> dict[str, np.ndarray]:
-    session = onnxruntime.InferenceSession(network.serialised(*values), session_options(), ["CPUExecutionProvider"])
-    results = session.run(values, {"input_ids": probe, "word_index": np.arange(probe.size)})
-    return {value: np.abs(rows).max(axis=0) for value, [rows] in zip(values, results, strict=True)}
+    """Each value is computed from those before it. A session for all would hold several copies of every weight."""
+    tokens, results = {"input_ids": probe, "word_index": np.arange(probe.size)}, dict[str, np.ndarray]()
+    for value in values:
+        part = network.serialised(value, given=results)
+        session = onnxruntime.InferenceSession(part, session_options(), ["CPUExecutionProvider"])
+        [results[value]] = session.run(None, {own.name: (tokens | results)[own.name] for own in session.get_inputs()})
+    return {value: np.abs(rows).max(axis=0) for value, [rows] in results.items()}
 
 
 def _smoothing_factors(peaks: np.ndarray, matrix: np.ndarray) -> np.ndarray:
