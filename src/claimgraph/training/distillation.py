@@ -2,9 +2,10 @@
 
 An essay that has elements keeps them, and its graph is decoded to agree with them.
 
-python -m claimgraph.training.distillation CORPUS OUT TEACHER...
+python -m claimgraph.training.distillation CORPUS OUT TEACHER... [--part K N]
 """
 
+import argparse
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -83,14 +84,18 @@ def _mean(log_probabilities: list[np.ndarray]) -> np.ndarray:
     return np.mean(log_probabilities, axis=0)
 
 
-def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path]) -> int:
-    """Label the training split, and return how many essays are left out because the teachers find no thesis.
+def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path], part: int = 1, parts: int = 1) -> int:
+    """Label a part of the training split, and return how many essays are left out because the teachers find no thesis.
 
     Most of those do have one, so a student would learn to miss it. An essay with gold elements is never left out.
     """
+    if not 1 <= part <= parts:
+        raise UsageError(
+            f"there is no part {part} of {parts}. Give the part, counted from 1, and then how many there are."
+        )
     check_output_file(out / ABOUT_FILE, [about_file(Path(corpus))])
     check_predictions_file(out / "train.jsonl")
-    source, rows = get_corpus(corpus), load_split(corpus, "train", None)
+    source, rows = get_corpus(corpus), load_split(corpus, "train", None)[part - 1 :: parts]
     parser = ensemble(teachers, [Graph.from_dict(row) for row in rows])
     graphs = tqdm(parser.stream(row["text"] for row in rows), total=len(rows), unit="essay")
     labelled = [replace(graph, id=row["id"]) for row, graph in zip(rows, graphs, strict=True)]
@@ -111,5 +116,13 @@ def write_labelled(corpus: str, out: Path, teachers: Sequence[str | Path]) -> in
 
 
 if __name__ == "__main__":
-    left_out = write_labelled(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("corpus")
+    options.add_argument("out", type=Path)
+    options.add_argument("teachers", nargs="+")
+    options.add_argument(
+        "--part", nargs=2, type=int, default=(1, 1), metavar=("K", "N"), help="every Nth essay from the Kth"
+    )
+    given = options.parse_args()
+    left_out = write_labelled(given.corpus, given.out, given.teachers, *given.part)
     print(f"Essays left out, as no thesis was found in them: {left_out}.", file=sys.stderr)
