@@ -68,6 +68,18 @@ def test_an_essay_in_which_the_teacher_finds_no_thesis_is_left_out_and_counted(t
     assert claimgraph.load_corpus(str(tmp_path / "labelled"))["train"]["id"][:] == ["essay"]
 
 
+def test_the_parts_of_a_corpus_hold_each_essay_once(tmp_path):
+    def labelled(*part):
+        out = tmp_path / "-".join(["labelled", *map(str, part)])
+        write_labelled(str(SAMPLES), out, [FROZEN / "parser-v1"], *part)
+        return claimgraph.load_corpus(str(out))["train"]["id"][:]
+
+    assert sorted(labelled(1, 2) + labelled(2, 2)) == sorted(labelled())
+    for part in (0, 3):
+        with pytest.raises(ClaimgraphError, match=f"no part {part} of 2"):
+            labelled(part, 2)
+
+
 def test_platt_scaling_finds_the_slope_and_offset_behind_the_outcomes():
     generator = np.random.default_rng(0)
     logits = generator.uniform(-6, 6, 20000)
