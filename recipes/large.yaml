@@ -4,7 +4,7 @@ model_type: claimgraph-parser
 init_from: runs/large-graphs
 corpus: aaec
 extra_corpus: ../runs/labelled-part-1
-extra_per_epoch: 760
+extra_per_epoch: 550
 output_dir: runs/large
 
 adapter_rank: 16
@@ -18,6 +18,7 @@ misspell: 0.01
 
 num_train_epochs: 2
 per_device_train_batch_size: 1
+train_sampling_strategy: group_by_length
 learning_rate: 4.0e-4
 head_learning_rate: 1.0e-3
 warmup_steps: 0.04

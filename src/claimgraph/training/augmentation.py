@@ -33,8 +33,7 @@ class TrainingSet(Sequence[Example]):
         return len(self.examples) + (self.recipe.extra_per_epoch if self.extra else 0)
 
     def __getitem__(self, index: Any) -> Any:
-        is_extra = len(self.examples) <= index < len(self)
-        example = self._extra(index - len(self.examples)) if is_extra else self.examples[index]
+        example = self.unvaried(index)
         document = example.document
         if self.recipe.drop_thesis and random.random() < self.recipe.drop_thesis:
             document = without_thesis(document, example.graph)
@@ -42,6 +41,10 @@ class TrainingSet(Sequence[Example]):
             words = [_misspelt(word) if random.random() < self.recipe.misspell else word for word in document.words]
             document = replace(document, words=words)
         return replace(example, document=_with_random_layout(document, self.recipe))
+
+    def unvaried(self, index: int) -> Example:
+        is_extra = len(self.examples) <= index < len(self)
+        return self._extra(index - len(self.examples)) if is_extra else self.examples[index]
 
     def _extra(self, index: int) -> Example:
         turn, place = divmod(int(self.epoch) * self.recipe.extra_per_epoch + index, len(self.extra))

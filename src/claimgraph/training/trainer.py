@@ -28,6 +28,7 @@ from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.data import Rows, as_examples
 from claimgraph.training.processes import check_launcher, map_shared, settle_processes
 from claimgraph.training.recipe import Recipe
+from claimgraph.training.sampling import LengthSampler
 from claimgraph.training.tasks import Task
 
 _COUNTS = ("tp", "fp", "fn", "precision", "recall", "f1")
@@ -132,6 +133,11 @@ class GraphTrainer(Trainer):
         if self._in_int8:
             return "fp32 with int8"
         return "fp32" if self.accelerator.mixed_precision == "no" else self.accelerator.mixed_precision
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> torch.utils.data.Sampler | None:
+        if self.args.train_sampling_strategy == "group_by_length":
+            return LengthSampler(self.train_dataset, self.args.train_batch_size * self.args.world_size)
+        return super()._get_train_sampler(train_dataset)
 
     def create_optimizer(self, model: PreTrainedModel | None = None) -> torch.optim.Optimizer:
         model = self.model if model is None else model
