@@ -47,6 +47,7 @@ def launched(tmp_path_factory, tiny_encoder, segmenter_folder, stand_in_hub):
     runs["claimgraph-edu-ap"] |= {"segmenter": str(segmenter_folder)}
     runs["claimgraph-tagger"] |= {"push_to_hub": True, "metric_for_best_model": "loss"}
     runs["mixed"] = {"bf16": True, "activation_checkpointing": True, "num_train_epochs": 1}
+    runs["mixed"] |= {"train_sampling_strategy": "group_by_length"}
     runs["corpus"] = {}  # a folder that is in use
     runs["killed"] = {}
     runs = [overrides | {"output_dir": str(folder / name)} for name, overrides in runs.items()]

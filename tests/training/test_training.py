@@ -49,7 +49,7 @@ def test_training_stops_early_and_goes_back_to_the_best_weights(tiny_recipe, tmp
 
 
 def test_a_killed_run_resumes_to_the_same_model(tiny_recipe, tmp_path, cli):
-    flags = ["--num_train_epochs", "6", "--drop_title", "0.5"]
+    flags = ["--num_train_epochs", "6", "--drop_title", "0.5", "--train_sampling_strategy", "group_by_length"]
     with subprocess.Popen([sys.executable, ROOT / "train.py", tiny_recipe, *flags]) as process:
         while not (tmp_path / "run" / "checkpoint-6" / "trainer_state.json").exists():
             assert process.poll() is None

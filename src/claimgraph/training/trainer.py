@@ -37,6 +37,8 @@ FORMAT_VERSION = 1
 
 def training_arguments(recipe: Recipe) -> TrainingArguments:
     check_launcher(sharded=any(getattr(recipe, name, None) for name in ("fsdp", "deepspeed")))
+    if getattr(recipe, "train_sampling_strategy", None) == "batch_rebalance":
+        raise UsageError("train_sampling_strategy batch_rebalance is not supported. Choose group_by_length.")
     use_cpu = recipe.use_cpu or parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.accelerator.is_available()
     validates = getattr(recipe, "eval_strategy", None) != "no"
     values = {
