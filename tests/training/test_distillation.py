@@ -90,6 +90,15 @@ def test_platt_scaling_finds_the_slope_and_offset_behind_the_outcomes():
     assert calibration_error([(0.9, True), (0.9, False), (0.2, False), (0.2, False)]) == pytest.approx(0.3)
 
 
+@pytest.mark.parametrize(
+    ("model", "gold", "cause"),
+    [("tagger-v1", {}, "is a claimgraph-tagger"), ("parser-v1", {"components": []}, "no gold")],
+)
+def test_what_cannot_be_calibrated_is_refused(model, gold, cause, tmp_path):
+    with pytest.raises(ClaimgraphError, match=cause):
+        calibrate(shutil.copytree(FROZEN / model, tmp_path / model), [essay | gold for essay in sample_graphs()])
+
+
 def test_calibration_changes_scores_alone_and_makes_their_mean_the_accuracy(tmp_path):
     checkpoint, essays = shutil.copytree(FROZEN / "parser-v1", tmp_path / "parser"), sample_graphs()
     before = claimgraph.load(checkpoint)(essay["text"] for essay in essays)

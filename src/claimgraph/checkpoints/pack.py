@@ -3,8 +3,8 @@
 After a change to the network, `python -m claimgraph.checkpoints.pack --renew` exports it again for each shipped bundle.
 """
 
+import argparse
 import json
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +25,7 @@ from claimgraph.checkpoints.compact import Weights, compact, factors_of, split_a
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.errors import UsageError
 from claimgraph.files import replacing, write_json, write_text
+from claimgraph.messages import printing_messages
 
 
 def pack(checkpoint: Path, bundle: Path) -> None:
@@ -71,8 +72,15 @@ def renew_network(bundle: Path) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["--renew"]:
-        for file in WEIGHTS.glob(f"*/{COMPACT_FILE}"):
-            renew_network(file.parent)
-    else:
-        pack(*map(Path, sys.argv[1:]))
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("folders", nargs="*", type=Path, metavar="FOLDER", help="the checkpoint, and then the bundle")
+    options.add_argument("--renew", action="store_true")
+    given = options.parse_args()
+    if len(given.folders) != (0 if given.renew else 2):
+        options.error("give a checkpoint and a bundle, or --renew alone.")
+    with printing_messages():
+        if given.renew:
+            for file in WEIGHTS.glob(f"*/{COMPACT_FILE}"):
+                renew_network(file.parent)
+        else:
+            pack(*given.folders)

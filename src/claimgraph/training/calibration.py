@@ -3,7 +3,7 @@
 python -m claimgraph.training.calibration CHECKPOINT CORPUS
 """
 
-import sys
+import argparse
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,9 +15,11 @@ import numpy as np
 
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.dataset_script.dataset_script import load_split
+from claimgraph.errors import UsageError
 from claimgraph.files import write_json
-from claimgraph.inference.backends import open_backend
+from claimgraph.inference.backends import Backend, open_backend
 from claimgraph.inference.parser import Parser
+from claimgraph.messages import printing_messages
 from claimgraph.model_code.decoding_elements import UNCALIBRATED, Candidates, candidates, choose
 from claimgraph.model_code.decoding_scores import log_sigmoid, logit
 from claimgraph.model_code.graph import Graph
@@ -33,19 +35,37 @@ _THRESHOLDS = [0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5]
 
 def calibrate(checkpoint: Path, rows: Sequence[dict[str, Any]]) -> None:
     """Fit the graphs' scores, the elements' or both, as far as the rows have gold. Any other calibration stays."""
-    config, backend = read_config(checkpoint), open_backend(checkpoint, "auto", None, None, None)
-    unchanged = (config.get("calibration") or {}) | {"component": _UNCHANGED, "relation": _UNCHANGED}
+    config = read_config(checkpoint)
+    if config["model_type"] != "claimgraph-parser":
+        raise UsageError(
+            f"{checkpoint} is a {config['model_type']}, which has no calibration. Give a claimgraph-parser."
+        )
+    if not (fitted := fit_calibration(open_backend(checkpoint, "auto", None, None, None), rows)):
+        raise UsageError(
+            f"the validation essays have no gold of a kind that {checkpoint} finds. Give a corpus that it learnt from."
+        )
+    write_json(checkpoint / "config.json", config | {"calibration": (config.get("calibration") or {}) | fitted})
+
+
+def fit_calibration(backend: Backend, rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    backend = with_calibration(backend, {"component": _UNCHANGED, "relation": _UNCHANGED})
     predict: Any = backend.predict
-    predict = replace(predict, settings=ParserSettings.of(config | {"calibration": unchanged}))
     fitted: dict[str, Any] = {}
     if with_graphs := [row for row in rows if row["components"]]:
-        graphs = Parser(backend._replace(predict=predict))([row["text"] for row in with_graphs])
+        graphs = Parser(backend)([row["text"] for row in with_graphs])
         fitted |= {kind: platt_scaling(own) for kind, own in outcomes(graphs, with_graphs).items()}
     if predict.element_stage and (with_elements := [Graph.from_dict(row) for row in rows if row.get("elements")]):
         with ThreadPoolExecutor(backend.calls) as pool:
             essays = list(pool.map(partial(_read, predict), with_elements))
         fitted["elements"] = _element_calibration(essays, predict.scheme.element_types)
-    write_json(checkpoint / "config.json", config | {"calibration": (config.get("calibration") or {}) | fitted})
+    return fitted
+
+
+def with_calibration(backend: Backend, parts: dict[str, Any]) -> Backend:
+    """A copy in which these parts of the calibration replace the parser's own."""
+    predict: Any = backend.predict
+    settings = ParserSettings.of(vars(predict.settings) | {"calibration": (predict.settings.calibration or {}) | parts})
+    return backend._replace(predict=replace(predict, settings=settings))
 
 
 class _Essay(NamedTuple):
@@ -132,4 +152,9 @@ def _regression(features: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    calibrate(Path(sys.argv[1]), load_split(sys.argv[2], "validation", None))
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("checkpoint", type=Path)
+    options.add_argument("corpus")
+    given = options.parse_args()
+    with printing_messages():
+        calibrate(given.checkpoint, load_split(given.corpus, "validation", None))

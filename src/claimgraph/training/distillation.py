@@ -26,6 +26,7 @@ from claimgraph.formats.graph_json import write_json_lines
 from claimgraph.formats.overwriting import check_output_file, check_predictions_file, note_predictions
 from claimgraph.inference.backends import open_backend
 from claimgraph.inference.parser import Parser
+from claimgraph.messages import printing_messages
 from claimgraph.model_code.decoding_parser import ParserPredictor
 from claimgraph.model_code.decoding_scores import Stage
 from claimgraph.model_code.graph import Element, Graph
@@ -124,5 +125,6 @@ if __name__ == "__main__":
         "--part", nargs=2, type=int, default=(1, 1), metavar=("K", "N"), help="every Nth essay from the Kth"
     )
     given = options.parse_args()
-    left_out = write_labelled(given.corpus, given.out, given.teachers, *given.part)
+    with printing_messages():
+        left_out = write_labelled(given.corpus, given.out, given.teachers, *given.part)
     print(f"Essays left out, as no thesis was found in them: {left_out}.", file=sys.stderr)

@@ -5,8 +5,8 @@ python -m claimgraph.training.element_head CHECKPOINT CORPUS...
 The encoder reads each essay once, so an epoch costs a small part of one that trains it too. Calibrate afterwards.
 """
 
+import argparse
 import hashlib
-import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -24,6 +24,7 @@ from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.errors import UsageError
 from claimgraph.files import replacing
 from claimgraph.inference.backends import open_backend
+from claimgraph.messages import printing_messages
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.modeling_elements import ElementHead, element_loss
 from claimgraph.model_code.processing_document import Document
@@ -103,4 +104,9 @@ def _fit(head: ElementHead, essays: list[_Essay], epochs: int) -> None:
 
 
 if __name__ == "__main__":
-    train_element_head(Path(sys.argv[1]), [row for name in sys.argv[2:] for row in load_split(name, "train", None)])
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("checkpoint", type=Path)
+    options.add_argument("corpora", nargs="+")
+    given = options.parse_args()
+    with printing_messages():
+        train_element_head(given.checkpoint, [row for name in given.corpora for row in load_split(name, "train", None)])
