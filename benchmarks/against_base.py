@@ -3,8 +3,8 @@
 CLAIMGRAPH_DATA=... python benchmarks/against_base.py MODEL [aaec | persuade]
 
 Graphs are scored by exact `eger` F1, on each backend and as an ensemble with `base`. Elements are scored by
-`feedback-prize`, with no calibration, as that is fitted to these very essays. Each gain is over `base` on the same
-backend, with a paired 95% interval.
+`feedback-prize`, with each model calibrated on these very essays, which flatters both. Each gain is over `base` on the
+same backend, with a paired 95% interval.
 """
 
 import sys
@@ -12,12 +12,12 @@ from dataclasses import replace
 
 import claimgraph
 from claimgraph import Graph
-from claimgraph.checkpoints.folders import find_checkpoint, read_config
+from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.inference.backends import open_backend
 from claimgraph.inference.parser import Parser
-from claimgraph.model_code.settings import ParserSettings
 from claimgraph.report.scores import difference, score_of
+from claimgraph.training.calibration import fit_calibration, with_calibration
 from claimgraph.training.distillation import ensemble
 
 
@@ -39,15 +39,21 @@ def compare_graphs(model: str, rows: list[dict]) -> None:
     print_row("both, onnx", score(ensemble(["base", model])(texts), rows, intervals=True, baseline=baselines["onnx"]))
 
 
-def uncalibrated_graphs(model: str, rows: list[dict]) -> list[Graph]:
-    folder = find_checkpoint(model)
-    backend = open_backend(folder, "onnx", None, None, None)
-    predict = replace(backend.predict, settings=ParserSettings.of(read_config(folder) | {"calibration": None}))
-    return Parser(backend._replace(predict=predict))([row["text"] for row in rows])
+def calibrated_graphs(model: str, rows: list[dict]) -> list[Graph]:
+    """The encoder's outputs are kept, so that it reads each essay once: 2 GB for a large encoder."""
+    backend, outputs = open_backend(find_checkpoint(model), "onnx", None, None, None), {}
+
+    def word_stage(**arrays):
+        if (key := tuple(array.tobytes() for array in arrays.values())) not in outputs:
+            outputs[key] = backend.predict.word_stage(**arrays)
+        return outputs[key]
+
+    remembering = backend._replace(predict=replace(backend.predict, word_stage=word_stage))
+    return Parser(with_calibration(remembering, fit_calibration(remembering, rows)))([row["text"] for row in rows])
 
 
 def compare_elements(model: str, rows: list[dict]) -> None:
-    baseline, graphs = (uncalibrated_graphs(name, rows) for name in ("base", model))
+    baseline, graphs = (calibrated_graphs(name, rows) for name in ("base", model))
     theirs = Scorer("feedback-prize")(baseline, rows, intervals=True)["element"]
     ours = Scorer("feedback-prize")(graphs, rows, intervals=True, baseline=baseline)["element"]
     gains = ours["versus_baseline"]
