@@ -40,15 +40,15 @@ def calibrate(checkpoint: Path, rows: Sequence[dict[str, Any]]) -> None:
         raise UsageError(
             f"{checkpoint} is a {config['model_type']}, which has no calibration. Give a claimgraph-parser."
         )
-    if not (fitted := fit_calibration(open_backend(checkpoint, "auto", None, None, None), rows)):
+    if not (fitted := _fit_calibration(open_backend(checkpoint, "auto", None, None, None), rows)):
         raise UsageError(
             f"the validation essays have no gold of a kind that {checkpoint} finds. Give a corpus that it learnt from."
         )
     write_json(checkpoint / "config.json", config | {"calibration": (config.get("calibration") or {}) | fitted})
 
 
-def fit_calibration(backend: Backend, rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    backend = with_calibration(backend, {"component": _UNCHANGED, "relation": _UNCHANGED})
+def _fit_calibration(backend: Backend, rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    backend = _with_calibration(backend, {"component": _UNCHANGED, "relation": _UNCHANGED})
     predict: Any = backend.predict
     fitted: dict[str, Any] = {}
     if with_graphs := [row for row in rows if row["components"]]:
@@ -61,7 +61,7 @@ def fit_calibration(backend: Backend, rows: Sequence[dict[str, Any]]) -> dict[st
     return fitted
 
 
-def with_calibration(backend: Backend, parts: dict[str, Any]) -> Backend:
+def _with_calibration(backend: Backend, parts: dict[str, Any]) -> Backend:
     """A copy in which these parts of the calibration replace the parser's own."""
     predict: Any = backend.predict
     settings = ParserSettings.of(vars(predict.settings) | {"calibration": (predict.settings.calibration or {}) | parts})
