@@ -17,7 +17,8 @@ from statistics import median
 from speed import WRITE_ESSAYS, measure
 
 import claimgraph
-from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS
+from claimgraph.model_code.elements import SCHOOL_ELEMENTS
+from claimgraph.model_code.scheme import ESSAY_SCHEME
 
 SCHEME = replace(ESSAY_SCHEME, element_types=SCHOOL_ELEMENTS)
 

@@ -19,8 +19,8 @@ import claimgraph
 from claimgraph import Graph
 from claimgraph.evaluate_metric.counts import RESAMPLES, interval, resampled
 from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.model_code.elements import COUNTERCLAIM, POSITION, REBUTTAL
 from claimgraph.model_code.processing_document import Document
-from claimgraph.model_code.scheme import COUNTERCLAIM, POSITION, REBUTTAL
 from claimgraph.report.facts import Passage, find_facts, is_unsure
 from claimgraph.report.scores import score_of
 

@@ -14,9 +14,10 @@ from claimgraph.evaluate_metric.checking import ScoringError, checked_graph
 from claimgraph.files import visible_files
 from claimgraph.formats.corpus_yaml import checked_roles
 from claimgraph.formats.records import renumbered
+from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.model_code.processing_document import Document
-from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS, Scheme, misplaced_elements
+from claimgraph.model_code.scheme import ESSAY_SCHEME, Scheme, misplaced_elements
 
 
 class Essay(NamedTuple):

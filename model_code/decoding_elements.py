@@ -1,12 +1,10 @@
-"""Turn the element head's scores into elements, and make the graph of the same essay agree with them.
+"""Turn the element head's scores into elements.
 
 Every stretch between two likely beginnings is a candidate for each type that its words may have. A logistic regression
 says how likely a rater would mark it, and the best candidates that do not overlap are kept.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +12,6 @@ import numpy as np
 from .decoding_scores import as_score, log_sigmoid
 from .graph import Element
 from .processing_document import Document
-from .processing_parser import IMPOSSIBLE
-from .processing_words import split_sentences
-from .scheme import CLAIM, CONCLUSION, COUNTERCLAIM, POSITION, REBUTTAL
 
 _LEAST_BEGINNING = -3  # a logit
 _MAX_PIECES = 12  # between likely beginnings, in one element
@@ -90,74 +85,3 @@ def choose(found: Candidates, probabilities: np.ndarray, thresholds: np.ndarray)
             words[:] = True
             kept.append(index)
     return sorted(kept, key=lambda index: found.starts[index])
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """Each Position holds a major claim, and every major claim lies in a Position or a Concluding Statement.
-
-    A component in a Counterclaim is against the writer. One in a Position, a Claim or a Rebuttal is on the writer's
-    side if the element is gold; a predicted one is too often wrong. `owners` is from `element_owners`.
-    """
-
-    document: Document
-    elements: Sequence[Element]
-    owners: np.ndarray
-
-    def with_thesis_spans(self, spans: Sequence[range]) -> list[range]:
-        """A Position that holds no span gets its longest sentence as one, in place of those that this overlaps."""
-        while empty := set(self._positions()) - set(map(self._owner, spans)):
-            theses = [self._longest_sentence(index) for index in empty]
-            taken = {word for thesis in theses for word in thesis}
-            spans = [*theses, *(span for span in spans if taken.isdisjoint(span))]
-        return sorted(spans, key=lambda span: span.start)
-
-    def type_scores(self, spans: Sequence[range], scores: np.ndarray, thesis: int) -> np.ndarray:
-        """`scores` [spans, types] with those ruled out that would contradict the elements on the thesis."""
-        owners, scores = np.array([self._owner(span) for span in spans]), scores.copy()
-        scores[[self._type(span) not in (POSITION, CONCLUSION) for span in spans], thesis] = IMPOSSIBLE
-        for index in self._positions():
-            if len(inside := np.flatnonzero(owners == index)):
-                scores[inside[scores[inside, thesis].argmax()], np.arange(scores.shape[1]) != thesis] = IMPOSSIBLE
-        return scores
-
-    def oppositions(self, spans: Sequence[range], heads: dict[int, int], guesses: Sequence[bool]) -> list[bool]:
-        """Whether each span of a forest opposes its head or, if it has none, the writer.
-
-        `guesses` is what the network says. It stands where the elements do not tell a span's side.
-        """
-        children = defaultdict(list)
-        for source, target in heads.items():
-            children[target].append(source)
-        opposes, is_gold = list(guesses), all(element.score is None for element in self.elements)
-        sides = {COUNTERCLAIM: True} | dict.fromkeys([POSITION, CLAIM, REBUTTAL] * is_gold, False)
-        waiting = [(index, False) for index in range(len(spans)) if index not in heads]
-        while waiting:
-            index, head_is_against = waiting.pop()
-            is_against = sides.get(self._type(spans[index]), head_is_against != guesses[index])
-            opposes[index] = is_against != head_is_against
-            waiting += [(child, is_against) for child in children[index]]
-        return opposes
-
-    def _positions(self) -> list[int]:
-        """The indices of the Positions that have a word of the body. A gold one may lie in the title."""
-        owners = np.unique(self.owners[self.document.body.start : self.document.body.stop]).tolist()
-        return [index for index in owners if index >= 0 and self.elements[index].type == POSITION]
-
-    def _owner(self, span: range) -> int:
-        """The element that holds more than half of the span's words, or -1."""
-        owners = self.owners[span.start : span.stop]
-        middle = owners[len(span) // 2]
-        return int(middle) if 2 * (owners == middle).sum() > len(span) else -1
-
-    def _type(self, span: range) -> str:
-        return self.elements[owner].type if (owner := self._owner(span)) >= 0 else ""
-
-    def _longest_sentence(self, index: int) -> range:
-        """An element's longest sentence, without its closing punctuation, which no component has."""
-        words, own = self.document.words, np.flatnonzero(self.owners == index).tolist()
-        parts = [range(max(p.start, own[0]), min(p.stop, own[-1] + 1)) for p in self.document.paragraphs]
-        longest = max((s for part in parts if part for s in split_sentences(words, part)), key=len)
-        while len(longest) > 1 and not words[longest[-1]].form[0].isalnum():
-            longest = longest[:-1]
-        return longest

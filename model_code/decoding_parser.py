@@ -7,16 +7,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from .decoding_elements import Agreement, find_elements
+from .account import Agreement, without_early_rebuttals
+from .decoding_elements import find_elements
 from .decoding_forest import ROOT, best_forest
 from .decoding_parts import joined, parts_of
 from .decoding_scores import Stage, as_score, calibrated, run_word_stage, span_probabilities
-from .graph import Component, Element, Graph, Relation
+from .elements import POSITION
+from .graph import Component, Element, Graph, Relation, with_targets
 from .processing_document import Document
-from .processing_parser import IMPOSSIBLE, element_inputs, element_owners, parser_passages, span_inputs
+from .processing_parser import IMPOSSIBLE, element_inputs, parser_passages, span_inputs
 from .processing_tagger import best_tags, tags_to_spans
 from .processing_windows import WindowEncoder
-from .scheme import POSITION, Scheme
+from .scheme import Scheme
 from .settings import ParserSettings
 
 # In a graph, a link is kept from this probability. F1 is highest at about half its own value, not at 0.5.
@@ -54,7 +56,8 @@ class ParserPredictor:
             return ()
         scores = self.element_stage(word_vectors=words["vectors"], **element_inputs(document))
         calibration = (self.settings.calibration or {}).get("elements", {})
-        return find_elements(document, scores, self.scheme.element_types, calibration)
+        elements = without_early_rebuttals(find_elements(document, scores, self.scheme.element_types, calibration))
+        return with_targets(elements, [document.words[paragraph.start].start for paragraph in document.paragraphs])
 
     def _parse(self, document: Document, words: _Arrays, given: Sequence[range] | None) -> Graph:
         elements = self.read_elements(document, words)
@@ -63,7 +66,7 @@ class ParserPredictor:
         can_agree = POSITION in {*self.scheme.element_types, *(element.type for element in elements)}
         agreement = None
         if can_agree and self._thesis is not None:
-            agreement = Agreement(document, elements, element_owners(document, elements))
+            agreement = Agreement(document, elements)
         if given is not None:
             return self._with_components(graph, document, given, words, agreement)
         spans = [span for span in _find_spans(document, words) if len(span) >= self.settings.min_component_words]
@@ -105,7 +108,7 @@ class ParserPredictor:
         labels = [scores["relations"][source, slot].argmax() for (source, _), slot in zip(links, slots, strict=True)]
         if agreement and self._has_two_sides:
             has_stance = [self.scheme.component_types[index] in self.scheme.stance_types for index in types]
-            guesses = [bool(stance and has) for stance, has in zip(stances, has_stance, strict=True)]
+            guesses = [bool(stance) if has else None for stance, has in zip(stances, has_stance, strict=True)]
             for (source, _), label in zip(links, labels, strict=True):
                 guesses[source] = bool(label)
             stances = [int(opposes) for opposes in agreement.oppositions(spans, dict(links), guesses)]

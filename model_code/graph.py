@@ -1,11 +1,23 @@
 """The argument graph and its JSON form."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, Literal
 
+from .elements import find_targets
+from .processing_layout import paragraph_starts
+
 SCHEMA_VERSION = 1
+YES, NO, UNSURE = "yes", "no", "unsure"
+# What a verdict can be about. With "no" for one of the first two, the graph is empty.
+QUESTIONS = ENGLISH, ARGUMENT, THESIS, COUNTER_ARGUMENT, ANSWER = (
+    "english",
+    "argument",
+    "thesis",
+    "counter_argument",
+    "answer",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +55,9 @@ class Relation:
 
 @dataclass(frozen=True, kw_only=True)
 class Element:
-    """A part of a school essay as teachers mark it, such as its Position. The fields are as for a `Component`.
+    """A part of a school essay as teachers mark it, such as its Position. Most fields are as for a `Component`.
+
+    `target` is the index, in the graph's `elements`, of the one that it backs or answers.
 
     >>> Element(type="Position", start=0, end=9, text="Ban cars.").type
     'Position'
@@ -54,6 +68,7 @@ class Element:
     end: int
     text: str
     score: float | None = None
+    target: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +89,8 @@ class Origin:
 class Graph:
     """A text with its components, in text order, and the relations between them.
 
-    `elements` are a second reading of the same text, in text order too. They are empty for a model that has none.
+    `elements` are the same argument at a coarser grain, in text order too. They are empty for a model that has none.
+    `verdicts` has "yes", "no" or "unsure" for each question that the model was fitted to answer, such as "thesis".
     `roles` says what the labels mean, where their names do not; `Roles` lists its keys.
     `meta` holds the cells that `--keep-column` chose from the essay's row. `origin` is filled in by the command line.
 
@@ -88,6 +104,7 @@ class Graph:
     components: tuple[Component, ...] = ()
     relations: tuple[Relation, ...] = ()
     elements: tuple[Element, ...] = ()
+    verdicts: Mapping[str, str] | None = field(default=None, hash=False)
     roles: Mapping[str, Any] | None = field(default=None, hash=False)
     meta: Mapping[str, Any] | None = field(default=None, hash=False)
     origin: Origin = field(default=Origin(), repr=False, compare=False)
@@ -107,6 +124,7 @@ class Graph:
             "components": [dict(vars(component)) for component in self.components],
             "relations": [dict(vars(relation)) for relation in self.relations],
             **({"elements": elements} if elements or self._sought_elements else {}),
+            **({"verdicts": dict(self.verdicts)} if self.verdicts else {}),
             **({"roles": dict(self.roles)} if self.roles else {}),
             **({"meta": dict(self.meta)} if self.meta else {}),
         }
@@ -149,16 +167,27 @@ class Graph:
             Relation(source=item["source"], target=item["target"], type=item["type"], score=item.get("score"))
             for item in data.get("relations", ())
         )
+        stored = data.get("elements") or ()
+        elements = tuple(Element(target=item.get("target"), **_span_fields(item, text)) for item in stored)
+        if elements and not any("target" in item for item in stored):
+            elements = with_targets(elements, paragraph_starts(text))
         return cls(
             id=data.get("id"),
             text=text,
             components=components,
             relations=relations,
-            elements=tuple(Element(**_span_fields(item, text)) for item in data.get("elements") or ()),
+            elements=elements,
+            verdicts={name: word for name, word in (data.get("verdicts") or {}).items() if word} or None,
             roles=data.get("roles") or None,
             meta=meta if isinstance(meta := data.get("meta"), Mapping) and meta else None,
             _sought_elements=data.get("elements") is not None,
         )
+
+
+def with_targets(elements: Sequence[Element], paragraphs: Sequence[int]) -> tuple[Element, ...]:
+    """The elements, each with the target that its place gives it. `paragraphs` has each one's first offset."""
+    targets = find_targets(elements, paragraphs)
+    return tuple(replace(element, target=target) for element, target in zip(elements, targets, strict=True))
 
 
 def _span_fields(item: Mapping[str, Any], text: str) -> dict[str, Any]:

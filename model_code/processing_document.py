@@ -47,6 +47,11 @@ class Document:
         return range(self.paragraphs[0].start, self.paragraphs[-1].stop) if self.paragraphs else range(0)
 
     @property
+    def prose(self) -> list[range]:
+        """The paragraphs in which an argument is sought."""
+        return list(self.paragraphs)
+
+    @property
     def title_text(self) -> str | None:
         return self.text[slice(*self.offsets(self.title))] if self.title else None
 
@@ -56,6 +61,11 @@ class Document:
     def offsets(self, span: range) -> tuple[int, int]:
         """The character offsets of a non-empty range of words."""
         return self.words[span[0]].start, self.words[span[-1]].end
+
+    def place(self, span: range) -> dict[str, Any]:
+        """The `start`, `end` and `text` of a component or an element with these words."""
+        start, end = self.offsets(span)
+        return {"start": start, "end": end, "text": self.text[start:end]}
 
     def touched(self, start: int, end: int) -> range:
         """The words that have a character between the two offsets."""

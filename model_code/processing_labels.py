@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .elements import CONCLUSION, POSITION
 from .graph import Graph
 from .processing_document import Document
 from .processing_edu_ap import APPEND, DEFAULT, Block, edu_classes
 from .processing_parser import element_owners
 from .processing_words import split_sentences
-from .scheme import CONCLUSION, POSITION, Roles, Scheme
+from .scheme import Roles, Scheme
 
 _USUAL_LENGTH = 45  # of an element, in words
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from .processing_words import Word, split_sentences
+from .processing_words import Word, split_sentences, split_words
 
 _LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _LINE_ENDINGS = {".", "!", "?", "…", ":", '"', "'", ")"}
@@ -58,6 +58,12 @@ def find_layout(text: str, words: Sequence[Word]) -> tuple[range, list[range], r
         words = words[: references.start]
         lines = _lines(text, words)
     return *_title_and_paragraphs(text, words, lines), references
+
+
+def paragraph_starts(text: str) -> list[int]:
+    """The offset at which each paragraph begins."""
+    words = split_words(text)
+    return [words[paragraph.start].start for paragraph in find_layout(text, words)[1]]
 
 
 def _title_and_paragraphs(text: str, words: Sequence[Word], lines: list[_Line]) -> tuple[range, list[range]]:

@@ -9,8 +9,6 @@ from typing import Any
 
 from .graph import Graph
 
-SCHOOL_ELEMENTS = ["Lead", "Position", "Claim", "Counterclaim", "Rebuttal", "Evidence", "Concluding Statement"]
-LEAD, POSITION, CLAIM, COUNTERCLAIM, REBUTTAL, EVIDENCE, CONCLUSION = SCHOOL_ELEMENTS
 # How a label is known to have a role, where none is declared.
 _TYPE_ROLES = {"thesis": "major.?claim|thesis|position", "claim": "claim", "premise": "premise"}
 _LINK_ROLES = {

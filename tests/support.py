@@ -132,7 +132,8 @@ def untrained(model_type, encoder, **settings):
 
 def school_parser(encoder):
     """An untrained parser with an element head, and its tokenizer."""
-    from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS
+    from claimgraph.model_code.elements import SCHOOL_ELEMENTS
+    from claimgraph.model_code.scheme import ESSAY_SCHEME
 
     scheme = vars(ESSAY_SCHEME) | {"element_types": SCHOOL_ELEMENTS}
     return untrained("claimgraph-parser", encoder, scheme=scheme, element_size=16)

@@ -12,8 +12,9 @@ from claimgraph.dataset_script.corpus import Archive, Corpus, Essay, folder_with
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inputs.table_files import delimited_table
 from claimgraph.inputs.tables import find_column
+from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.graph import Element, Graph
-from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS, Scheme
+from claimgraph.model_code.scheme import ESSAY_SCHEME, Scheme
 from claimgraph.text import decode, read_text
 
 HOMEPAGE = "https://www.kaggle.com/competitions/feedback-prize-2021/data"

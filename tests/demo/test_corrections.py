@@ -13,7 +13,8 @@ from claimgraph import ClaimgraphError, Graph
 from claimgraph.demo.batches import Batch, OpenBatches
 from claimgraph.demo.corrections import confirmed, corrected
 from claimgraph.demo.saved_corrections import SavedCorrections
-from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS
+from claimgraph.model_code.elements import SCHOOL_ELEMENTS
+from claimgraph.model_code.scheme import ESSAY_SCHEME
 from claimgraph.report.html import framed_report
 from claimgraph.report.marked_text import Label, labels
 from support import ESSAY_FILE, graph, school_essay

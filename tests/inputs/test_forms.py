@@ -18,9 +18,10 @@ from hypothesis import strategies as st
 import claimgraph
 from claimgraph.inputs.essays import SUFFIXES, read_essays
 from claimgraph.inputs.sources import ReadOptions, find_sources
+from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_words import split_words
-from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS
+from claimgraph.model_code.scheme import ESSAY_SCHEME
 from claimgraph.report.outputs import Output
 from support import ESSAY, graph, sample_graphs
 

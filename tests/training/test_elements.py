@@ -7,7 +7,7 @@ from safetensors.numpy import load_file, save_file
 
 import claimgraph
 from claimgraph.inference.backends import open_backend
-from claimgraph.model_code.scheme import SCHOOL_ELEMENTS
+from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.calibration import calibrate
 from claimgraph.training.data import as_examples

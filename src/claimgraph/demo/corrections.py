@@ -9,12 +9,12 @@ from typing import Any
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.records import renumbered
-from claimgraph.model_code.decoding_elements import Agreement
+from claimgraph.model_code.account import Agreement
+from claimgraph.model_code.elements import CLAIM, CONCLUSION, COUNTERCLAIM, POSITION
 from claimgraph.model_code.graph import Component, Element, Graph, Relation
 from claimgraph.model_code.processing_document import Document
-from claimgraph.model_code.processing_parser import element_owners
 from claimgraph.model_code.processing_tagger import without_title
-from claimgraph.model_code.scheme import CLAIM, CONCLUSION, COUNTERCLAIM, POSITION, Scheme
+from claimgraph.model_code.scheme import Scheme
 from claimgraph.report.facts import Passage, find_facts
 from claimgraph.report.marked_text import ELEMENTS, Label, labels
 
@@ -131,7 +131,7 @@ class _Editor:
 
         graph = _keeping(graph, list(filter(stays, graph.components)))
         theses = [self._words(component) for component in graph.components if component.type == self._thesis]
-        agreement = Agreement(self.document, graph.elements, element_owners(self.document, graph.elements))
+        agreement = Agreement(self.document, graph.elements)
         for words in agreement.with_thesis_spans(theses):
             if words not in theses:
                 graph = self._with_component(graph, words, Label(str(self._thesis), None))

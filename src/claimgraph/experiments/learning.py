@@ -14,7 +14,8 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.files import text_digest, write_json
 from claimgraph.inference.parser import load
-from claimgraph.model_code.scheme import POSITION, Scheme
+from claimgraph.model_code.elements import POSITION
+from claimgraph.model_code.scheme import Scheme
 from claimgraph.report.scores import percent
 from claimgraph.training.recipe import make_recipe
 from claimgraph.training.run import train

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.graph import Component, Graph, Relation
-from claimgraph.model_code.scheme import ESSAY_SCHEME, SCHOOL_ELEMENTS, Roles
+from claimgraph.model_code.scheme import ESSAY_SCHEME, Roles
 
 _ESSAY_COMPONENTS = [
     (kind, stance)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
 
+from claimgraph.model_code.elements import COUNTERCLAIM, POSITION, REBUTTAL, SCHOOL_ELEMENTS
 from claimgraph.model_code.graph import Component, Element, Graph, Relation
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_layout import is_label
-from claimgraph.model_code.scheme import COUNTERCLAIM, POSITION, REBUTTAL, SCHOOL_ELEMENTS, Roles
+from claimgraph.model_code.scheme import Roles
 
 # Below this, a calibrated score says that a statement or a link is more likely wrong than right.
 UNSURE_BELOW = 0.5

@@ -18,9 +18,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from claimgraph.inputs.essays import is_plainly_not_english
+from claimgraph.model_code.elements import POSITION
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
-from claimgraph.model_code.scheme import POSITION, Scheme
+from claimgraph.model_code.scheme import Scheme
 from claimgraph.report.argument_map import argument_map
 from claimgraph.report.facts import find_facts, is_unsure
 from claimgraph.report.marked_text import (
