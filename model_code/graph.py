@@ -77,12 +77,14 @@ class Origin:
 
     `file` is its path inside the folder or zip, and `columns` are the other cells of its row: the roster.
     `problem` says why there is no result. Then the essay is blank, or was not read and has an empty graph.
+    `student` is whose it is, where only the rest of the batch or a platform's receipt tells.
     """
 
     file: str | None = None
     columns: Mapping[str, Any] = field(default_factory=dict, hash=False)
     problem: str | None = None
     state: Literal["read", "skipped", "failed"] = "read"  # only a failure makes a command exit with 1
+    student: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +93,7 @@ class Graph:
 
     `elements` are the same argument at a coarser grain, in text order too. They are empty for a model that has none.
     `verdicts` has "yes", "no" or "unsure" for each question that the model was fitted to answer, such as "thesis".
+    `corrected` says that a person changed or approved it.
     `roles` says what the labels mean, where their names do not; `Roles` lists its keys.
     `meta` holds the cells that `--keep-column` chose from the essay's row. `origin` is filled in by the command line.
 
@@ -105,6 +108,7 @@ class Graph:
     relations: tuple[Relation, ...] = ()
     elements: tuple[Element, ...] = ()
     verdicts: Mapping[str, str] | None = field(default=None, hash=False)
+    corrected: bool = False
     roles: Mapping[str, Any] | None = field(default=None, hash=False)
     meta: Mapping[str, Any] | None = field(default=None, hash=False)
     origin: Origin = field(default=Origin(), repr=False, compare=False)
@@ -125,6 +129,7 @@ class Graph:
             "relations": [dict(vars(relation)) for relation in self.relations],
             **({"elements": elements} if elements or self._sought_elements else {}),
             **({"verdicts": dict(self.verdicts)} if self.verdicts else {}),
+            **({"corrected": True} if self.corrected else {}),
             **({"roles": dict(self.roles)} if self.roles else {}),
             **({"meta": dict(self.meta)} if self.meta else {}),
         }
@@ -178,6 +183,7 @@ class Graph:
             relations=relations,
             elements=elements,
             verdicts={name: word for name, word in (data.get("verdicts") or {}).items() if word} or None,
+            corrected=data.get("corrected") is True,
             roles=data.get("roles") or None,
             meta=meta if isinstance(meta := data.get("meta"), Mapping) and meta else None,
             _sought_elements=data.get("elements") is not None,

@@ -3,7 +3,7 @@
 import logging
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from textwrap import shorten
@@ -11,7 +11,8 @@ from typing import Any
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.evaluate_metric.checking import ScoringError, checked_graph
-from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.elements import SCHOOL_ELEMENTS, TARGET_TYPES
+from claimgraph.model_code.graph import NO, UNSURE, YES, Element, Graph
 from claimgraph.model_code.processing_words import TERMINAL_CODE
 
 Item = Mapping[str, Any]
@@ -55,9 +56,43 @@ def as_graph(record: Item, name: str) -> Graph:
         logger.warning(f"{name}: {lost} relations join no two components, and were left out.")
     graph = in_text_order(checked["id"], text, placed.values(), linked).to_dict()
     if checked["elements"] is not None:
+        elements = [item | {"index": index} for index, item in enumerate(elements)]
         elements = sorted(_placed(elements, "element", text, name), key=lambda item: item["start"])
         graph["elements"] = [item | {"text": None} for item in elements]
-    return Graph.from_dict(graph | {"roles": record.get("roles"), "meta": record.get("meta")})
+    _check_verdicts(record.get("verdicts"), name)
+    result = Graph.from_dict(graph | {key: record.get(key) for key in ("verdicts", "corrected", "roles", "meta")})
+    order = [item["index"] for item in elements]
+    return replace(result, elements=_with_stored_targets(result.elements, record.get("elements") or [], order, name))
+
+
+def _check_verdicts(verdicts: object, name: str) -> None:
+    words = verdicts.values() if isinstance(verdicts, Mapping) else [] if verdicts is None else [False]
+    if any(word not in (YES, NO, UNSURE, None) for word in words):
+        raise ClaimgraphError(f'{name} has the verdicts {verdicts!r}. Give each question "yes", "no" or "unsure".')
+
+
+def _with_stored_targets(
+    elements: Sequence[Element], stored: Sequence[Item], order: Sequence[int], name: str
+) -> tuple[Element, ...]:
+    """`order` has each element's index among the `stored` ones. With no stored target, it keeps that of its place."""
+    for index, item in enumerate(stored):
+        if (target := item.get("target")) is None:
+            continue
+        if type(target) is not int or target == index or not 0 <= target < len(stored):
+            raise ClaimgraphError(
+                f"{name}: element {index} has the target {target!r}. Give another element's index, from 0, or null."
+            )
+        own, other = item["type"], stored[target]["type"]
+        if {own, other} <= set(SCHOOL_ELEMENTS) and other not in (allowed := TARGET_TYPES.get(own, ())):
+            raise ClaimgraphError(
+                f"{name}: element {index}, of type {own}, has one of type {other} as its target. "
+                f"Give it {' or '.join([*allowed, 'null'])}."
+            )
+    moved: dict[int | None, int | None] = {None: None, **{old: new for new, old in enumerate(order)}}
+    return tuple(
+        replace(element, target=moved.get(stored[old].get("target", -1), element.target))
+        for element, old in zip(elements, order, strict=True)
+    )
 
 
 def _placed(items: list[dict[str, Any]], kind: str, text: str, name: str) -> list[dict[str, Any]]:

@@ -54,8 +54,8 @@ def table_essays(table: Table, options: ReadOptions, name: str, stem: str) -> It
             prompt = _plain_text(_label(cells.get(prompts)), place) if prompts else None
         except ClaimgraphError as error:
             essay = Essay.unread(identifier, error)
-        columns = {column: _value(cells.get(column)) for column in kept} or _roster(cells, table.columns, texts)
-        meta = {column: for_json(value) for column, value in columns.items()} if kept else None
+        columns = _roster(cells, table.columns, texts) | {column: _value(cells.get(column)) for column in kept}
+        meta = {column: for_json(columns[column]) for column in kept} or None
         yield replace(essay, origin=replace(essay.origin, columns=columns), prompt=prompt or None, meta=meta)
 
 

@@ -20,8 +20,9 @@ def summary_row(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
 
 
 def roster(graph: Graph) -> Mapping[str, Any]:
-    """The other cells of the essay's row, by column. A stored graph has only those that were kept in `meta`."""
-    return graph.origin.columns or graph.meta or {}
+    """The other cells of the essay's row, by column, or only those that were kept in `meta`."""
+    cells = graph.origin.columns
+    return {column: cells.get(column, kept) for column, kept in graph.meta.items()} if graph.meta else cells
 
 
 @contextmanager
