@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import product
 from typing import NamedTuple
+
+import networkx
 
 from .annotation import Span
 
@@ -30,15 +33,12 @@ def count_items(predicted: Sequence[Item], gold: Sequence[Item], alpha: Fraction
     for label in sorted({item.label for item in [*predicted, *gold]}):
         ours = [item.spans for item in predicted if item.label == label]
         theirs = [item.spans for item in gold if item.label == label]
-        partners = [
-            [
-                index
-                for index, other in enumerate(theirs)
-                if all(spans_match(a, b, alpha) for a, b in zip(spans, other, strict=True))
-            ]
-            for spans in ours
-        ]
-        tp = _largest_matching(partners)
+        pairs = networkx.from_edgelist(
+            (i, len(ours) + j)
+            for (i, own), (j, other) in product(enumerate(ours), enumerate(theirs))
+            if all(spans_match(a, b, alpha) for a, b in zip(own, other, strict=True))
+        )
+        tp = len(networkx.bipartite.maximum_matching(pairs, [node for node in pairs if node < len(ours)])) // 2
         counts[label] = (tp, len(ours) - tp, len(theirs) - tp)
     return counts
 
@@ -79,18 +79,3 @@ def count_labels(predicted: Iterable[str], gold: Iterable[str]) -> ClassCounts:
             if ours and ours != theirs:
                 fp[ours] += 1
     return {label: (tp[label], fp[label], fn[label]) for label in sorted({*tp, *fp, *fn})}
-
-
-def _largest_matching(partners: list[list[int]]) -> int:
-    owner: dict[int, int] = {}
-
-    def assign(item: int, tried: set[int]) -> bool:
-        for partner in partners[item]:
-            if partner not in tried:
-                tried.add(partner)
-                if partner not in owner or assign(owner[partner], tried):
-                    owner[partner] = item
-                    return True
-        return False
-
-    return sum(assign(item, set()) for item in range(len(partners)))
