@@ -107,8 +107,8 @@ def hub(monkeypatch):
 
     assert _HUB.url == constants.ENDPOINT
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setattr("claimgraph.hub.pushing.RETRY_SECONDS", (0, 0))
-    monkeypatch.setattr("claimgraph.hub.pushing.RATE_LIMIT_SECONDS", 0)
+    monkeypatch.setattr("claimgraph.hub.repository.RETRY_SECONDS", 0)
+    monkeypatch.setattr("claimgraph.hub.repository.RATE_LIMIT_SECONDS", 0)
     monkeypatch.setenv("HF_HUB_OFFLINE", "0")
     monkeypatch.setenv("HF_TOKEN", TOKEN)
     _HUB.reset()

@@ -17,7 +17,7 @@ _EXTRAS = {
 # What the install for parsing alone leaves out.
 _FULL_INSTALL = {
     *("accelerate", "datasets", "evaluate", "onnxscript", "pandas", "peft"),
-    *("pyarrow", "pydantic", "requests", "torch", "transformers"),
+    *("pyarrow", "pydantic", "requests", "tenacity", "torch", "transformers"),
 }
 T = TypeVar("T")
 logger = logging.getLogger(__name__)

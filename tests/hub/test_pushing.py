@@ -147,8 +147,8 @@ def test_a_rate_limit_is_waited_out_for_the_time_that_the_hub_gives(
     model, hub, cli, monkeypatch, headers, waits, message
 ):
     slept = []
-    monkeypatch.setattr("claimgraph.hub.pushing.RATE_LIMIT_SECONDS", 300)
-    monkeypatch.setattr("claimgraph.hub.pushing.time", SimpleNamespace(sleep=slept.append))
+    monkeypatch.setattr("claimgraph.hub.repository.RATE_LIMIT_SECONDS", 300)
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=slept.append))
     hub.faults, hub.error_headers = {"commit": [429]}, headers
     result = cli("push", model, "lab/parser")
     assert (slept, result.code) == (waits, 0 if waits else 1) and message in result.err

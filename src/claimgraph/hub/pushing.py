@@ -1,17 +1,9 @@
-"""Publish a folder on the Hub: which of its files go, and the upload, whose failures the user can mend."""
+"""Publish a folder on the Hub: what it is, and which of its files go."""
 
-import json
 import logging
-import re
-import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
-from huggingface_hub import CardData, CommitOperationAdd, HfApi, get_token
-from huggingface_hub.errors import HFValidationError, OfflineModeIsEnabled
-from huggingface_hub.utils import parse_ratelimit_headers, validate_repo_id
+from huggingface_hub import CardData
 from safetensors import SafetensorError, safe_open
 from transformers.dynamic_module_utils import get_relative_import_files
 
@@ -20,6 +12,7 @@ from claimgraph.errors import ClaimgraphError, UsageError, reading
 from claimgraph.files import visible_files
 from claimgraph.formats.corpus_yaml import ABOUT_FILE
 from claimgraph.hub.cards import CARD, LICENSE, card_of, card_text, model_card_files, read_card, render, with_source
+from claimgraph.hub.repository import Contents, Repository
 from claimgraph.text import read_text
 
 DATASET_FORMAT_VERSION = 1
@@ -27,27 +20,8 @@ _METRIC_SCRIPT = "evaluate_metric.py"
 # Named one by one, since a run's folder also gathers pickles, and predictions that quote the corpus.
 _MODEL_EXTRAS = [CARD, "results.json", "LICENSE*"]
 _PICKLES = {".bin", ".ckpt", ".joblib", ".pickle", ".pkl", ".pt", ".pth", ".pyc"}
-T = TypeVar("T")
-# The client retries a file's transfer, but neither the commit nor the creation of a repository.
-RETRY_SECONDS: tuple[float, ...] = (2, 10)
-RATE_LIMIT_SECONDS = 300  # the Hub's window, and so the longest that a 429 can need
-_LOG_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write there"
-_PAY = "That needs a paid plan, as every Gradio Space does. Your folder is unchanged, to push again or to use here"
 _NAMES_SHOWN = 8
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Contents:
-    """What to upload to a model, dataset or space repository, by path in it.
-
-    `files` go as they are. `generate` takes the repository's full id, and gives the text of the files that name it.
-    """
-
-    kind: str
-    files: dict[str, Path]
-    generate: Callable[[str], dict[str, str]] = lambda repo_id: {}
-    sdk: str | None = None
 
 
 def contents_of(folder: Path, repo_id: str, private: bool) -> Contents:
@@ -165,88 +139,3 @@ def push(folder: Path, repo_id: str, *, private: bool = False) -> str:
         logger.info(f"Not part of the {contents.kind}, and so not pushed: {', '.join(names[:_NAMES_SHOWN])}{more}.")
     repository.upload(contents, "Upload with claimgraph")
     return repository.url
-
-
-class Repository:
-    """A Hub repository, created if it does not exist. `kind` is model, dataset or space, and `sdk` runs a Space."""
-
-    def __init__(self, repo_id: str, kind: str, *, private: bool = False, sdk: str | None = None) -> None:
-        try:
-            validate_repo_id(repo_id)
-        except HFValidationError:
-            raise UsageError(
-                f"{repo_id!r} is no Hub id. Give OWNER/NAME, with only letters, digits and single -, _ or . in each."
-            ) from None
-        self.id, self._kind, self._api = repo_id, kind, HfApi(token=True)
-        if not (token := get_token()):
-            raise ClaimgraphError(f"a push to {repo_id} needs a Hub token, and there is none. {_LOG_IN}.")
-        if not re.fullmatch(r"[!-~]+", token):  # the HTTP library would refuse the header, and quote it
-            raise ClaimgraphError(f"the token for the push to {repo_id} holds a stray character. {_LOG_IN}.")
-        url = self._request(
-            lambda: self._api.create_repo(
-                repo_id, repo_type=kind, private=private or None, space_sdk=sdk, exist_ok=True
-            )
-        )
-        self.id, self.url = url.repo_id, str(url)
-        # The Hub ignores `private` for a repository that exists.
-        if private and not self._request(lambda: self._api.repo_info(self.id, repo_type=kind)).private:
-            raise ClaimgraphError(
-                f"{self.id} already exists and is public, so nothing was pushed. "
-                "Make it private in its settings, or choose another name."
-            )
-
-    def upload(self, contents: Contents, message: str) -> None:
-        """Make one commit, so that all the files arrive or none. The repository's other files stay."""
-        generated = {name: text.encode() for name, text in contents.generate(self.id).items()}
-        files: dict[str, Path | bytes] = {**contents.files, **generated}
-
-        def send() -> None:
-            additions = [CommitOperationAdd(name, content) for name, content in files.items()]
-            self._api.create_commit(self.id, additions, commit_message=message, repo_type=self._kind)
-
-        self._request(send)
-
-    def _request(self, call: Callable[[], T]) -> T:
-        waits = list(RETRY_SECONDS)
-        while True:
-            try:
-                return call()
-            except Exception as error:  # the client raises its HTTP library's errors too
-                cause, remedy, may_pass = _diagnosis(_origin(error))
-                response = getattr(_origin(error), "response", None)
-            if response is not None and response.status_code == 429:
-                wait = _seconds_to_reset(response.headers)
-                waits, remedy = [wait for _ in waits if wait <= RATE_LIMIT_SECONDS], f"Try again in {wait} s"
-            if not (may_pass and waits):
-                raise ClaimgraphError(f"the push to {self.id} failed: {cause}. {remedy}.")
-            logger.warning(f"The push to {self.id} failed: {cause}. Trying again in {waits[0]:g} s.")
-            time.sleep(waits.pop(0))
-
-
-def _origin(error: BaseException) -> BaseException:
-    """The client wraps the error of a file's transfer."""
-    return _origin(error.__cause__) if isinstance(error, RuntimeError) and error.__cause__ else error
-
-
-def _seconds_to_reset(headers: Mapping[str, str]) -> int:
-    if limit := parse_ratelimit_headers(headers):
-        return limit.reset_in_seconds
-    return int(headers["retry-after"]) if headers.get("retry-after", "").isdecimal() else RATE_LIMIT_SECONDS
-
-
-def _diagnosis(error: BaseException) -> tuple[str, str, bool]:
-    """The cause, the remedy, and whether waiting may help."""
-    detail = getattr(error, "server_message", None) or str(error) or type(error).__name__
-    detail = " ".join(detail.replace(get_token() or "***", "***").split()).rstrip(".")  # a proxy may echo the token
-    if status := getattr(getattr(error, "response", None), "status_code", None):
-        cause = f"the Hub answered {status} ({detail})"
-        if status == 402:
-            return cause, _PAY, False
-        if status == 429 or status >= 500:
-            return cause, "Try again later", True
-        return cause, _LOG_IN if status in (401, 403, 404) else "Mend that, and push again", False
-    if isinstance(error, OfflineModeIsEnabled):
-        return "offline mode is on", "Unset HF_HUB_OFFLINE", False
-    if isinstance(error, OSError | ValueError) and not isinstance(error, ConnectionError | json.JSONDecodeError):
-        return detail, "Mend that, and push again", False
-    return f"the Hub gave no usable answer ({detail})", "Check the network and HF_ENDPOINT, and try again", True

@@ -13,7 +13,8 @@ from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import write_text
 from claimgraph.hub.cards import Training, model_card, model_card_files
-from claimgraph.hub.pushing import Repository, model_contents
+from claimgraph.hub.pushing import model_contents
+from claimgraph.hub.repository import Repository
 from claimgraph.training.data import Rows, TrainingData, training_data, training_examples
 from claimgraph.training.processes import from_main
 from claimgraph.training.recipe import Recipe
