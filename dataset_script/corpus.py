@@ -15,7 +15,7 @@ from claimgraph.files import visible_files
 from claimgraph.formats.corpus_yaml import checked_roles
 from claimgraph.formats.records import renumbered
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
-from claimgraph.model_code.graph import Component, Graph
+from claimgraph.model_code.graph import Component, Element, Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import ESSAY_SCHEME, Scheme, misplaced_elements
 
@@ -110,6 +110,7 @@ def document_row(essay: Essay) -> dict[str, Any]:
         "title": document.title_text,
         "prompt": essay.prompt,
         "paragraphs": document.paragraph_offsets(),
+        "length": len(document.words),
         "components": [_without_score(component) for component in graph.components],
         "relations": [_without_score(relation) for relation in graph.relations],
         **({"elements": [_without_score(element) for element in graph.elements]} if graph.elements else {}),
@@ -117,7 +118,9 @@ def document_row(essay: Essay) -> dict[str, Any]:
 
 
 def _without_score(item: Any) -> dict[str, Any]:
-    return {name: value for name, value in vars(item).items() if name != "score"}
+    """An element's target goes too: it follows from its place."""
+    left_out = ("score", "target") if isinstance(item, Element) else ("score",)
+    return {name: value for name, value in vars(item).items() if name not in left_out}
 
 
 def infer_scheme(graphs: Sequence[Graph]) -> Scheme:

@@ -68,10 +68,14 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
             rows = map(document_row, splits.get("train", []))
             added = add_shuffled(rows, self.config.shuffling_percent, mode=self.config.shuffling, seed=self.config.seed)
             splits["train"] = [Essay(Graph.from_dict(row), row["prompt"]) for row in added]
-        return [datasets.SplitGenerator(name, {"essays": tuple(essays)}) for name, essays in splits.items() if essays]
+        return [
+            datasets.SplitGenerator(split, {"essays": tuple(essays), "split": split})
+            for split, essays in splits.items()
+            if essays
+        ]
 
-    def _generate_examples(self, essays: tuple[Essay, ...]) -> Iterator[tuple[int, dict[str, Any]]]:
-        yield from enumerate(self._view().rows(essays))
+    def _generate_examples(self, essays: tuple[Essay, ...], split: str) -> Iterator[tuple[int, dict[str, Any]]]:
+        yield from enumerate(self._view().rows(essays, f"the {split} split of {self._corpus.name}"))
 
     def _view(self) -> Any:
         return make_view(self.scheme, self.config)
@@ -87,19 +91,23 @@ def load_corpus(
     corpus: str | os.PathLike = "aaec",
     view: str = "document",
     *,
+    split: str | list[str] | None = None,
     data_dir: str | os.PathLike | None = None,
     **options: Any,
-) -> DatasetDict:
+) -> Any:
     """Load a corpus by name, path or Hub id, as a `DatasetDict` in one of its views: document, bio or edu.
 
+    `split` is as for `load_dataset`, such as `test` or `train[:10]`, and gives one `Dataset`.
     `data_dir` defaults to CLAIMGRAPH_DATA; with neither, a named corpus is downloaded. The `bio` view takes the
     options `labels` (3 or 7) and `level` (sentence, paragraph or essay). The `edu` view takes a
     `segmenter`: a checkpoint, a function from a text to the offsets where its EDUs begin, or those offsets by essay
     id. With `shuffling` (closed or open), `shuffling_percent` and `seed`, any view adds shuffled copies to its
-    training split. Raises ClaimgraphError for an unknown corpus, view or option, or for files that cannot be read.
+    training split. Raises ClaimgraphError for an unknown corpus, view, split or option, or for unreadable files.
 
     >>> claimgraph.load_corpus("examples/essays").num_rows
     {'train': 18, 'validation': 6}
+    >>> len(claimgraph.load_corpus("examples/essays", split="train[:4]"))
+    4
     """
     if view not in VIEWS:
         raise UsageError(f"there is no view {view!r}. Choose one of: {', '.join(VIEWS)}.")
@@ -112,12 +120,18 @@ def load_corpus(
         if isinstance(error.__cause__, ClaimgraphError):
             raise error.__cause__ from None
         raise
-    return builder.as_dataset()
+    try:
+        return builder.as_dataset(split)
+    except ValueError as error:
+        if split is None:
+            raise
+        splits = ", ".join(builder.info.splits)
+        raise UsageError(f"the corpus {corpus} has no split {split!r}. Its splits are: {splits}.") from error
 
 
 def load_split(corpus: str, split: str, data_dir: str | os.PathLike | None) -> list[dict[str, Any]]:
     """The `document` rows of one split."""
-    return rows_of(load_corpus(corpus, data_dir=data_dir), split, corpus)
+    return load_corpus(corpus, split=split, data_dir=data_dir).to_list()
 
 
 def rows_of(splits: DatasetDict, split: str, corpus: str) -> list[dict[str, Any]]:

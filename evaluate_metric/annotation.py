@@ -52,6 +52,7 @@ class Annotation:
     unplaced_quotes: int
     sides: dict[str, str]  # "support" or "attack", for the labels that the graph's roles declare
     misquoted: int  # components whose text is not what stands at their offsets
+    widened: int  # components that begin or end inside a word
 
     def paragraph_of(self, unit: Unit) -> int:
         return bisect_right(self.breaks, unit.span.start)
@@ -142,10 +143,13 @@ def _annotation(graph: GraphDict, words: list[tuple[int, int]], breaks: list[int
     ruler = _Ruler(graph["text"])
     quotes = {item["id"]: item["text"] for item in graph["components"] if "start" not in item}
     places = dict(zip(quotes, place_quotes(list(quotes.values()), graph["text"]), strict=True)) if quotes else {}
-    units = {}
+    units, widened = {}, 0
     for item in graph["components"]:
         place = places[item["id"]] if item["id"] in places else (item["start"], item["end"])
         span = _touched(words, *ruler(*place)) if place else NOWHERE
+        if place and span != NOWHERE:
+            start, end = ruler(*place)
+            widened += words[span.start][0] < start or words[span.stop - 1][1] > end
         units[item["id"]] = Unit(span, item["type"], item["stance"] or "")
     return Annotation(
         units=sorted(units.values()),
@@ -158,6 +162,7 @@ def _annotation(graph: GraphDict, words: list[tuple[int, int]], breaks: list[int
         quotes=len(places),
         unplaced_quotes=sum(place is None for place in places.values()),
         sides={label: side for role, side in _SIDES.items() for label in graph["roles"].get(role) or ()},
+        widened=widened,
         misquoted=sum(
             item["text"].split() != graph["text"][item["start"] : item["end"]].split()
             for item in graph["components"]

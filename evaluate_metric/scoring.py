@@ -1,6 +1,6 @@
 """Score predicted graphs against gold ones."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -23,7 +23,7 @@ from .counts import (
 )
 from .matching import count_by_halves, count_items, count_labels, with_partners
 from .protocols import get_protocol, protocol_for, unknown_labels
-from .views import as_graph, with_names
+from .views import as_graph, default_tags, with_names
 
 LEVELS = ("essay", "paragraph")
 _FLAT = ("precision", "recall", "f1", "macro_f1")
@@ -60,7 +60,8 @@ class Scorer:
         """
         if flat and (intervals or baseline is not None):
             raise ScoringError("flat scores have no intervals and no paired test. Ask for those without flat")
-        references = _checked_gold(references)
+        predictions = with_names(predictions)
+        references = _checked_gold(references, predictions)
         suited = protocol_for(references)
         scorer = replace(self, protocol=suited) if self.protocol == "auto" else self
         scores = scorer._scores(predictions, references, suited, intervals, baseline)
@@ -69,7 +70,7 @@ class Scorer:
         return scores
 
     def _scores(
-        self, predictions: Iterable[Any], references: list[Any], suited: str, intervals: bool, baseline: Any
+        self, predictions: list[Any], references: list[Any], suited: str, intervals: bool, baseline: Any
     ) -> dict[str, Any]:
         pairs = self._pairs(predictions, references)
         tallies = [self._tally(*pair) for pair in pairs]
@@ -80,11 +81,13 @@ class Scorer:
             scores["quotes"] = {"total": quotes, "unplaced": sum(ours.unplaced_quotes for ours, _ in pairs)}
         if misquoted := sum(side.misquoted for pair in pairs for side in pair):
             scores["misquoted_components"] = misquoted
+        if not get_protocol(self.protocol).elements and (widened := _widened([gold for _, gold in pairs])):
+            scores["widened_components"] = widened
         if unknown := unknown_labels(pairs):
             scores["unknown_labels"] = unknown
         if baseline is not None:
             try:
-                others = [self._tally(*pair) for pair in self._pairs(baseline, references)]
+                others = [self._tally(*pair) for pair in self._pairs(with_names(baseline), references)]
             except ScoringError as error:
                 raise ScoringError(f"in the baseline, {error}") from None
             for measure in tallies[0]:
@@ -98,7 +101,8 @@ class Scorer:
 
     def tallies(self, predictions: Iterable[Any], references: Iterable[Any]) -> list[Tally]:
         """The counts of each document. They hold no text, and any score can be had from them."""
-        return [self._tally(*pair) for pair in self._pairs(predictions, _checked_gold(references))]
+        predictions = with_names(predictions)
+        return [self._tally(*pair) for pair in self._pairs(predictions, _checked_gold(references, predictions))]
 
     def summarise(self, tallies: Sequence[Tally], *, intervals: bool = False) -> dict[str, Any]:
         scores: dict[str, Any] = {"protocol": self.protocol, "level": self.level, "documents": len(tallies)}
@@ -116,17 +120,18 @@ class Scorer:
         """The two levels by their suffix. They are fractions, since in floating point 0.57 * 100 is below 57."""
         return {f"_{100 * alpha:g}": Fraction(alpha).limit_denominator(10**6) for alpha in (1, self.alpha)}
 
-    def _pairs(self, predictions: Iterable[Any], references: list[Any]) -> list[tuple[Annotation, Annotation]]:
-        predictions = list(with_names(predictions))
+    def _pairs(self, predictions: list[Any], references: list[Any]) -> list[tuple[Annotation, Annotation]]:
         if not references or len(predictions) != len(references):
             raise ScoringError(
                 f"there are {len(predictions)} predicted and {len(references)} gold documents. "
                 "Give one prediction for each gold document, and at least one"
             )
-        pairs = []
+        pairs, tags = [], default_tags(predictions)
         for number, (predicted, gold) in enumerate(zip(predictions, references, strict=True), 1):
             try:
-                pairs.append(self._pair(as_graph(predicted, gold), gold))
+                # Beside a graph, nothing says what the numbers of a bare list stand for.
+                own_tags = tags if isinstance(predicted, Mapping) else None
+                pairs.append(self._pair(as_graph(predicted, gold, own_tags), gold))
             except ScoringError as error:
                 raise ScoringError(f"document {gold['id'] or number}: {error}") from None
         return pairs
@@ -168,14 +173,26 @@ class Scorer:
         return tally
 
 
-def _checked_gold(references: Iterable[Any]) -> list[dict[str, Any]]:
-    checked = []
-    for number, gold in enumerate(with_names(references), 1):
+def _checked_gold(references: Iterable[Any], predictions: list[Any]) -> list[dict[str, Any]]:
+    references = with_names(references)
+    checked, tags = [], default_tags([*references, *predictions])
+    for number, gold in enumerate(references, 1):
         try:
-            checked.append(as_graph(gold))
+            checked.append(as_graph(gold, tags=tags))
         except ScoringError as error:
             raise ScoringError(f"gold document {number}: {error}") from None
     return checked
+
+
+def _widened(gold: list[Annotation]) -> int:
+    """How many gold spans begin or end inside a word. A large share is refused, as any guess nearby would match."""
+    widened, total = sum(side.widened for side in gold), sum(len(side.units) for side in gold)
+    if widened > max(2, 0.2 * total):
+        raise ScoringError(
+            f"{widened} of {total} gold components begin or end inside a word, and spans are matched by whole words. "
+            'Put spaces between the words, or give the gold its "tokens"'
+        )
+    return widened
 
 
 def _measure_scores(counts: np.ndarray, classes: list[str], *, with_accuracy: bool, intervals: bool) -> dict[str, Any]:

@@ -8,42 +8,48 @@ from typing import Any
 from .annotation import WORD
 from .checking import ScoringError, checked_graph
 
-Names = Mapping[str, Sequence[str]]  # what a row's numbers stand for
 _TYPES = ("MajorClaim", "Claim", "Premise")
+# The columns in which a row names its label numbers, and what stands in for them in a row that has none.
 _ESSAY_NAMES = {
-    "ner_tags": ["O", *(f"{position}-{name}" for name in _TYPES for position in "BI")],
-    "class": ["NA", *_TYPES],
-    "label": ["Append", "Def", "For", "Agn", "Sup", "Att"],
+    "tag_names": ["O", *(f"{position}-{name}" for name in _TYPES for position in "BI")],
+    "class_names": ["NA", *_TYPES],
+    "edge_names": ["Append", "Def", "For", "Agn", "Sup", "Att"],
 }
+_UNTYPED_TAGS = ["O", "B-Argument", "I-Argument"]
 _FULL_NAMES = {"Agn": "Against", "Sup": "supports", "Att": "attacks"}
 _TAG = re.compile(r"O|(?P<position>[BIESLU])(?:-(?P<type>.+))?", re.DOTALL)
 
 
-def with_names(rows: Iterable[Any]) -> Iterable[Any]:
-    """The rows of a `Dataset` with the names that its features give their labels; anything else as it is."""
-    features, names = getattr(rows, "features", None) or {}, {}
-    for column, key in [("ner_tags", None), ("edus", "class"), ("edges", "label")]:
-        if feature := features.get(column):
-            inner: Any = feature[0] if isinstance(feature, list) else getattr(feature, "feature", None)
-            if found := getattr(inner[key] if key else inner, "names", None):
-                names[key or column] = found
-    return [named(row, names) for row in rows] if names else rows
+def with_names(items: Iterable[Any]) -> list[Any]:
+    """The items as a list. Those of a `Dataset`, or of its column of tags, take the names that its features give."""
+    features = getattr(items, "features", None)
+    if tags := _class_names(features):
+        return [{"ner_tags": _listed(item), "tag_names": tags} for item in items]
+    if not isinstance(features, Mapping):
+        return list(items)
+    found = {
+        "tag_names": _class_names(features.get("ner_tags")),
+        "class_names": _class_names(features.get("edus"), "class"),
+        "edge_names": _class_names(features.get("edges"), "label"),
+    }
+    names = {column: own for column, own in found.items() if own}
+    rows = items.with_format(None) if hasattr(items, "with_format") else items
+    return [{**row, **names} for row in rows] if names else list(rows)
 
 
-def named(row: Mapping[str, Any], names: Names) -> dict[str, Any]:
-    """A copy of a row with names in place of its labels' numbers."""
-    row = dict(row)
-    if "ner_tags" in row:
-        row["ner_tags"] = [_name(tag, names, "ner_tags") for tag in _listed(row["ner_tags"])]
-    for column, key in [("edus", "class"), ("edges", "label")] if "edus" in row else []:
-        row[column] = [{**item, key: _name(item[key], names, key)} for item in row[column]]
-    return row
+def _class_names(feature: Any, key: str | None = None) -> list[str] | None:
+    """The names of a feature that is a list of classes, or of records with a class at `key`."""
+    inner = feature[0] if isinstance(feature, list) else getattr(feature, "feature", None)
+    return getattr(inner.get(key) if isinstance(inner, Mapping) else inner, "names", None)
 
 
-def _name(label: Any, names: Names, key: str) -> Any:
-    if isinstance(label, Integral) and int(label) not in range(len(names[key])):
-        raise ScoringError(f"the label {label} has no name. Give labels as strings, or the rows as a Dataset")
-    return names[key][int(label)] if isinstance(label, Integral) else label
+def default_tags(items: Iterable[Any]) -> list[str]:
+    """What numbers stand for where nothing names them: AAEC's seven tags, or if only 0, 1 and 2 occur, O, B and I."""
+    lists = (_listed(item.get("ner_tags") if isinstance(item, Mapping) else item) for item in items)
+    tags = (tag for own in lists if isinstance(own, list | tuple) for tag in own)
+    return (
+        _UNTYPED_TAGS if all(tag in (0, 1, 2, "B", "I", *_UNTYPED_TAGS) for tag in tags) else _ESSAY_NAMES["tag_names"]
+    )
 
 
 def _listed(values: Any) -> Any:
@@ -56,24 +62,43 @@ def is_view(item: Any) -> bool:
     return isinstance(_listed(item), list | tuple)
 
 
-def as_graph(item: Any, gold: Mapping[str, Any] | None = None) -> dict[str, Any]:
+def as_graph(item: Any, gold: Mapping[str, Any] | None = None, tags: Sequence[str] | None = None) -> dict[str, Any]:
     """What `checked_graph` gives, for a graph, a row or a list of tags. Tags lie on the words of `gold`, if given.
 
-    Numbers in a row stand for the labels of the essay scheme.
+    A number is named by its own row, or else as in `gold`. Where neither names it, it is one of `tags`.
     """
     if not is_view(item):
         return checked_graph(item)
+    row = dict(item) if isinstance(item, Mapping) else {"ner_tags": item}
+    own = {column: _listed(row[column]) for column in _ESSAY_NAMES if row.get(column) is not None}
+    names = _ESSAY_NAMES | {"tag_names": tags or ()} | (gold or {}).get("names", {}) | own
     try:
-        if isinstance(item, Mapping):
-            row = named(item, _ESSAY_NAMES)
+        if "tokens" in row or "edus" in row:
             words = _laid_out(row["tokens"], row.get("offsets"))
         else:
-            row = {"ner_tags": _listed(item)}
-            words = _words_of(gold) if gold else _laid_out(["_"] * len(item), None)
-        parts = _from_edus(row, words["tokens"]) if "edus" in row else _from_tags(row["ner_tags"], words["tokens"])
+            words = _words_of(gold) if gold else _laid_out(["_"] * len(row["ner_tags"]), None)
+        if "edus" in row:
+            row["edus"] = [{**edu, "class": _name(edu["class"], names["class_names"])} for edu in row["edus"]]
+            row["edges"] = [{**edge, "label": _name(edge["label"], names["edge_names"])} for edge in row["edges"]]
+            parts = _from_edus(row, words["tokens"])
+        else:
+            parts = _from_tags([_name(tag, names["tag_names"]) for tag in _listed(row["ner_tags"])], words["tokens"])
+            if not all(isinstance(tag, str) for tag in row["ner_tags"]):
+                own["tag_names"] = names["tag_names"]
     except (LookupError, TypeError) as error:
         raise ScoringError(f"it is no whole row of the bio or edu view ({error!r}). Keep all columns") from None
-    return checked_graph({"id": row.get("id"), **words, **parts}) | {"view": "edu" if "edus" in row else "bio"}
+    view = {"view": "edu" if "edus" in row else "bio", "names": own}
+    return checked_graph({"id": row.get("id"), **words, **parts}) | view
+
+
+def _name(label: Any, names: Sequence[str]) -> Any:
+    if not isinstance(label := _listed(label), Integral):
+        return label
+    if int(label) not in range(len(names)):
+        raise ScoringError(
+            f"the label {label} has no name. Give labels as strings, or rows of a view as gold, and leave out padding"
+        )
+    return names[int(label)]
 
 
 def _laid_out(forms: Sequence[str], offsets: Any) -> dict[str, Any]:

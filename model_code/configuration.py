@@ -1,6 +1,8 @@
 """The configs of claimgraph's models."""
 
+import os
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
@@ -8,6 +10,7 @@ from transformers import AutoConfig, PreTrainedConfig
 from .processing_tagger import EDU_SCHEME, tag_names
 from .scheme import ESSAY_SCHEME, Scheme
 from .settings import SETTINGS, EduApSettings, ParserSettings, Settings, TaggerSettings
+from .terms import save_license
 
 FORMAT_VERSION = 1
 
@@ -42,6 +45,11 @@ class ClaimgraphConfig(PreTrainedConfig, Settings):
             "argument-mining": {"impl": "pipeline.ArgumentMiningPipeline", "pt": ["AutoModel"]}
         }
         super().__post_init__(**kwargs)
+
+    def save_pretrained(self, save_directory: str | os.PathLike, *args: Any, **kwargs: Any) -> None:
+        """Every stock way to save or push a model comes here, so its terms go wherever it goes."""
+        super().save_pretrained(save_directory, *args, **kwargs)
+        save_license(Path(save_directory), self.trained_on or [])
 
     def get_scheme(self) -> Scheme:
         return Scheme(**(self.scheme or {}))

@@ -184,7 +184,7 @@ class Graph:
             elements=elements,
             verdicts={name: word for name, word in (data.get("verdicts") or {}).items() if word} or None,
             corrected=data.get("corrected") is True,
-            roles=data.get("roles") or None,
+            roles={role: labels for role, labels in (data.get("roles") or {}).items() if labels is not None} or None,
             meta=meta if isinstance(meta := data.get("meta"), Mapping) and meta else None,
             _sought_elements=data.get("elements") is not None,
         )

@@ -124,6 +124,7 @@ class ClaimgraphEduAp(ClaimgraphModel):
         packed = _packed(tokenizer)
         parts = {"segmenter_config": copy.deepcopy(frozen.config), "segmenter_tokenizer_bytes": len(packed)}
         model = super().from_encoder(encoder, **{"own_markers": True} | settings | parts)
+        model.config.trained_on = [*(frozen.config.trained_on or []), *(model.config.trained_on or [])] or None
         model.segmenter.load_state_dict(frozen.state_dict())
         model.segmenter_tokenizer.copy_(packed)
         if model.markers:

@@ -16,6 +16,7 @@ from urllib.parse import unquote, urlsplit
 import yaml
 
 TOKEN = "hf_TheStandInsOwnToken"
+READ_TOKEN = "hf_OneThatCanOnlyRead"
 USER = "lab"
 DROP = "drop"  # a fault: close the connection without an answer
 
@@ -76,6 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _answer(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.is_owner = self.headers.get("Authorization") == f"Bearer {TOKEN}"
+        self.is_member = self.is_owner or self.headers.get("Authorization") == f"Bearer {READ_TOKEN}"
         try:
             result = self._route()
         except Refusal as refusal:
@@ -103,6 +105,8 @@ class _Handler(BaseHTTPRequestHandler):
                     return None
                 if fault:  # as a careless proxy might, it quotes the request's token
                     raise Refusal(fault, f"Refused a request with {self.headers.get('Authorization')}")
+                if writes and self.is_member and not self.is_owner:
+                    raise Refusal(403, "You do not have the rights to write there")
                 if writes and not self.is_owner:
                     raise Refusal(401, "Invalid credentials in Authorization header")
                 return getattr(self, name)(**match.groupdict())
@@ -110,8 +114,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _repo(self, kind, id):
         repo = self.server.repos.get((kind or "model", id))
-        if repo is None or (repo.private and not self.is_owner):
-            raise Refusal(404 if self.is_owner else 401, "Repository not found", "RepoNotFound")
+        if repo is None or (repo.private and not self.is_member):
+            raise Refusal(404 if self.is_member else 401, "Repository not found", "RepoNotFound")
         return repo
 
     def create(self):  # HfApi.create_repo
@@ -121,6 +125,10 @@ class _Handler(BaseHTTPRequestHandler):
         private = asked.get("visibility") == "private" or bool(asked.get("private"))
         self.server.repos.setdefault((kind, id), Repo(private, asked.get("sdk")))
         return status, {}, {"url": f"{self.server.url}/{'' if kind == 'model' else kind + 's/'}{id}"}
+
+    def may_write(self, kind, id):  # HfApi.auth_check
+        self._repo(kind, id)
+        return 200, {}, {}
 
     def validate(self):  # HfApi._validate_yaml
         content = json.loads(self.body)["content"]
@@ -192,6 +200,7 @@ def _blob_id(content):
 
 _ROUTES = [
     (["POST"], "/api/repos/create", "create", True),
+    (["GET"], rf"{_API}/auth-check/write", "may_write", True),
     (["POST"], "/api/validate-yaml", "validate", False),
     (["POST"], rf"{_API}/preupload/main", "preupload", True),
     (["POST"], rf"{_WEB}\.git/info/lfs/objects/batch", "batch", True),

@@ -1,4 +1,4 @@
-"""Someone who has the Hugging Face libraries and a cache of their own, but no claimgraph and no token.
+"""Someone who has the Hugging Face libraries and a cache of their own, but no claimgraph, and by default no token.
 
 Run as a script, it imports those libraries once, and then forks a fresh process for each piece of code that it is sent.
 """
@@ -24,9 +24,9 @@ class Stranger:
             text=True,
         )
 
-    def __call__(self, code, result, cwd=None, **variables):
+    def __call__(self, code, result, cwd=None, token="", **variables):
         """Run the code, and give the value that the expression `result` then has."""
-        request = {"code": code, "result": result, "cwd": cwd or self._home, "variables": variables}
+        request = {"code": code, "result": result, "cwd": cwd or self._home, "variables": variables, "token": token}
         print(json.dumps(request, default=str), file=self._process.stdin, flush=True)
         answer = json.loads(self._process.stdout.readline())
         assert "value" in answer, answer["error"]
@@ -49,6 +49,7 @@ def _stay_on_loopback(event, arguments):
 def _answer(request):
     try:
         os.chdir(request["cwd"])
+        os.environ["HF_TOKEN"] = request["token"]
         exec(request["code"], request["variables"])
         return json.dumps({"value": eval(request["result"], request["variables"])})
     except BaseException:

@@ -3,6 +3,9 @@
 import csv
 import hashlib
 import io
+import re
+from functools import cache
+from importlib import resources
 from pathlib import Path
 
 import requests
@@ -33,6 +36,7 @@ _VALIDATION = {f"essay{number}" for number in _VALIDATION_NUMBERS.split()}
 _ARCHIVE = Archive("aaec", ARCHIVE, _SPLIT, HOMEPAGE, inner=_BRAT_ZIP)
 _REMEDY = _ARCHIVE.remedy
 _TIMEOUT_SECONDS = 30
+_SHORTEST_DIGESTED = 100  # letters and digits; a shorter line may be anyone's
 
 
 def _download() -> Path:
@@ -87,6 +91,23 @@ def _table(data: bytes, path: Path) -> dict[str, str]:
     if not rows or any(len(row) < 2 for row in rows):
         raise ClaimgraphError(f"{path} does not have two columns with a semicolon between them. {_REMEDY}")
     return {row[0]: ";".join(row[1:]) for row in rows[1:]}
+
+
+def digests(text: str) -> list[str]:
+    """Hashes of a text and of its paragraphs. They ignore order, case, spacing and punctuation."""
+    pieces = dict.fromkeys("".join(sorted(re.sub(r"\W", "", piece.lower()))) for piece in [text, *text.splitlines()])
+    return [hashlib.sha256(piece.encode()).hexdigest()[:12] for piece in pieces if len(piece) >= _SHORTEST_DIGESTED]
+
+
+@cache
+def known_digests() -> frozenset[str]:
+    """Those of all 402 essays. No text can be had from them."""
+    return frozenset((resources.files("claimgraph.dataset_script.corpora") / "aaec.digests").read_text().split())
+
+
+def is_from_aaec(text: str) -> bool:
+    """Whether a text has one of the corpus's paragraphs, under whatever name and in whatever format it was saved."""
+    return not known_digests().isdisjoint(digests(text))
 
 
 AAEC = Corpus(

@@ -1,15 +1,16 @@
 """The user's own corpus: annotation files, or a `datasets` folder or id in the `document` shape."""
 
+import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from claimgraph.dataset_script.corpora.aaec import AAEC, is_from_aaec
 from claimgraph.dataset_script.corpus import Corpus, Essay, gold_graph
-from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.errors import ClaimgraphError, first_line, reading
 from claimgraph.evaluate_metric.checking import ScoringError
-from claimgraph.evaluate_metric.views import as_graph, is_view, with_names
+from claimgraph.evaluate_metric.views import as_graph, default_tags, is_view, with_names
 from claimgraph.files import visible_files
 from claimgraph.formats.corpus_yaml import SPLITS, About, read_about
 from claimgraph.formats.reading import read_entries, with_roles
@@ -19,7 +20,37 @@ _Record = tuple[str, dict[str, Any]]  # where it stands, for errors, and the gra
 
 def own_corpus(path: Path, name: str | None = None) -> Corpus:
     about = read_about(path)
-    return Corpus(name or path.resolve().stem, lambda data_dir: path, partial(_read, about), about.credit, about.terms)
+    essays = _read(about, path)
+    return _corpus(name or path.resolve().stem, path, essays, [about, *_saved_terms(path)])
+
+
+def _saved_terms(path: Path) -> Iterator[About]:
+    """The credit and terms that `save_to_disk` kept, for one split or for each."""
+    for file in sorted([*path.glob("dataset_info.json"), *path.glob("*/dataset_info.json")]):
+        with reading(file, "JSON"):
+            info = json.loads(file.read_bytes())
+        yield _stated(info.get("description"), info.get("license"))
+
+
+def _stated(credit: str | None, terms: str | None) -> About:
+    return About(credit or About().credit, terms) if terms else About()
+
+
+def _corpus(name: str, path: Path, splits: dict[str, list[Essay]], stated: list[About]) -> Corpus:
+    """It has all the terms that are stated for it, and AAEC's if it holds any of that text."""
+    if any(is_from_aaec(essay.graph.text) for essays in splits.values() for essay in essays):
+        stated = [*stated, About(AAEC.credit, AAEC.terms)]
+    credit = _joined([about.credit for about in stated], About().credit)
+    terms = _joined([about.terms for about in stated], About().terms)
+    return Corpus(name, lambda data_dir: path, lambda source: dict(splits), credit, terms)
+
+
+def _joined(statements: list[str], default: str) -> str:
+    joined = ""
+    for statement in statements:
+        if statement != default and statement not in joined:
+            joined += "; " * bool(joined) + statement
+    return joined or default
 
 
 def hub_corpus(repo_id: str) -> Corpus:
@@ -38,28 +69,27 @@ def hub_corpus(repo_id: str) -> Corpus:
 def corpus_in_memory(splits: Any) -> Corpus:
     """From a `DatasetDict` in any view, or one `Dataset`. The credit and terms are those of its `info`."""
     splits = splits if isinstance(splits, dict) else {"train": splits}
-    info, about = getattr(splits.get("train"), "info", None), About()
-    if info and info.license:
-        about = About(info.description or about.credit, info.license)
+    stated = [_stated(rows.info.description, rows.info.license) for rows in splits.values() if hasattr(rows, "license")]
     place = "the corpus in memory"
     records = _split_records(place, {name: _whole_essays(rows, place) for name, rows in splits.items()})
-    essays = {name: own for name, own in _essays(records, about, place).items() if own}
-    return Corpus("in-memory", lambda data_dir: Path(), lambda path: essays, about.credit, about.terms)
+    essays = {name: own for name, own in _essays(records, About(), place).items() if own}
+    return _corpus("in-memory", Path(), essays, stated)
 
 
 def _whole_essays(rows: Iterable[Any], place: str) -> list[Any]:
     """Rows of the `document` view. Those of another view that share an `essay_id` become an essay's paragraphs."""
     try:
-        rows = list(with_names(rows))
+        rows = with_names(rows)
         if not all(isinstance(row, dict) for row in rows):
             raise ScoringError("a split holds something other than rows")
         if not any(map(is_view, rows)):
             return rows
         essays: dict[Any, dict[str, Any]] = defaultdict(lambda: {"text": "", "components": [], "relations": []})
+        tags = default_tags(rows)
         for number, row in enumerate(rows):
             essay = essays[row.get("essay_id", number)]
             essay |= {"id": row.get("essay_id"), "prompt": row.get("prompt")}
-            _add_paragraph(essay, as_graph(row), f"{number}-")
+            _add_paragraph(essay, as_graph(row, tags=tags), f"{number}-")
     except ScoringError as error:
         raise ClaimgraphError(f"{place}: {error}. Give a DatasetDict, as load_corpus does.") from None
     return list(essays.values())

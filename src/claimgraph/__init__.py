@@ -10,6 +10,7 @@ from claimgraph.errors import needing_full_install
 if TYPE_CHECKING:
     from claimgraph.checkpoints.models import ClaimgraphEduAp, ClaimgraphParser, ClaimgraphTagger
     from claimgraph.dataset_script.dataset_script import load_corpus
+    from claimgraph.dataset_script.features import graph_features
     from claimgraph.dataset_script.shuffling import add_shuffled, shuffle_sentences
     from claimgraph.errors import ClaimgraphError
     from claimgraph.inference.parser import Parser, load, parse
@@ -47,6 +48,7 @@ __all__ = [
     "Parser",
     "Relation",
     "add_shuffled",
+    "graph_features",
     "load",
     "load_corpus",
     "make_compute_metrics",
@@ -59,6 +61,7 @@ __all__ = [
 _MODULES = {
     "checkpoints.models": ["ClaimgraphEduAp", "ClaimgraphParser", "ClaimgraphTagger"],
     "dataset_script.dataset_script": ["load_corpus"],
+    "dataset_script.features": ["graph_features"],
     "dataset_script.shuffling": ["add_shuffled", "shuffle_sentences"],
     "errors": ["ClaimgraphError"],
     "inference.parser": ["Parser", "load", "parse"],

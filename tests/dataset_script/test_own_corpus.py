@@ -106,6 +106,7 @@ def test_links_and_structure_come_from_the_data():
 
 
 def test_credit_and_terms_are_optional(tmp_path):
+    write_lines(tmp_path / "mine.jsonl", sample_graphs()[:1])
     (tmp_path / "corpus.yaml").write_text("terms: CC0\n")
     assert (get_corpus(str(tmp_path)).credit, get_corpus(str(tmp_path)).terms) == ("not stated", "CC0")
 

@@ -25,9 +25,36 @@ def test_the_default_is_seven_labels_by_paragraph(corpus):
     assert tagged(corpus) == ["B-MajorClaim I-MajorClaim O O O O O O", "O B-Claim" + " I-Claim" * 4 + " B-Premise"]
 
 
-def test_a_component_that_crosses_sentences_begins_anew_in_each(corpus):
+def test_a_component_that_crosses_sentences_begins_anew_in_each(corpus, caplog):
     rows = [row.replace("-Argument", "") for row in tagged(corpus, labels=3, level="sentence")]
     assert rows == ["B I O", "O O O O O", "O B I I", "B I B"]
+    assert "of 3 gold spans, 1 cross the end of a sentence, and are split there" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("markup", "level", "message"),
+    [
+        (
+            "我认为[M 应该禁车]。" * 3,
+            "paragraph",
+            "3 begin or end inside a word.*Put spaces",
+        ),
+        ("[C+ Es gibt z. B. Lärm]. " * 3, "sentence", "3 cross the end of a sentence.*level above sentence"),
+    ],
+)
+def test_a_view_that_would_move_many_spans_is_refused(tmp_path, markup, level, message):
+    (tmp_path / "mine.json").write_text(json.dumps(graph(markup)))
+    with pytest.raises(ClaimgraphError, match=f"the train split of .*, of 3 gold spans, {message}"):
+        load_corpus(tmp_path, "bio", level=level)
+    assert len(load_corpus(tmp_path, split="train")[0]["components"]) == 3
+
+
+def test_a_split_is_asked_for_as_in_load_dataset():
+    whole = load_corpus(SAMPLES, "bio")
+    assert load_corpus(SAMPLES, "bio", split="validation").to_list() == whole["validation"].to_list()
+    assert len(load_corpus(SAMPLES, split="train[:2]+validation")) == 8
+    with pytest.raises(ClaimgraphError, match=r"no split 'test'\. Its splits are: train, validation"):
+        load_corpus(SAMPLES, split="test")
 
 
 @pytest.mark.parametrize("level", ["sentence", "paragraph", "essay"])

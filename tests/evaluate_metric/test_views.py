@@ -1,4 +1,6 @@
+import json
 import re
+from itertools import product
 
 import numpy as np
 import pytest
@@ -6,7 +8,7 @@ import pytest
 from claimgraph import load_corpus
 from claimgraph.evaluate_metric.checking import ScoringError
 from claimgraph.evaluate_metric.scoring import Scorer
-from support import SAMPLES, counts, graph
+from support import ROOT, SAMPLES, counts, graph
 
 
 @pytest.mark.parametrize(
@@ -44,19 +46,67 @@ def test_a_views_rows_hold_the_items_of_their_essays(view, options, protocol):
         assert parts[measure]["per_class"] == whole[measure]["per_class"]
 
 
-def test_a_data_set_names_its_own_labels():
-    rows = load_corpus(SAMPLES, "bio", labels=3)["validation"]
-    assert list(Scorer()(rows, rows)["component_100"]["per_class"]) == ["Argument"]
+@pytest.fixture(scope="module")
+def metric():
+    import evaluate
+
+    return evaluate.load(str(ROOT / "evaluate_metric"))
+
+
+@pytest.fixture(scope="module")
+def other_labels(tmp_path_factory):
+    path = tmp_path_factory.mktemp("labels") / "mine.jsonl"
+    path.write_text(json.dumps(graph("[M Buy it], as [P+0 it is cheap].")).replace("MajorClaim", "Advice"))
+    return path
+
+
+FORMS = {
+    "rows": lambda rows: rows,
+    "list": list,
+    "column": lambda rows: rows["ner_tags"],
+    "numbers": lambda rows: [row["ner_tags"] for row in rows],
+    "arrays": lambda rows: rows.with_format("numpy"),
+    "array column": lambda rows: rows.with_format("numpy")["ner_tags"],
+    "stored before rows had names": lambda rows: list(rows.remove_columns("tag_names")),
+}
+
+
+@pytest.mark.parametrize(("labels", "types"), [(3, ["Argument"]), (7, ["Claim", "MajorClaim", "Premise"])])
+def test_the_bio_view_is_scored_in_every_form_that_it_comes_in(metric, labels, types):
+    rows = load_corpus(SAMPLES, "bio", labels=labels, split="validation[:5]")
+    expected = Scorer()(rows, rows)["component_100"]
+    assert list(expected["per_class"]) == types and expected["f1"] == 1
+    for ours, theirs in product(FORMS, repeat=2):
+        if "column" in theirs or theirs == "numbers":  # these have no words for a predicted row to stand on
+            ours = theirs if "column" in ours else "numbers"
+        scores = metric.compute(predictions=FORMS[ours](rows), references=FORMS[theirs](rows))
+        assert scores["component_100"] == expected, (ours, theirs)
+
+
+@pytest.mark.parametrize(
+    ("view", "options", "measure"), [("bio", {}, "component_100"), ("edu", {"segmenter": clauses}, "class_100")]
+)
+def test_a_list_of_rows_keeps_a_corpus_own_labels(metric, other_labels, view, options, measure):
+    rows = list(load_corpus(other_labels, view, split="train", **options))
+    assert {"Advice", "Premise"} <= set(metric.compute(predictions=rows, references=rows)[measure]["per_class"])
+
+
+def test_gold_inside_words_is_counted_and_a_large_share_is_refused():
+    some = graph("[M Ban car]s. [C+ They smell]. [C+ They kill].")
+    assert Scorer()([some], [some])["widened_components"] == 1
+    chinese = graph("我认为[M 应该禁车]。因为[C+ 空气不好]。而且[C+ 路上很吵]。")
+    with pytest.raises(ScoringError, match="3 of 3 gold components begin or end inside a word"):
+        Scorer()([chinese], [chinese])
 
 
 @pytest.mark.parametrize(
     ("predicted", "message"),
     [
         (["O"], "1 tags for 2 words"),
-        ([0, -100], "0 is no tag"),
+        ([0, 3], "the label 0 has no name"),
         (["O", "Claim"], "'Claim' is no tag"),
         ({"tokens": ["a", "b"], "ner_tags": [0, 9]}, "the label 9 has no name"),
-        ({"ner_tags": ["O", "O"]}, "no whole row"),
+        ({"edus": []}, "no whole row"),
     ],
 )
 def test_what_is_no_tag_list_is_refused(predicted, message):

@@ -7,11 +7,12 @@ import pytest
 from huggingface_hub import DatasetCard
 
 import claimgraph
+from claimgraph.dataset_script.corpora.aaec import digests, is_from_aaec, known_digests
 from claimgraph.dataset_script.views import VIEWS
 from claimgraph.hub.export import export_dataset
 from stand_in_hub import Repo
 from stranger import code_blocks
-from support import SAMPLES, run_python
+from support import SAMPLES, run_python, sample_graphs
 
 # Rows, and the names behind the numbers of a class.
 READ_ALL = """
@@ -54,7 +55,7 @@ def test_datasets_3_reads_what_the_newest_wrote(exported, expected, tmp_path):
 
 
 def test_a_pushed_data_set_loads_by_the_snippet_in_its_card(exported, expected, hub, cli, stranger):
-    assert cli("push", exported, "lab/essays").out == f"{hub.url}/datasets/lab/essays\n"
+    assert cli("push", exported, "lab/essays", "--public").out == f"{hub.url}/datasets/lab/essays\n"
     [snippet] = code_blocks(hub.repos["dataset", "lab/essays"].files["README.md"].decode(), "python")
     assert stranger(snippet, "source, corpus['train'].to_list()") == ["lab/essays", expected["document"]["train"]]
 
@@ -110,17 +111,39 @@ def test_aaec_goes_only_to_a_private_repository(tmp_path, hub, cli):
     assert exported.code == 0 and "no redistribution" in exported.err
     assert "Stab" in (tmp_path / "out" / "README.md").read_text()
 
-    refused = cli("push", tmp_path / "out", "lab/aaec")
-    assert refused.code == 1 and "Add --private" in refused.err and not hub.requests
+    refused = cli("push", tmp_path / "out", "lab/aaec", "--public")
+    assert refused.code == 1 and "Remove --public" in refused.err and not hub.requests
 
     hub.repos["dataset", "lab/open"] = Repo(private=False)
-    refused = cli("push", tmp_path / "out", "lab/open", "--private")
+    refused = cli("push", tmp_path / "out", "lab/open")
     assert refused.code == 1 and "is public" in refused.err
     assert not hub.repos["dataset", "lab/open"].files and not hub.large_files
 
     assert cli("dataset", "export", tmp_path / "out", tmp_path / "twice", "--view", "bio").code == 0
-    assert "Add --private" in cli("push", tmp_path / "twice", "lab/aaec").err
+    assert "Remove --public" in cli("push", tmp_path / "twice", "lab/aaec", "--public").err
 
-    assert cli("push", tmp_path / "out", "lab/aaec", "--private").code == 0
+    part = claimgraph.load_corpus("aaec", data_dir=source, split="train").select([0]).filter(lambda row: row["text"])
+    part.save_to_disk(tmp_path / "part")
+    assert cli("dataset", "export", tmp_path / "part", tmp_path / "renamed", "--view", "document").code == 0
+    assert "Remove --public" in cli("push", tmp_path / "renamed", "lab/mine", "--public").err
+    assert all(words in (tmp_path / "renamed" / "README.md").read_text() for words in ("Stab", "no redistribution"))
+
+    assert cli("push", tmp_path / "out", "lab/aaec").code == 0
     pushed = hub.repos["dataset", "lab/aaec"]
     assert pushed.private and set(pushed.files) == {"README.md", "LICENSE", "corpus.yaml", "document/train.parquet"}
+
+
+@pytest.mark.parametrize("save", ["to_parquet", "to_json"])
+def test_a_part_of_aaec_is_known_by_its_text(aaec, tmp_path, hub, cli, save):
+    part = aaec["train"].select([3]).map(claimgraph.shuffle_sentences).map(lambda row: {"id": "mine"})
+    file = tmp_path / {"to_parquet": "mine.parquet", "to_json": "mine.jsonl"}[save]
+    getattr(part, save)(file)
+    (tmp_path / "corpus.yaml").write_text("credit: Our lab\nterms: CC0\n")
+    assert cli("dataset", "export", file, tmp_path / "out", "--view", "document").code == 0
+    assert "Credit: Our lab; Argument Annotated Essays" in (tmp_path / "out" / "README.md").read_text()
+    assert "Remove --public" in cli("push", tmp_path / "out", "lab/mine", "--public").err and not hub.requests
+
+
+def test_the_digests_are_those_of_aaec_and_of_no_sample(aaec):
+    assert {own for rows in aaec.values() for text in rows["text"] for own in digests(text)} == known_digests()
+    assert not any(is_from_aaec(essay["text"]) for essay in sample_graphs())

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import claimgraph
+from stand_in_hub import READ_TOKEN
 from stranger import code_blocks
 from support import ESSAY, ESSAY_FILE, ROOT, structure
 
@@ -47,7 +48,7 @@ def code_in(folder):
 
 def pushed_graph(stranger, hub, repo_id, text):
     [snippet] = code_blocks(hub.repos["model", repo_id].files["README.md"].decode(), "python")
-    return stranger(snippet, "parse(text)", text=text)
+    return stranger(snippet, "parse(text)", token=READ_TOKEN, text=text)
 
 
 def test_a_released_export_is_pushed_whole_with_its_own_code(released, hub, cli, stranger):

@@ -7,9 +7,10 @@ import pytest
 from huggingface_hub import ModelCard
 
 import claimgraph
+from claimgraph.checkpoints.models import load_model
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.hub.export import export_model
-from stand_in_hub import DROP, TOKEN
+from stand_in_hub import DROP, READ_TOKEN, TOKEN, Repo
 from stranger import code_blocks
 from support import ESSAY, ROOT, graph, run_python, structure
 
@@ -29,7 +30,7 @@ def model(exported, tmp_path):
 
 
 def test_a_pushed_model_loads_by_id_with_and_without_claimgraph(model, hub, cli, stranger):
-    assert cli("push", model, "parser")[:2] == (0, f"{hub.url}/lab/parser\n")
+    assert cli("push", model, "parser", "--public")[:2] == (0, f"{hub.url}/lab/parser\n")
     [snippet] = code_blocks(hub.repos["model", "lab/parser"].files["README.md"].decode(), "python")
     save_again = (
         "parse.save_pretrained('copy'); again = pipeline(model='copy', task=parse.task, trust_remote_code=True)"
@@ -57,8 +58,53 @@ def test_only_the_model_is_pushed_and_the_rest_is_named(model, exported, hub, cl
     assert set(hub.repos["model", "lab/parser"].files) == {path.name for path in exported.iterdir()}
 
 
+@pytest.mark.parametrize(
+    ("before", "flags", "after", "message"),
+    [
+        (None, [], True, "lab/parser is private."),
+        (None, ["--public"], False, "lab/parser is public."),
+        (False, [], False, "already exists and is public, and stays so"),
+        (True, ["--public"], True, "already exists and is private, and stays so"),
+    ],
+)
+def test_a_new_repository_is_private_and_an_old_one_stays_as_it_is(model, hub, cli, before, flags, after, message):
+    if before is not None:
+        hub.repos["model", "lab/parser"] = Repo(private=before)
+    result = cli("push", model, "lab/parser", *flags)
+    assert result.code == 0 and message in result.err
+    assert hub.repos["model", "lab/parser"].private == after and hub.repos["model", "lab/parser"].files
+
+
+def test_a_token_that_can_only_read_sends_nothing(model, hub, cli, monkeypatch):
+    hub.repos["model", "lab/parser"] = Repo(private=True)
+    monkeypatch.setenv("HF_TOKEN", READ_TOKEN)
+    result = cli("push", model, "lab/parser")
+    assert result.code == 1 and "a token that may write there" in result.err and "preupload" not in hub.requests
+
+
+@pytest.mark.parametrize("stated", [None, "mit"])
+def test_terms_outlast_the_card_that_trainer_writes(tmp_path, hub, cli, stated):
+    from transformers import Trainer, TrainingArguments
+
+    model, tokenizer = load_model(FROZEN)
+    model.config.trained_on = [{"name": "ours", "credit": "Our lab (2026)", "terms": "CC BY-NC 4.0"}]
+    trainer = Trainer(model, TrainingArguments(tmp_path, use_cpu=True), processing_class=tokenizer)
+    trainer.save_model()
+    trainer.create_model_card(license=stated)
+    assert "Our lab" not in (tmp_path / "README.md").read_text()
+
+    model.push_to_hub("lab/stock")
+    assert b"Our lab (2026)\nTerms: CC BY-NC 4.0" in hub.repos["model", "lab/stock"].files["LICENSE"]
+    assert cli("push", tmp_path, "lab/tuned").code == 0
+    files = hub.repos["model", "lab/tuned"].files
+    card = ModelCard(files["README.md"].decode())
+    assert (card.data.license, card.data.license_name) == ("other", "non-commercial-research")
+    assert "| ours | Our lab (2026) | CC BY-NC 4.0 |" in card.text and b"Our lab" in files[card.data.license_link]
+    assert "generated_from_trainer" in card.data.tags and "Training hyperparameters" in card.text
+
+
 def test_the_metric_loads_from_its_space_under_any_name(hub, cli, stranger):
-    assert cli("push", "metric", "lab/graph-score") == (0, f"{hub.url}/spaces/lab/graph-score\n", "")
+    assert cli("push", "metric", "lab/graph-score", "--public")[:2] == (0, f"{hub.url}/spaces/lab/graph-score\n")
     space = hub.repos["space", "lab/graph-score"]
     assert space.sdk == "static" and b"\nsdk: static\n" in space.files["README.md"] and "index.html" in space.files
     predicted, gold = graph("[M a] b [C+ c]"), graph("[M a b] [C+ c]")

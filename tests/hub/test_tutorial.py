@@ -2,6 +2,7 @@ import shlex
 
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import ESSAY_SCHEME
+from stand_in_hub import READ_TOKEN
 from stranger import code_blocks
 from support import ROOT
 
@@ -19,10 +20,11 @@ def test_the_tutorial_runs_as_written(tmp_path, monkeypatch, hub, cli, stranger)
     assert "Major claim" in result.out
 
     [snippet] = code_blocks(TUTORIAL, "python")
-    graph = Graph.from_dict(stranger(snippet, "graph"))
+    graph = Graph.from_dict(stranger(snippet, "graph", token=READ_TOKEN))
     assert {component.type for component in graph.components} == {"MajorClaim", "Claim", "Premise"}
     assert graph.relations and not ESSAY_SCHEME.problems(graph)
 
+    assert hub.repos["model", "your-name/my-parser"].private
     card = hub.repos["model", "your-name/my-parser"].files["README.md"].decode()
     assert "non-commercial research only" in card and "| aaec |" in card and "init_from: small" in card
     assert "base_model: sentence-transformers/all-MiniLM-L6-v2" in card

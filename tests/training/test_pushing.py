@@ -3,7 +3,7 @@ import logging
 import pytest
 
 import claimgraph
-from stand_in_hub import DROP, TOKEN
+from stand_in_hub import DROP, READ_TOKEN, TOKEN, Repo
 from support import ESSAY, ROOT, structure
 
 PUSH = ["--num_train_epochs", 2, "--push_to_hub", "--hub_model_id", "lab/trained"]
@@ -26,7 +26,7 @@ def test_every_pushed_checkpoint_loads_with_transformers_alone(
     monkeypatch.setattr("claimgraph.training.run_folder.RunFolder.remove_checkpoints", lambda _: None)
     flags = ["--segmenter", segmenter_folder] if model_type == "claimgraph-edu-ap" else []
     with caplog.at_level(logging.DEBUG):
-        result = cli("train", tiny_recipe, *PUSH, "--model_type", model_type, *flags)
+        result = cli("train", tiny_recipe, *PUSH, "--hub_private_repo", "false", "--model_type", model_type, *flags)
     assert result.code == 0 and f"Pushed the model to {hub.url}/lab/trained" in result.err
     assert messages(hub) == ["Checkpoint at step 3", "Checkpoint at step 6", "Final model"]
 
@@ -54,6 +54,14 @@ def test_a_refused_token_stops_the_run_before_it_trains(tiny_recipe, tmp_path, h
     assert not (tmp_path / "run").exists()
 
 
+def test_a_token_that_can_only_read_stops_the_run_before_it_trains(tiny_recipe, tmp_path, hub, cli, monkeypatch):
+    hub.repos["model", "lab/trained"] = Repo(private=True)
+    monkeypatch.setenv("HF_TOKEN", READ_TOKEN)
+    result = cli("train", tiny_recipe, *PUSH)
+    assert result.code == 1 and "answered 403" in result.err
+    assert not (tmp_path / "run").exists()
+
+
 @pytest.mark.parametrize("fault", [429, DROP])
 def test_failed_uploads_give_exit_1_and_a_model_that_the_same_command_pushes(tiny_recipe, tmp_path, hub, cli, fault):
     hub.faults["commit"] = [fault] * 99
@@ -75,7 +83,7 @@ def test_one_failed_checkpoint_is_not_forgotten(tiny_recipe, hub, cli):
 
 
 def test_a_run_can_push_only_its_end_and_is_named_after_its_folder(tiny_recipe, tmp_path, hub, cli):
-    flags = ["--push_to_hub", "--hub_strategy", "end", "--hub_private_repo", "--output_dir", tmp_path / "trained"]
+    flags = ["--push_to_hub", "--hub_strategy", "end", "--output_dir", tmp_path / "trained"]
     assert cli("train", tiny_recipe, *flags).code == 0
     assert messages(hub) == ["Final model"] and hub.repos["model", "lab/trained"].private
 
@@ -94,6 +102,6 @@ def test_what_a_push_cannot_do_is_refused(tiny_recipe, hub, cli, flags, message)
 
 
 def test_an_experiment_pushes_nothing(tmp_path, hub, cli):
-    recipe = ROOT / "recipes" / "experiments" / "shuffling-small.yaml"
+    recipe = ROOT / "recipes" / "experiments" / "shuffling-base.yaml"
     result = cli("experiment", recipe, "--push_to_hub", "--output_dir", tmp_path)
     assert result.code == 2 and "claimgraph push" in result.err and not hub.requests

@@ -23,7 +23,13 @@ IN_SEGMENTER = "segmenter."  # how its weights' names begin within EDU-AP
 NETWORK_FILE = "network.onnx"  # only where the model runs on ONNX Runtime
 CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"]
 ONNX_ENCODERS = ("bert", "roberta", "xlm-roberta")
-_NOT_FOR_PARSING = ("__init__.py", "processing_batches.py", "processing_collator.py", "processing_labels.py")
+_NOT_FOR_PARSING = (
+    "__init__.py",
+    "processing_batches.py",
+    "processing_collator.py",
+    "processing_labels.py",
+    "processing_moved.py",
+)
 
 logger = logging.getLogger(__name__)
 

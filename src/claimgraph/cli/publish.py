@@ -35,8 +35,13 @@ def push(
     ],
     repo_id: Annotated[str, typer.Argument(help="OWNER/NAME. It is created if need be.", show_default=False)],
     private: Annotated[
-        bool, typer.Option("--private", help="Create a private repository, and refuse one that is public.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--private/--public",
+            help="A new repository is private unless --public is given. --private also refuses one that is public.",
+            show_default=False,
+        ),
+    ] = None,
 ) -> None:
     """Publish a model, a data set, a demo or the metric on the Hugging Face Hub.
 

@@ -1,6 +1,7 @@
 """The cards of models, data sets and the metric. No text of a corpus reaches them."""
 
 import json
+import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,19 +13,23 @@ from huggingface_hub import CardData, EvalResult, ModelCardData, RepoCard
 
 from claimgraph.checkpoints.folders import is_hub_id, read_config
 from claimgraph.errors import ClaimgraphError, first_line
+from claimgraph.model_code.terms import is_non_commercial, license_text
 from claimgraph.text import read_text
 
 CARD, LICENSE = "README.md", "LICENSE"
 _RESEARCH_LICENSE = "non-commercial-research"
+_RESEARCH_FIELDS = {"license": "other", "license_name": _RESEARCH_LICENSE, "license_link": LICENSE}
+_TERMS_HEADING = "## Corpora and terms"
 _SOURCE_LINE = re.compile(r'^source = ".*$', re.MULTILINE)
 _LOCAL_SOURCE = 'source = "."  # this folder, or its id on the Hub'
-_NON_COMMERCIAL = re.compile(r"research (use )?only|non-commercial|\bBY-NC\b", re.IGNORECASE)
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("claimgraph.hub"),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     keep_trailing_newline=True,
 )
+
+logger = logging.getLogger(__name__)
 
 
 def render(template: str, **values: Any) -> str:
@@ -63,7 +68,7 @@ class Training:
 
 def model_card(name: str, config: dict[str, Any], training: Training | None = None) -> str:
     corpora = config.get("trained_on") or []
-    non_commercial = any(_NON_COMMERCIAL.search(corpus["terms"]) for corpus in corpora)
+    non_commercial = is_non_commercial(corpora)
     encoder = config.get("encoder_name") or config["encoder_config"].get("_name_or_path") or ""
     recipe = {field: _without_paths(value) for field, value in training.recipe.items()} if training else {}
     scores = _eval_results(training) if training else []
@@ -71,13 +76,11 @@ def model_card(name: str, config: dict[str, Any], training: Training | None = No
         library_name="transformers",
         # The Hub refuses a card whose base model is a folder.
         base_model=next(filter(is_hub_id, [recipe.get("init_from") or "", encoder]), None),
-        license="other" if non_commercial else None,
-        license_name=_RESEARCH_LICENSE if non_commercial else None,
-        license_link=LICENSE if non_commercial else None,
         tags=["argument-mining", config["model_type"], "custom_code"],
         inference=False,
         model_name=name if scores else None,
         eval_results=scores or None,
+        **(_RESEARCH_FIELDS if non_commercial else {}),  # type: ignore[arg-type]
     )
     body = render(
         "model.md",
@@ -97,15 +100,33 @@ def model_card(name: str, config: dict[str, Any], training: Training | None = No
 def model_card_files(card: str, config: dict[str, Any]) -> dict[str, str]:
     """The card, and the licence if it is ours."""
     is_ours = f"\nlicense_name: {_RESEARCH_LICENSE}\n" in card
-    return {CARD: card} | ({LICENSE: render("license.txt", corpora=config.get("trained_on") or [])} if is_ours else {})
+    return {CARD: card} | ({LICENSE: license_text(config.get("trained_on") or [])} if is_ours else {})
 
 
 def card_of(folder: Path, name: str) -> str:
-    """A checkpoint's README, with a usage snippet added if need be. Without a README, a card made from the config."""
+    """A checkpoint's README, with the terms and a usage snippet if it lacks them. Without one, a new card."""
+    config = read_config(folder)
     if not (folder / CARD).is_file():
-        return model_card(name, read_config(folder))
-    card = read_text(folder / CARD)
+        return model_card(name, config)
+    card = _with_terms(folder, config.get("trained_on") or [])
     return card if _SOURCE_LINE.search(card) else f"{card.rstrip()}\n\n{render('model_use.md')}"
+
+
+def _with_terms(folder: Path, corpora: list[dict[str, str]]) -> str:
+    """Trainer writes a card over ours that names no corpus and no licence, but the config still has them."""
+    text, card, non_commercial = read_text(folder / CARD), read_card(folder), is_non_commercial(corpora)
+    metadata, body = (card.data, card.text) if card else (CardData(), text)
+    if not corpora or metadata.get("license_name") == _RESEARCH_LICENSE:
+        return text
+    if non_commercial and not metadata.get("license_name") and "-nc" not in str(metadata.get("license")):
+        if metadata.get("license") not in (None, "other"):
+            logger.warning(
+                f"The card says {metadata['license']}, but the corpora make the weights {_RESEARCH_LICENSE}."
+            )
+        text = card_text(CardData(**metadata.to_dict() | _RESEARCH_FIELDS), body.lstrip())
+    if _TERMS_HEADING in text:
+        return text
+    return f"{text.rstrip()}\n\n{render('model_terms.md', corpora=corpora, non_commercial=non_commercial)}"
 
 
 def _eval_results(training: Training) -> list[EvalResult]:

@@ -24,7 +24,7 @@ _NAMES_SHOWN = 8
 logger = logging.getLogger(__name__)
 
 
-def contents_of(folder: Path, repo_id: str, private: bool) -> Contents:
+def contents_of(folder: Path, repo_id: str) -> Contents:
     if not folder.is_dir():
         raise ClaimgraphError(
             f"there is no folder {folder}. To push a bundled model, first make one with `claimgraph export`."
@@ -32,7 +32,7 @@ def contents_of(folder: Path, repo_id: str, private: bool) -> Contents:
     card = read_card(folder)
     metadata = card.data if card else CardData()
     if "claimgraph" in metadata:
-        return _dataset(folder, metadata, private)
+        return _dataset(folder, metadata)
     if (folder / _METRIC_SCRIPT).is_file():
         return _metric(folder, repo_id)
     if metadata.get("sdk") == "gradio":
@@ -71,7 +71,7 @@ def model_contents(folder: Path) -> Contents:
     return Contents("model", files, generate)
 
 
-def _dataset(folder: Path, metadata: CardData, private: bool) -> Contents:
+def _dataset(folder: Path, metadata: CardData) -> Contents:
     again = "Export the corpus again"
     try:
         export = metadata["claimgraph"]
@@ -80,16 +80,13 @@ def _dataset(folder: Path, metadata: CardData, private: bool) -> Contents:
                 f"{folder} has format_version {export['format_version']!r}, which this release cannot read. "
                 "Upgrade claimgraph."
             )
-        if export["private_only"] and not private:
-            raise ClaimgraphError(
-                f"{folder} holds {export['corpus']}, whose licence forbids redistribution. "
-                "Add --private to push it to a private repository."
-            )
+        private_only = bool(export["private_only"])
         names = [file["path"] for config in metadata["configs"] for file in config["data_files"]]
     except (KeyError, TypeError):
         raise ClaimgraphError(f"{folder / CARD} has lost part of its metadata. {again}.") from None
     files = _required(folder, [CARD, ABOUT_FILE, *names], again) | {own.name: own for own in folder.glob(LICENSE)}
-    return Contents("dataset", files, lambda repo: {CARD: with_source(read_text(folder / CARD), repo)})
+    card = read_text(folder / CARD)
+    return Contents("dataset", files, lambda repo: {CARD: with_source(card, repo)}, private_only=private_only)
 
 
 def _metric(folder: Path, repo_id: str) -> Contents:
@@ -129,10 +126,12 @@ def _required(folder: Path, names: list[str], remedy: str) -> dict[str, Path]:
     return {name: folder / name for name in names}
 
 
-def push(folder: Path, repo_id: str, *, private: bool = False) -> str:
-    """Publish a model, an exported data set, the metric or a demo, and return its address."""
-    contents = contents_of(folder, repo_id, private)
-    repository = Repository(repo_id, contents.kind, private=private, sdk=contents.sdk)
+def push(folder: Path, repo_id: str, *, private: bool | None = None) -> str:
+    """Publish a model, an exported data set, the metric or a demo, and return its address. See `Repository`."""
+    contents = contents_of(folder, repo_id)
+    if contents.private_only and private is False:
+        raise ClaimgraphError(f"{folder} holds a corpus whose terms forbid redistribution. Remove --public.")
+    repository = Repository(repo_id, contents.kind, private=contents.private_only or private, sdk=contents.sdk)
     left_out = [name for name, path in all_files(folder).items() if path not in contents.files.values()]
     if names := [name for name in left_out if "__pycache__" not in name and name != "__init__.py"]:
         more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""

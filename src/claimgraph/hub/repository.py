@@ -34,12 +34,16 @@ class Contents:
     files: dict[str, Path]
     generate: Callable[[str], dict[str, str]] = lambda repo_id: {}
     sdk: str | None = None
+    private_only: bool = False
 
 
 class Repository:
-    """A Hub repository, created if it does not exist. `kind` is model, dataset or space, and `sdk` runs a Space."""
+    """A Hub repository that the token may write to. `kind` is model, dataset or space, and `sdk` runs a Space.
 
-    def __init__(self, repo_id: str, kind: str, *, private: bool = False, sdk: str | None = None) -> None:
+    A new one is private unless `private` is False. One that exists stays as it is; `private=True` refuses a public one.
+    """
+
+    def __init__(self, repo_id: str, kind: str, *, private: bool | None = None, sdk: str | None = None) -> None:
         try:
             validate_repo_id(repo_id)
         except HFValidationError:
@@ -53,16 +57,23 @@ class Repository:
             raise ClaimgraphError(f"the token for the push to {repo_id} holds a stray character. {_LOG_IN}.")
         url = self._request(
             lambda: self._api.create_repo(
-                repo_id, repo_type=kind, private=private or None, space_sdk=sdk, exist_ok=True
+                repo_id, repo_type=kind, private=private is not False, space_sdk=sdk, exist_ok=True
             )
         )
         self.id, self.url = url.repo_id, str(url)
-        # The Hub ignores `private` for a repository that exists.
-        if private and not self._request(lambda: self._api.repo_info(self.id, repo_type=kind)).private:
+        # For a repository that exists, that call needs no right to write, and ignores `private`.
+        self._request(lambda: self._api.auth_check(self.id, repo_type=kind, write=True))
+        is_private = self._request(lambda: self._api.repo_info(self.id, repo_type=kind)).private
+        if private and not is_private:
             raise ClaimgraphError(
                 f"{self.id} already exists and is public, so nothing was pushed. "
                 "Make it private in its settings, or choose another name."
             )
+        visibility = "private" if is_private else "public"
+        if is_private == (private is not False):
+            logger.info(f"{self.id} is {visibility}.")
+        else:
+            logger.warning(f"{self.id} already exists and is {visibility}, and stays so. Its settings can change that.")
 
     def upload(self, contents: Contents, message: str) -> None:
         """Make one commit, so that all the files arrive or none. The repository's other files stay."""

@@ -56,6 +56,8 @@ def score_table(scores: dict[str, Any]) -> str:
             "",
             f"{quotes['unplaced']} of {quotes['total']} quotes were not found, and are false positives.",
         ]
+    if widened := scores.get("widened_components"):
+        lines += ["", f"{widened} gold components begin or end inside a word, and were scored with all of it."]
     if misquoted := scores.get("misquoted_components"):
         lines += ["", f"{misquoted} components do not quote the text at their offsets. The offsets were scored."]
     if unknown := scores.get("unknown_labels"):

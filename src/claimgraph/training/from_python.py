@@ -11,7 +11,6 @@ from transformers import EvalPrediction, PreTrainedModel, PreTrainedTokenizerBas
 from claimgraph.dataset_script.corpora.own import corpus_in_memory
 from claimgraph.evaluate_metric.protocols import usual_protocol
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.evaluate_metric.views import named
 from claimgraph.inference.parser import Parser, load
 from claimgraph.model_code.modeling_base import IGNORE
 from claimgraph.model_code.processing_collator import passed_rows, row_document
@@ -70,9 +69,9 @@ def make_compute_metrics(
     def compute_metrics(prediction: EvalPrediction) -> dict[str, float]:
         if isinstance(prediction.predictions, tuple):
             rows, predict = passed_rows(prediction.predictions[1]), model.predictor(tokenizer)
-            names = {"class": edu_classes(scheme), "label": edge_labels(scheme)}
+            names = {"class_names": edu_classes(scheme), "edge_names": edge_labels(scheme)}
             graphs = [predict([row_document(row)])[0] for row in rows]
-            return scorer(graphs, [named(row, names) for row in rows], flat=True)
+            return scorer(graphs, [{**row, **names} for row in rows], flat=True)
         pairs = [
             (best_tags(logits[gold != IGNORE]), gold[gold != IGNORE])
             for logits, gold in zip(prediction.predictions, prediction.label_ids, strict=True)

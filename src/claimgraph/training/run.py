@@ -48,7 +48,7 @@ class Pusher:
         """Create the repository. Call this before training, so that a wrong token or name costs no time."""
         if self._wanted:
             repo_id = str(self._args.hub_model_id or self._folder.resolve().name)
-            self._repository = Repository(repo_id, "model", private=bool(self._args.hub_private_repo))
+            self._repository = Repository(repo_id, "model", private=self._args.hub_private_repo)
 
     def push_checkpoint(self, checkpoint: Path, step: int) -> None:
         """Training waits for the upload, and goes on if it fails."""
