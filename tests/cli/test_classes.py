@@ -31,7 +31,7 @@ def rows_of(path):
         return parquet.read_table(path).to_pylist()
     if path.suffix == ".csv":
         return list(csv.DictReader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline="")))
-    header, *rows = openpyxl.load_workbook(path).active.values
+    header, *rows = openpyxl.load_workbook(path).worksheets[0].values
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 
@@ -60,7 +60,7 @@ def test_a_forms_workbook_becomes_a_gradebook_and_a_report_with_every_row(cli, t
     assert [row["id"] for row in rows if row["problem"]] == ["005", "006"]
     assert all((row["components"] is None) == bool(row["problem"]) for row in rows)
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
-    assert all(row["id"] in page for row in rows) and rows[5]["problem"] in page
+    assert all(row["id"] in page and row["name"] in page for row in rows) and rows[5]["problem"] in page
 
 
 def word_file(text):
@@ -101,8 +101,8 @@ def test_text_stays_text(cli, tmp_path, suffix):
     assert [(row["id"], row["=note"]) for row in rows] == [(cell.strip(), cell) for cell in AWKWARD]
     assert isinstance(rows[0]["words"], int)
     if suffix == ".xlsx":
-        sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
-        assert not {cell.data_type for row in sheet.rows for cell in row} & {"f", "e"}
+        sheets = openpyxl.load_workbook(tmp_path / "out.xlsx")
+        assert not {cell.data_type for sheet in sheets for row in sheet.rows for cell in row} & {"f", "e"}
 
 
 def test_csv_disarms_a_formula_and_leaves_a_negative_number(cli, tmp_path):

@@ -1,21 +1,24 @@
 """Corrections keep a graph valid, and their files are never lost."""
 
-import html
+import io
 import json
 from contextlib import suppress
 from dataclasses import replace
+from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from claimgraph import ClaimgraphError, Graph
 from claimgraph.demo.batches import Batch, OpenBatches
-from claimgraph.demo.corrections import confirmed, corrected
-from claimgraph.demo.saved_corrections import SavedCorrections
+from claimgraph.demo.corrections import confirmed, corrected, pointed
+from claimgraph.demo.saved_corrections import SavedCorrections, current
+from claimgraph.files import text_digest
+from claimgraph.formats.records import as_graph
+from claimgraph.model_code.account import contradictions
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
+from claimgraph.model_code.graph import Origin
 from claimgraph.model_code.scheme import ESSAY_SCHEME
-from claimgraph.report.html import framed_report
+from claimgraph.report.html import Correcting, write_report
 from claimgraph.report.marked_text import Label, labels
 from support import ESSAY_FILE, graph, school_essay
 
@@ -31,20 +34,22 @@ ELEMENTS = school_essay(
 )["elements"]
 PLAIN = Graph.from_dict(MAP | {"components": [item | {"score": 0.9} for item in MAP["components"]]})
 ESSAY = Graph.from_dict(PLAIN.to_dict() | {"elements": [item | {"score": 0.9} for item in ELEMENTS]})
+ESSAY = replace(ESSAY, verdicts={"argument": "unsure", "thesis": "unsure", "counter_argument": "no", "answer": "no"})
+OBJECTED = "It costs money."
 
 
-def mark(essay, reading, words, name, stance=None, scheme=SCHOOL):
+def mark(essay, grain, words, name, stance=None, scheme=SCHOOL):
     start = essay.text.index(words)
-    return corrected(essay, scheme, reading, start, start + len(words), name and Label(name, stance))
+    return corrected(essay, scheme, grain, start, start + len(words), name and Label(name, stance))
 
 
 def texts(passages, name):
     return [passage.text for passage in passages if passage.type == name]
 
 
-@pytest.mark.parametrize(("reading", "name"), [("elements", "Position"), ("graph", "MajorClaim")])
-def test_a_new_thesis_replaces_the_old_in_both_readings_and_the_restatement_stays(reading, name):
-    result = mark(ESSAY, reading, "Bikes are best.", name)
+@pytest.mark.parametrize(("grain", "name"), [("elements", "Position"), ("graph", "MajorClaim")])
+def test_a_new_thesis_replaces_the_old_in_both_grains_and_the_restatement_stays(grain, name):
+    result = mark(ESSAY, grain, "Bikes are best.", name)
     assert texts(result.elements, "Position") == [result.summary()["thesis"]] == ["Bikes are best."]
     assert texts(result.components, "MajorClaim") == ["Bikes are best", "cars must go"]
 
@@ -54,20 +59,67 @@ def test_without_elements_a_new_thesis_replaces_the_one_that_the_report_quoted()
     assert (texts(result.components, "MajorClaim"), result.elements) == (["Bikes are best", "cars must go"], ())
 
 
-@pytest.mark.parametrize("reading", ["elements", "graph"])
-def test_a_thesis_that_is_removed_leaves_both_readings(reading):
-    result = mark(ESSAY, reading, "So we ban cars.", None)
-    assert (texts(result.elements, "Position"), texts(result.components, "MajorClaim")) == ([], ["cars must go"])
+def verdicts(essay):
+    return [essay.summary()[f"{name}_verdict"] for name in ("thesis", "counter_argument", "answer")]
 
 
-def test_a_counterclaim_changes_the_facts_and_the_side_in_the_map():
-    result = mark(ESSAY, "elements", "It costs money.", "Counterclaim")
-    assert [essay.summary()["counter_argument_found"] for essay in (ESSAY, result)] == [False, True]
+@pytest.mark.parametrize(
+    ("essay", "grain", "scheme"),
+    [(ESSAY, "elements", SCHOOL), (ESSAY, "graph", SCHOOL), (PLAIN, "graph", ESSAY_SCHEME)],
+)
+def test_removing_the_thesis_leaves_none(essay, grain, scheme):
+    result = mark(essay, grain, "So we ban cars.", None, scheme=scheme)
+    assert (texts(result.elements, "Position"), texts(result.components, "MajorClaim")) == ([], [])
+    assert (result.summary()["thesis"], verdicts(result)[0]) == (None, "no")
+
+
+@pytest.mark.parametrize("label", [("elements", OBJECTED, "Counterclaim"), ("graph", OBJECTED, "Claim", "Against")])
+def test_a_counterclaim_in_either_grain_changes_the_other_and_settles_its_verdict(label):
+    result = mark(ESSAY, *label)
+    assert texts(result.elements, "Counterclaim") == [OBJECTED]
     assert [item.text for item in result.components if item.stance == "Against"] == ["It costs money"]
+    assert verdicts(result) == ["unsure", "yes", "unsure"] and result.corrected
+
+
+def test_an_answer_needs_a_counterclaim_attacks_it_and_goes_with_it():
+    with pytest.raises(ClaimgraphError, match="answers a counterclaim that comes before it"):
+        mark(ESSAY, "elements", "I counted them.", "Rebuttal")
+    objected = mark(ESSAY, "elements", "It is calm,", "Counterclaim")
+    answered = mark(objected, "elements", "as buses are few.", "Rebuttal")
+    assert [link.type for link in answered.relations] == ["attacks", "supports"]
+    assert verdicts(answered) == ["unsure", "yes", "yes"]
+    result = mark(answered, "elements", "It is calm,", "Claim")
+    assert (texts(result.elements, "Rebuttal"), verdicts(result)) == ([], ["unsure", "no", "no"])
+
+
+def test_a_change_that_bears_on_no_verdict_settles_none_and_approval_settles_all():
+    assert verdicts(mark(ESSAY, "elements", "Bikes are best.", "Lead")) == ["unsure", "no", "no"]
+    assert verdicts(confirmed(ESSAY, SCHOOL, ["graph"])) == ["unsure", "no", "no"]
+    assert verdicts(confirmed(replace(ESSAY, verdicts=None), SCHOOL, ["elements"])) == ["yes", "no", "no"]
+
+
+def test_a_mark_in_a_text_that_the_model_left_alone_makes_it_an_argument():
+    result = mark(Graph(text=ESSAY.text, verdicts={"argument": "no"}), "elements", "So we ban cars.", "Position")
+    assert result.verdicts == {"argument": "yes", "thesis": "yes", "counter_argument": "unsure", "answer": "unsure"}
+
+
+def test_a_corrected_target_leads_the_graph_and_outlives_other_corrections():
+    def target(essay):
+        return essay.elements[next(item.target for item in essay.elements if item.text == "as buses are few.")].text
+
+    essay = mark(ESSAY, "elements", "I counted them.", "Claim")
+    source, claim = map(ESSAY.text.index, ["as buses", "I counted"])
+    result = pointed(essay, SCHOOL, source, claim)
+    assert (target(essay), target(result)) == ("It is calm,", "I counted them.")
+    assert [result.components[link.target].text for link in result.relations] == ["I counted them"]
+    assert target(result := mark(result, "elements", "Bikes are best.", "Lead")) == "I counted them."
+    assert target(mark(result, "elements", "I counted them.", None)) == "It is calm,"
+    with pytest.raises(ClaimgraphError, match="cannot point at"):
+        pointed(essay, SCHOOL, claim, source)
 
 
 def test_part_of_a_word_marks_the_word_and_an_element_keeps_what_is_left_of_it():
-    result = mark(ESSAY, "elements", "uses are fe", "Rebuttal")
+    result = mark(ESSAY, "elements", "uses are fe", "Claim")
     assert [(item.text, item.score) for item in result.elements[2:5]] == [
         ("as", 0.9),
         ("buses are few", None),
@@ -95,63 +147,128 @@ def test_what_the_scheme_forbids_is_refused_with_the_reason(words, name, message
         mark(ESSAY, "graph", words, name)
 
 
-CHOICES = [(reading, label) for reading, own in labels(SCHOOL).items() for label in [*own, None]]
+CHOICES = [(grain, label) for grain, own in labels(SCHOOL).items() for label in [*own, None]]
 
 
-@settings(max_examples=300)
-@given(st.lists(st.tuples(st.sampled_from(CHOICES), st.integers(0, len(ESSAY.text)), st.integers(1, 50)), max_size=8))
-def test_any_corrections_leave_a_valid_graph_whose_readings_agree_on_the_thesis(edits):
-    def meets(a, b):
-        return a.start < b.end and b.start < a.end
+@pytest.mark.parametrize("seed", range(4))
+def test_any_corrections_leave_a_valid_graph_and_one_account(seed):
+    random, done = Random(seed), 0
+    for _ in range(25):
+        essay = random.choice([ESSAY, ESSAY, Graph(text=ESSAY.text, verdicts={"argument": "no"})])
+        for _ in range(12):
+            passages = [*essay.elements, *essay.components]
+            start = random.randrange(len(essay.text))
+            spans = [
+                (start, start + random.randint(1, 50)),
+                *((own.start, own.end) for own in random.sample(passages, min(1, len(passages)))),
+            ]
+            grain, label = random.choice(CHOICES)
+            with suppress(ClaimgraphError):
+                if (action := random.random()) < 0.05:
+                    essay = confirmed(essay, SCHOOL, [grain])
+                elif action < 0.3 and essay.elements:
+                    essay = pointed(essay, SCHOOL, *(own.start for own in random.choices(essay.elements, k=2)))
+                else:
+                    essay = corrected(essay, SCHOOL, grain, *random.choice(spans), label)
+                done += 1
+            assert [*SCHOOL.problems(essay), *contradictions(essay)] == []
+        assert as_graph(essay.to_dict(), "essay") == essay
+    assert done > 150
 
-    essay = ESSAY
-    for (reading, label), start, length in edits:
-        with suppress(ClaimgraphError):
-            essay = corrected(essay, SCHOOL, reading, start, start + length, label)
-        assert SCHOOL.problems(essay) == []
-        theses = [item for item in essay.components if item.type == "MajorClaim"]
-        homes = [item for item in essay.elements if item.type in ("Position", "Concluding Statement")]
-        assert all(any(meets(thesis, home) for home in homes) for thesis in theses)
-        assert all(any(meets(thesis, home) for thesis in theses) for home in homes if home.type == "Position")
+
+def lead(essay):
+    return mark(essay, "elements", "Bikes are best.", "Lead")
 
 
-def test_an_essay_finds_its_corrections_under_another_name_and_adds_to_them(tmp_path):
-    first = replace(ESSAY, id="../Student A", meta={"Email": "a@example.org"})
-    SavedCorrections(tmp_path).change(first, lambda essay: mark(essay, "elements", "Bikes are best.", "Lead"))
-    later = SavedCorrections(tmp_path)
-    later.change(replace(ESSAY, id="copy"), lambda essay: confirmed(essay, "elements"))
+def approve(essay):
+    return confirmed(essay, SCHOOL, ["elements"])
+
+
+def save(saved, batch, edit, index=0):
+    return saved.change(batch[index], saved.places(batch)[index], edit)
+
+
+def shown(saved, batch):
+    return list(map(current, batch, saved.places(batch)))
+
+
+def leads(saved, batch):
+    return [bool(texts(essay.elements, "Lead")) for essay in shown(saved, batch)]
+
+
+def test_a_renamed_file_finds_its_corrections_and_adds_to_them_under_its_own_name(tmp_path):
+    save(SavedCorrections(tmp_path), [replace(ESSAY, id="../Student A", meta={"Email": "a@example.org"})], lead)
     [path] = tmp_path.iterdir()
-    [saved] = later.find([ESSAY, Graph(text="Another.")], []).values()
-    assert texts(saved.elements, "Lead") == ["Bikes are best."] and {item.score for item in saved.elements} == {None}
-    assert "meta" not in json.loads(path.read_bytes())
-    later.undo(ESSAY)
-    with pytest.raises(ClaimgraphError, match="no change to undo"):
-        later.undo(ESSAY)
-    assert texts(later.find([ESSAY], [])[ESSAY.text].elements, "Lead") == ["Bikes are best."]
+    first, later, renamed = path.read_bytes(), SavedCorrections(tmp_path), [replace(ESSAY, id="copy")]
+    assert b"example.org" not in first and leads(later, renamed) == [True]
+    save(later, renamed, approve)
+    [essay] = shown(later, renamed)
+    assert texts(essay.elements, "Lead") and {item.score for item in essay.elements} == {None}
+    assert path.read_bytes() == first
+    assert leads(later, [replace(ESSAY, id="third")]) == [False]  # two saved essays have that text
+
+
+@pytest.mark.parametrize("other", [{"id": "Student B"}, {"id": "student a"}, {"origin": Origin(student="Student B")}])
+def test_two_students_with_the_same_text_keep_their_own_corrections(tmp_path, other):
+    saved, batch = SavedCorrections(tmp_path), [ESSAY, replace(ESSAY, **other)]
+    save(saved, batch, lead, 1)
+    assert leads(saved, batch) == [False, True]
+    save(saved, batch, approve)
+    assert leads(saved, batch) == [False, True] and [essay.corrected for essay in shown(saved, batch)] == [True, True]
+
+
+def test_undo_takes_back_neither_another_pages_change_nor_an_edit_by_hand(tmp_path):
+    saved = SavedCorrections(tmp_path)
+    mine, theirs = save(saved, [ESSAY], approve), save(saved, [ESSAY], approve)
+    [place] = saved.places([ESSAY])
+    for receipt, message in [(mine, "changed since"), (None, "no change")]:
+        with pytest.raises(ClaimgraphError, match=message):
+            saved.undo(place, receipt)
+    saved.undo(place, theirs)
+    content = place.own.read_bytes()
+    place.own.write_bytes(content.replace(b'"For"', b'"Against"'))
+    with pytest.raises(ClaimgraphError, match="changed since"):
+        saved.undo(place, mine)
+    place.own.write_bytes(content)
+    saved.undo(place, mine)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_correction_that_the_release_saved_opens_and_takes_more(tmp_path):
+    """The release stored no targets or verdicts, and kept the conclusion's major claim when the thesis was removed."""
+    essay = replace(ESSAY, id="007", origin=Origin(columns={"Name": "Student A"}))
+    stem, elements = f"007-{text_digest(essay.text)}", [item | {"score": 0.9} for item in ELEMENTS[1:]]
+    elements[2] |= {"type": "Counterclaim", "score": None}
+    record = MAP | {
+        "schema": 1,
+        "id": stem,
+        "components": MAP["components"][1:],
+        "elements": elements,
+        "corrected": True,
+    }
+    (tmp_path / f"{stem}.json").write_text(json.dumps(record))
+    saved, batch = SavedCorrections(tmp_path), [essay, replace(ESSAY, id="008")]
+    assert [verdicts(own) for own in shown(saved, batch)] == [["no", "yes", "unsure"], verdicts(ESSAY)]
+    save(saved, batch, lead)
+    result = shown(saved, batch)[0]
+    assert texts(result.elements, "Counterclaim") == [OBJECTED] and list(contradictions(result)) == []
 
 
 def test_parse_does_not_overwrite_a_correction_that_only_removed_passages(cli, tmp_path):
-    SavedCorrections(tmp_path).change(ESSAY, lambda essay: replace(essay, relations=()))
+    save(SavedCorrections(tmp_path), [ESSAY], lambda essay: replace(essay, relations=()))
     [path] = tmp_path.iterdir()
     assert "would be overwritten" in cli("parse", ESSAY_FILE, "-o", path).err
     assert cli("score", path, path).code == 0
 
 
-def test_undoing_the_only_change_leaves_no_file(tmp_path):
-    saved = SavedCorrections(tmp_path)
-    saved.change(ESSAY, lambda essay: essay)
-    saved.undo(ESSAY)
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_on_a_space_one_visitors_corrections_reach_no_other(tmp_path):
-    batches = OpenBatches(SCHOOL, tmp_path, None)
+    batches = OpenBatches(tmp_path, None)
     mine, theirs = (batches.add(Batch([ESSAY])) for _ in range(2))
-    mine.saved.change(ESSAY, lambda essay: confirmed(essay, "elements"))
-    assert [opened.current()[0].graphs == [ESSAY] for opened in (mine, theirs)] == [False, True]
+    save(mine.saved, [ESSAY], approve)
+    assert [opened.current().graphs == [ESSAY] for opened in (mine, theirs)] == [False, True]
 
 
-def test_a_model_with_no_elements_is_corrected_in_its_own_labels(tmp_path):
-    batch, correcting = OpenBatches(ESSAY_SCHEME, tmp_path, None).add(Batch([PLAIN])).current()
-    page = html.unescape(framed_report(batch.graphs, correcting=correcting))
-    assert ">Claim against</button>" in page and "Counterclaim" not in page and 'data-reading="elements"' not in page
+def test_a_model_with_no_elements_is_corrected_in_its_own_labels():
+    write_report([PLAIN], stream := io.StringIO(), indexed=False, correcting=Correcting(ESSAY_SCHEME))
+    page = stream.getvalue()
+    assert ">Claim against</button>" in page and ">Counterclaim<" not in page and 'data-grain="elements"' not in page

@@ -24,6 +24,7 @@ from claimgraph.report.outputs import FORMATS
 from support import ESSAY, ROOT, graph, structure
 
 expect.set_options(timeout=60_000)
+PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
 
 
 @pytest.fixture(scope="module")
@@ -61,41 +62,48 @@ def server(tmp_path_factory, corrections):
 
 
 @pytest.fixture
-def page(browser, server):
-    """Each test also shows that the page asks nothing of another host."""
-    page, elsewhere = browser.new_page(), []
-    page.route(
-        lambda url: urlsplit(url).hostname != "127.0.0.1",
-        lambda route: (elsewhere.append(route.request.url), route.abort()),
+def page(browser, server, request):
+    """Each test also shows that the page asks nothing of another host, and that no script fails."""
+    context, troubles = browser.new_context(**getattr(request, "param", {})), []
+    context.route(
+        lambda url: urlsplit(url).hostname not in ("127.0.0.1", None),
+        lambda route: (troubles.append(route.request.url), route.abort()),
     )
+    context.on("weberror", lambda error: "/classes/" in error.page.url and troubles.append(error.error))
+    page = context.new_page()
     page.goto(server[1])
     yield page
-    page.close()
-    assert elsewhere == []
+    context.close()
+    assert troubles == []
 
 
-def download(page, format, suffix):
-    page.get_by_role("button", name="Other formats").click()
-    page.get_by_label("Format to download").click()
-    page.get_by_role("option", name=format, exact=True).click()
-    return follow(page, f"Download claimgraph-{format}{suffix}")
-
-
-def follow(page, link):
+def download(page, button):
     with page.expect_download() as started:
-        page.get_by_role("link", name=link).click()
+        page.get_by_role("button", name=button, exact=True).click()
     return started.value.path()
 
 
+def other_format(page, format):
+    page.get_by_text("Other formats").click()
+    return download(page, format)
+
+
 def gradebook(page):
-    header, *rows = openpyxl.load_workbook(io.BytesIO(follow(page, "the gradebook").read_bytes())).active.values
+    workbook = openpyxl.load_workbook(io.BytesIO(download(page, "Download the gradebook").read_bytes()))
+    header, *rows = workbook.worksheets[0].values
     return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def paste(page, text):
+    page.get_by_label("Essay", exact=True).fill(text)
+    page.get_by_role("button", name="Show the argument", exact=True).click()
+    page.wait_for_url("**/classes/**")
 
 
 def upload(page, *paths):
     page.get_by_role("tab", name="Upload files").click()
     page.locator("input[type=file]").first.set_input_files(paths)
-    expect(page.locator(".file-preview tr")).to_have_count(len(paths))
+    return page.get_by_role("button", name="Show the arguments")
 
 
 def test_the_demo_listens_on_loopback_only_and_has_no_telemetry(server, page):
@@ -104,20 +112,48 @@ def test_the_demo_listens_on_loopback_only_and_has_no_telemetry(server, page):
     assert page.request.get(f"{server[1]}config").json()["analytics_enabled"] is False
 
 
-def test_a_pasted_essay_gives_its_report_and_its_graph_and_markup_stays_text(page):
+def test_a_pasted_essay_gives_its_report_outlives_a_reload_and_is_there_to_edit_after_back(page):
     text = ESSAY.replace("Exhaust fumes", f"Exhaust {MARKUP} fumes")
-    page.get_by_label("Essay", exact=True).fill(text)
-    page.get_by_role("button", name="Show the argument", exact=True).click()
-    frame = page.frame_locator("iframe")
-    frame.get_by_label("Argument map").check()
-    frame.locator(".node.thesis").first.hover()
-    expect(frame.locator("mark.lit")).to_have_text("city centres should be closed to cars")
-    assert MARKUP in "".join(frame.locator(".text").all_text_contents())
-    assert [each.evaluate("window.broken") for each in page.frames] == [None, None]
-    assert structure(json.loads(download(page, "json", ".json").read_bytes())) == structure(claimgraph.parse(text))
+    paste(page, text)
+    page.reload()
+    expect(page.locator(".outline .node").first).to_be_visible()
+    assert MARKUP in "".join(page.locator(".picture .text").all_text_contents())
+    assert page.evaluate("window.broken") is None
+    assert structure(json.loads(other_format(page, "json").read_bytes())) == structure(claimgraph.parse(text))
+    page.go_back()
+    expect(page.get_by_label("Essay", exact=True)).to_have_value(text)
 
 
-def test_a_zip_gives_a_row_for_every_student_and_ones_place_outlives_a_reload(page, tmp_path):
+@pytest.mark.parametrize("page", [PHONE], indirect=True)
+def test_on_a_phone_the_result_is_in_view_with_targets_for_a_finger(page):
+    paste(page, (ROOT / "examples" / "school-essay.txt").read_text())
+    expect(page.locator(".fact-thesis")).to_be_in_viewport(ratio=1)
+    page.locator(".picture .text mark.premise").first.tap()
+    boxes = page.locator(":is(button, a, summary, select):visible").evaluate_all(
+        "all => all.map(own => own.getBoundingClientRect())"
+    )
+    assert len(boxes) > 20 and min(min(box["width"], box["height"]) for box in boxes) >= 44
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
+    page.get_by_role("dialog").locator(".link button").tap()
+    expect(page.locator("mark.lit:focus")).not_to_have_class(re.compile("premise"))
+
+
+def test_a_download_from_a_page_that_the_demo_has_forgotten_gives_a_message(page):
+    """After a restart, the page's key is one that the demo does not know. Until then, nothing answers."""
+    paste(page, ESSAY)
+    page.evaluate("history.replaceState(null, '', '../forgotten/')")
+    button, status = page.get_by_role("button", name="Download the gradebook"), page.locator("#downloads p")
+    page.context.set_offline(True)
+    button.click()
+    expect(status).to_contain_text("Nothing was downloaded. The demo does not answer.")
+    page.context.set_offline(False)
+    button.click()
+    expect(status).to_contain_text("Nothing was downloaded. These essays are no longer open.")
+    page.reload()
+    expect(page.locator("#messages")).to_contain_text("These essays are no longer open.")
+
+
+def test_a_zip_gives_a_row_for_every_student_and_a_second_class_shows_its_progress(page, tmp_path):
     document = docx.Document()
     document.add_paragraph(ESSAY)
     document.save(tmp_path / "essay.docx")
@@ -125,38 +161,48 @@ def test_a_zip_gives_a_row_for_every_student_and_ones_place_outlives_a_reload(pa
         archive.write(tmp_path / "essay.docx", "Student A_101_assignsubmission_file_/Untitled document.docx")
         archive.writestr("Student B_102_assignsubmission_file_/bad.pdf", "no")
     (tmp_path / "class.csv").write_text("id,text\n<b>C,\n")
-    upload(page, tmp_path / "class.zip", tmp_path / "class.csv")
-    page.get_by_role("button", name="Show the arguments").click()
-    frame = page.frame_locator("iframe")
-    expect(frame.locator("tbody a")).to_have_text(["Student A", "Student B", "<b>C"])
-    expect(frame.locator(".problem")).to_contain_text(["No result. class.zip/Student B", "The essay is blank."])
+    upload(page, tmp_path / "class.zip", tmp_path / "class.csv").click()
+    expect(page.locator("#index tbody a")).to_have_text(["Student A", "Student B", "<b>C"])
+    problems = page.locator(".has-problem [data-fact=quote]")
+    expect(problems).to_contain_text(["No result. class.zip/Student B", "The essay is blank."])
     expect(page.locator("#messages p")).to_have_text('class.csv, row 2 has nothing in "text".')
     assert [bool(row["problem"]) for row in gradebook(page)] == [False, True, True]
-    assert "annotation.conf" in zipfile.ZipFile(download(page, "brat", ".zip")).namelist()
-
-    frame.get_by_role("link", name="Student A").click()
+    assert "annotation.conf" in zipfile.ZipFile(other_format(page, "brat")).namelist()
+    expect(page.locator("#downloads p")).to_contain_text("The brat format does not hold")
+    page.get_by_role("link", name="Student A").click()
     page.reload()
-    expect(frame.locator("h1:visible")).to_have_text("Student A")
-    page.get_by_role("button", name="Show the argument", exact=True).click()
-    expect(page.locator("#messages")).to_have_text("Paste an essay first.")
-    expect(page.locator("iframe, .file-link")).to_have_count(0)
-    for title in ("Student A", "3 essays"):
-        page.go_back()
-        expect(frame.locator("h1:visible")).to_have_text(title)
+    expect(page.locator("h1:visible")).to_have_text("Student A")
+
+    page.get_by_role("link", name="Other essays").click()
+    (tmp_path / "second.jsonl").write_text("".join(json.dumps({"text": f"{ESSAY} {n}."}) + "\n" for n in range(30)))
+    upload(page, tmp_path / "second.jsonl").click()
+    page.wait_for_function(
+        "/\\d+\\/30 essays/.test(document.body.innerText) && !document.body.innerText.includes('Student A')"
+    )
+    expect(page.locator("h1:visible")).to_have_text("30 essays")
 
 
-def test_the_user_picks_the_column_where_two_may_hold_the_essays(page, tmp_path):
+def test_each_spreadsheet_has_its_own_choice_of_column_and_no_message_names_a_flag(page, tmp_path):
     drafts = [f"Cities should ban {thing}, because " + "the streets get safer and " * 5 for thing in "abcd"]
-    rows = [["Name", "Draft", "Final"], ["Student A", *drafts[:2]], ["Student B", *drafts[2:]]]
-    (tmp_path / "form.tsv").write_text("\n".join(map("\t".join, rows)))
-    upload(page, tmp_path / "form.tsv")
-    page.get_by_role("button", name="Show the arguments").click()
-    expect(page.locator("#messages")).to_contain_text('Several columns may hold the essays: "Draft", "Final".')
-    page.get_by_label("Column of essays").click()
-    page.get_by_role("option", name="Final").click()
-    page.get_by_role("button", name="Show the arguments").click()
-    expect(page.frame_locator("iframe").locator("tbody a")).to_have_text(["Student A", "Student B"])
-    assert [row["Draft"] for row in gradebook(page)] == drafts[::2]
+    for name, header in [("first", ["Name", "Draft", "Final"]), ("second", ["Name", "Answer", "Comment"])]:
+        rows = [header, [f"{name} A", *drafts[:2]], [f"{name} B", *drafts[2:]]]
+        (tmp_path / f"{name}.tsv").write_text("\n".join(map("\t".join, rows)))
+    (tmp_path / "marks.csv").write_text("Name,Mark\nStudent A,3\n")
+    button = upload(page, *(tmp_path / name for name in ("first.tsv", "second.tsv", "marks.csv")))
+    button.click()
+    expect(page.locator("#messages p")).to_have_text(
+        [
+            'first.tsv: the essays may be in "Draft" or "Final". Choose its "Column of essays".',
+            'second.tsv: the essays may be in "Answer" or "Comment". Choose its "Column of essays".',
+        ]
+    )
+    for name, column in [("first", "Final"), ("second", "Answer")]:
+        page.get_by_label(f"Column of essays in {name}.tsv").click()
+        page.get_by_role("option", name=column).click()
+    button.click()
+    expect(page.locator("#index tbody a")).to_have_text(["first A", "first B", "second A", "second B", "marks"])
+    assert "--" not in page.locator("#index").inner_text()
+    assert [row["Draft"] or row["Comment"] for row in gradebook(page)[:4]] == drafts[::2] + drafts[1::2]
 
 
 def test_a_correction_goes_from_the_click_to_the_facts_the_downloads_and_a_file_to_train_on(
@@ -168,43 +214,53 @@ def test_a_correction_goes_from_the_click_to_the_facts_the_downloads_and_a_file_
         f"Cars\r\n\r\nWe \N{AUTOMOBILE} too much, and that is\r\nwhy I write. {thesis}\r\n\r\n"
         + ESSAY.split("\n", 1)[1]
     )
-    (tmp_path / "class.jsonl").write_text("".join(json.dumps({"text": own}) + "\n" for own in (text, ESSAY)))
-    upload(page, tmp_path / "class.jsonl")
-    page.get_by_role("button", name="Show the arguments").click()
-    frame = page.frame_locator("iframe")
-    frame.locator("tbody a").first.click()
-    essay = frame.locator(".shown")
+    (tmp_path / "class.jsonl").write_text((json.dumps({"text": text}) + "\n") * 2)
+    upload(page, tmp_path / "class.jsonl").click()
+    page.locator("#index tbody a").first.click()
+    essay = page.locator(".shown")
 
     essay.get_by_role("button", name="Correct a passage").press("Enter")
     for key in ("ArrowDown", "ArrowDown", "Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
-    expect(essay.locator(".facts > div").first).to_have_text(f"Thesis {thesis} Th1")
+    expect(essay.locator(".fact-thesis dd")).to_have_text(f"yes {thesis} Th1")
     [path] = corrections.iterdir()
     [row] = claimgraph.load_corpus(corrections)["train"]
     assert [item["text"] for item in row["elements"] if item["type"] == "Position"] == [thesis]
     assert next(item["text"] for item in row["components"] if item["type"] == "MajorClaim") == thesis[:-1]
 
-    before, last = path.read_bytes(), essay.locator("[data-reading=elements] .text mark").last
+    before, last = path.read_bytes(), essay.locator(".picture .text mark").last
     words = last.text_content()
     last.click()
-    frame.get_by_role("button", name="Rebuttal").click()
-    expect(last).to_have_attribute("title", "Rebuttal")
-    assert [json.loads(path.read_bytes())["elements"][-1][key] for key in ("type", "text")] == ["Rebuttal", words]
-    essay.get_by_role("button", name="Undo").click()
-    expect(essay.get_by_role("status")).to_have_text("The last change is undone.")
+    page.get_by_role("dialog").get_by_role("button", name="Evidence", exact=True).click()
+    expect(last).to_have_attribute("title", "Evidence")
+    assert json.loads(path.read_bytes())["elements"][-1]["text"] == words
+    last.click()
+    choice = page.get_by_role("group", name="Point it at").get_by_role("button").last
+    tag = choice.text_content().split()[0]
+    choice.click()
+    expect(essay.locator(".outline .node", has_text=words).locator(".link")).to_have_text(f"backs {tag}")
+
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_role("button", name="Undo").click()
+    expect(other.locator(".shown [role=status]")).to_contain_text("This page has no change of this essay to undo.")
+    for _ in range(2):
+        page.reload()
+        essay.get_by_role("button", name="Undo").click()
+        expect(essay.get_by_role("status")).to_have_text("The last change is undone.")
     assert path.read_bytes() == before
 
     essay.get_by_role("link", name="All essays").first.click()
-    expect(frame.locator("[data-fact=thesis]").first).to_have_text(thesis)
-    expect(frame.locator("[data-fact=corrected]")).to_have_text(["yes", "no"])
-    assert gradebook(page)[0]["thesis"] == thesis
-    assert f"<q>{thesis}</q>" in follow(page, "the report").read_text(encoding="utf-8")
+    expect(page.locator("[data-fact=quote]").first).to_have_text(thesis)
+    expect(page.locator("[data-fact=corrected]")).to_have_text(["yes", ""])
+    assert [row["thesis"] for row in gradebook(page) if row["corrected"]] == [thesis]
+    assert f"<q>{thesis}</q>" in download(page, "Download the report").read_text(encoding="utf-8")
 
     path.write_text("{")
-    frame.locator("tbody a").first.click()
+    page.locator("#index tbody a").first.click()
     last.click()
-    frame.get_by_role("button", name="Remove the mark").click()
-    expect(frame.get_by_role("alert")).to_contain_text(f"Nothing was changed. {path}")
+    page.get_by_role("button", name="Remove the mark").click()
+    expect(page.get_by_role("alert")).to_contain_text(f"Nothing was changed. {path}")
     assert path.read_text() == "{"
 
 

@@ -237,5 +237,5 @@ def test_a_spreadsheet_takes_no_cell_of_ours_for_a_formula(libreoffice, tmp_path
         [claimgraph.Graph.from_dict(graph("[M =1+1] [C+ +2] [C- é]", "=3"))]
     )
     [path] = libreoffice([tmp_path / "out.csv"], "xlsx", "--infilter=CSV:44,34,76")
-    rows = list(openpyxl.load_workbook(path).active.iter_rows(min_row=2, values_only=True))
+    rows = list(openpyxl.load_workbook(path).worksheets[0].iter_rows(min_row=2, values_only=True))
     assert [(row[0], row[6]) for row in rows] == [("'=3", "'=1+1"), ("'=3", "'+2"), ("'=3", "é")]

@@ -27,6 +27,12 @@ def test_a_summary_is_one_flat_row():
         "unsure_components": None,
         "file": None,
         "problem": None,
+        "name": "a",
+        "argument_verdict": "yes",
+        "thesis_verdict": "yes",
+        "counter_argument_verdict": "no",
+        "answer_verdict": "no",
+        "corrected": False,
     }
 
 
@@ -87,3 +93,33 @@ def test_the_elements_are_the_better_evidence_and_are_counted():
     row = Graph.from_dict(data).summary()
     assert (row["thesis"], row["counter_argument_found"], row["answer_found"]) == ("Ban cars.", True, False)
     assert (row["claim_elements"], row["evidence_elements"], row["unsure_elements"]) == (2, 0, 1)
+
+
+def verdicts(score, stored=None):
+    data = school_essay("[Position Ban cars.] [Counterclaim Some need them.]")
+    elements = [item | {"score": score} for item in data["elements"]]
+    row = Graph.from_dict(data | {"elements": elements, "verdicts": stored}).summary()
+    return [row[f"{name}_verdict"] for name in ("argument", "thesis", "counter_argument", "answer")]
+
+
+def test_a_persons_marks_are_sure_and_a_guess_is_sure_only_with_a_stored_verdict():
+    assert verdicts(None) == ["yes", "yes", "yes", "no"]
+    assert verdicts(0.99) == [None, "unsure", "unsure", "unsure"]
+    stored = {"argument": "unsure", "thesis": "yes", "counter_argument": "unsure", "answer": "no"}
+    assert verdicts(0.3, stored) == list(stored.values())
+
+
+def test_a_stored_verdict_that_opposes_the_marks_is_not_believed():
+    assert verdicts(0.9, {"thesis": "no", "counter_argument": "no", "answer": "yes"})[1:] == ["unsure"] * 3
+
+
+def test_a_text_that_is_not_english_has_no_facts_and_one_with_no_argument_has_no_problem():
+    row = Graph(text="Hola amigos.", verdicts={"english": "no"}).summary()
+    assert {name for name in row if row[name] is not None} == {"words", "problem", "corrected"}
+    row = Graph(text="Once upon a time.", verdicts={"argument": "no"}).summary()
+    assert [row[name] for name in ("argument_verdict", "thesis_verdict", "thesis", "problem")] == [
+        "no",
+        "no",
+        None,
+        None,
+    ]

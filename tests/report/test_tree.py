@@ -1,19 +1,55 @@
 import io
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from any_graphs import graphs
 from claimgraph import Graph
+from claimgraph.formats.labels import links_with_stances
+from claimgraph.model_code.scheme import Roles
 from claimgraph.report.tree import write_trees
-from support import graph
+from support import graph, school_essay
 
 
-def drawn(data):
+def printed(data):
     stream = io.StringIO()
     write_trees([Graph.from_dict(data)], stream)
     return [line.rstrip() for line in stream.getvalue().splitlines()]
+
+
+def drawn(data):
+    """The tree, without the verdicts below it."""
+    heading, *lines = printed(data)
+    return [heading, *(line for line in lines if "── " in line)]
+
+
+def test_a_school_essay_is_one_tree_of_its_elements_above_its_verdicts():
+    data = school_essay(
+        "[Position Ban cars.]\n[Claim They stink.] [Evidence "
+        + "So bad. " * 9
+        + "]\n[Counterclaim It costs.] [Rebuttal Fines pay.]"
+    )
+    data["elements"] = [item | {"score": 0.8} for item in data["elements"]]
+    data["components"] = graph("[M Ban cars]")["components"]
+    assert printed(data | {"verdicts": {"thesis": "yes", "counter_argument": "yes", "answer": "unsure"}}) == [
+        "essay",
+        "└── Thesis: Ban cars.",
+        "    ├── Claim: They stink.",
+        "    │   └── Evidence: " + "So bad. " * 7 + "…",
+        "    └── Counterclaim: It costs.",
+        "        └── Rebuttal (unsure): Fines pay.",
+        "Thesis found: yes",
+        "Counter-argument: yes",
+        "Answer to it: unsure",
+    ]
+
+
+@pytest.mark.parametrize(("question", "words"), [("argument", "No argument was found"), ("english", "not in English")])
+def test_a_text_that_the_model_left_alone_has_the_reason_and_no_verdicts(question, words):
+    _, line = printed(graph("Hola") | {"verdicts": {question: "no"}})
+    assert words in line and "--always-mark" in line
 
 
 def test_premises_hang_from_their_targets_and_claims_from_the_thesis():
@@ -32,7 +68,7 @@ def test_claims_are_shown_without_a_thesis():
 
 
 def test_an_empty_graph_says_so():
-    assert drawn(graph("Hello")) == ["essay", "└── no argument found"]
+    assert drawn(graph("Hello")) == ["essay", "└── No argument was found."]
 
 
 def test_markup_and_escapes_stay_text():
@@ -84,4 +120,4 @@ def test_any_graph_shows_each_component_once_and_every_link_and_marks_its_cycles
 def test_the_argument_map_of_any_graph_has_each_component_and_each_link_once(parsed):
     page = parsed._repr_html_()
     assert page.count("class=&quot;node ") == len(parsed.components)
-    assert page.count("class=&quot;link") == len(parsed.relations)
+    assert page.count("class=&quot;link") - len(parsed.components) == len(links_with_stances(parsed, Roles.of(parsed)))

@@ -5,28 +5,30 @@ import secrets
 import shutil
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, groupby, islice
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
-from claimgraph.demo.saved_corrections import SavedCorrections
+from claimgraph.demo.saved_corrections import SavedCorrections, current
 from claimgraph.errors import ClaimgraphError
+from claimgraph.files import DistinctIds
 from claimgraph.inference.essays import parse_essays
 from claimgraph.inference.parser import Parser
 from claimgraph.inputs.columns import shown
-from claimgraph.inputs.essays import SUFFIXES, Columns, read_essays, table_columns
-from claimgraph.inputs.sources import ReadOptions, find_sources
+from claimgraph.inputs.essays import SUFFIXES, Columns, has_table, read_essays, table_columns
+from claimgraph.inputs.sources import ReadOptions, Source, find_sources
 from claimgraph.model_code.graph import Graph
-from claimgraph.model_code.scheme import Scheme
-from claimgraph.report.html import Correcting
 from claimgraph.report.outputs import FORMATS, Output
+from claimgraph.report.students import with_students
 from claimgraph.text import MAX_CHARACTERS, too_long
 
 MAX_ESSAYS = 500  # the page holds the whole report
 GRADEBOOK = "gradebook"  # the summary, as a workbook
+TEXT_COLUMN, ID_COLUMN = "Column of essays", "Column of names"
+_FIELDS = {"with --text-column": f'as its "{TEXT_COLUMN}"', "with --id-column": f'as its "{ID_COLUMN}"'}
 _MAX_OPEN = 50
 
 
@@ -35,32 +37,65 @@ class Batch:
     graphs: list[Graph] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    is_pasted: bool = False
 
 
 def parse_text(parser: Parser, text: str) -> Batch:
     if len(text) > MAX_CHARACTERS:
         return Batch(failures=[str(too_long("The essay"))])
-    return Batch([replace(parser(text), id="essay")])
+    return Batch([replace(parser(text), id="essay")], is_pasted=True)
 
 
-def columns_of(paths: Sequence[Path]) -> list[Columns]:
+def tables_of(paths: Sequence[Path]) -> dict[str, list[Columns]]:
+    """The columns of each sheet of each uploaded table, by the file's name."""
     with _warnings():
-        return table_columns(find_sources(paths, SUFFIXES, are_uploads=True), ReadOptions())
+        tables = (source for source in _sources(paths) if has_table([source]))
+        return {source.name: sheets for source in tables if (sheets := table_columns([source], ReadOptions()))}
 
 
-def parse_files(parser: Parser, paths: Sequence[Path], options: ReadOptions) -> Batch:
-    """Parse uploads. Messages name each by its file name, without the temporary folder that holds it."""
-    for table in [] if options.text_column else columns_of(paths):
-        if len(table.candidates) > 1:
-            listed = ", ".join(f'"{shown(column)}"' for column in table.candidates)
-            return Batch(failures=[f'Several columns may hold the essays: {listed}. Choose the "Column of essays".'])
+def _sources(paths: Sequence[Path]) -> list[Source]:
+    return find_sources(paths, SUFFIXES, are_uploads=True)
+
+
+def parse_files(
+    parser: Parser, paths: Sequence[Path], chosen: Mapping[str, ReadOptions], progress: Callable[[int, int], object]
+) -> Batch:
+    """Parse uploads. `chosen` has the columns of tables, by their names in `tables_of`.
+
+    `progress` is told how many essays are done, and of how many. Messages name no temporary folder, and no flag.
+    """
+    unclear = [
+        f'{name}: the essays may be in {" or ".join(map(_quoted, sheet.candidates))}. Choose its "{TEXT_COLUMN}".'
+        for name, sheets in tables_of(paths).items()
+        for sheet in sheets
+        if len(sheet.candidates) > 1 and not chosen.get(name, ReadOptions()).text_column
+    ]
+    if unclear:
+        return Batch(failures=unclear)
     with _warnings() as warnings:
-        essays = list(islice(read_essays(find_sources(paths, SUFFIXES, are_uploads=True), options), MAX_ESSAYS + 1))
+        groups = groupby(_sources(paths), lambda source: chosen.get(source.name, ReadOptions()))
+        found, distinct = chain.from_iterable(read_essays(list(own), options) for options, own in groups), DistinctIds()
+        essays = [replace(essay, id=distinct(essay.id)) for essay in islice(found, MAX_ESSAYS + 1)]
     if len(essays) > MAX_ESSAYS:
         return Batch(failures=[f"This page takes up to {MAX_ESSAYS} essays. For more, use `claimgraph parse`."])
-    failures = [str(essay.origin.problem) for essay in essays if essay.origin.state == "failed"]
-    graphs = list(parse_essays(parser, essays)) if any(essay.is_read for essay in essays) else []
-    return Batch(graphs, failures, warnings)
+    essays = [
+        replace(one, origin=replace(one.origin, problem=_for_page(one.origin.problem or "") or None)) for one in essays
+    ]
+    failures, graphs = [str(essay.origin.problem) for essay in essays if essay.origin.state == "failed"], []
+    for graph in parse_essays(parser, essays) if any(essay.is_read for essay in essays) else []:
+        graphs.append(graph)
+        progress(len(graphs), len(essays))
+    return Batch(list(with_students(graphs)), failures, list(map(_for_page, warnings)))
+
+
+def _quoted(column: str) -> str:
+    return f'"{shown(column)}"'
+
+
+def _for_page(message: str) -> str:
+    for flag, words in _FIELDS.items():
+        message = message.replace(flag, words)
+    return message
 
 
 @dataclass(frozen=True)
@@ -69,20 +104,17 @@ class OpenBatch:
 
     key: str
     predicted: Batch
-    scheme: Scheme
     saved: SavedCorrections
 
-    @property
-    def address(self) -> str:
-        return f"classes/{self.key}"
-
-    def current(self, graphs: Sequence[Graph] | None = None) -> tuple[Batch, Correcting]:
-        """The batch, or some of its graphs, with the saved corrections; and what its report needs to take more."""
-        graphs = self.predicted.graphs if graphs is None else graphs
-        warnings = list(self.predicted.warnings)
-        found = self.saved.find(graphs, warnings)
-        graphs = [replace(found.get(one.text, one), id=one.id, meta=one.meta, origin=one.origin) for one in graphs]
-        return Batch(graphs, self.predicted.failures, warnings), Correcting(self.address, self.scheme, found)
+    def current(self) -> Batch:
+        """The batch with its saved corrections. Why a file of them cannot be used is among the warnings."""
+        graphs, warnings = list(self.predicted.graphs), list(self.predicted.warnings)
+        for index, place in enumerate(self.saved.places(graphs)):
+            try:
+                graphs[index] = current(graphs[index], place)
+            except ClaimgraphError as error:
+                warnings.append(str(error))
+        return replace(self.predicted, graphs=graphs, warnings=warnings)
 
 
 class OpenBatches:
@@ -91,14 +123,14 @@ class OpenBatches:
     With no folder of `corrections`, as on a Space, each batch has its own below `temporary`, which no other sees.
     """
 
-    def __init__(self, scheme: Scheme, temporary: Path, corrections: Path | None) -> None:
+    def __init__(self, temporary: Path, corrections: Path | None) -> None:
         self.temporary, self.lasting = temporary, SavedCorrections(corrections) if corrections else None
-        self._scheme, self._lock = scheme, threading.Lock()
+        self._lock = threading.Lock()
         self._open: dict[str, OpenBatch] = {}
 
     def add(self, batch: Batch) -> OpenBatch:
         key = secrets.token_hex(16)
-        opened = OpenBatch(key, batch, self._scheme, self.lasting or SavedCorrections(self.temporary / key))
+        opened = OpenBatch(key, batch, self.lasting or SavedCorrections(self.temporary / key))
         with self._lock:
             self._open[key] = opened
             for oldest in list(self._open)[:-_MAX_OPEN]:

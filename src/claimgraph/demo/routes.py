@@ -1,67 +1,103 @@
-"""What the browser asks for beside Gradio's page: to save a correction, and a download that has every correction."""
+"""The page of results, and what it asks for: to save a correction, and a download that has every correction."""
 
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel
 
 from claimgraph.demo.batches import OpenBatches, save_download
-from claimgraph.demo.corrections import confirmed, corrected
+from claimgraph.demo.corrections import confirmed, corrected, pointed
+from claimgraph.demo.saved_corrections import current
 from claimgraph.errors import ClaimgraphError
+from claimgraph.inference.parser import Parser
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Scheme
-from claimgraph.report.html import write_report
+from claimgraph.report.html import Correcting, write_report
 from claimgraph.report.marked_text import Label
+from claimgraph.report.outputs import FORMATS
 
 _UNSAVED = "Changed. This page keeps it only for a while: download the format json to keep your corrections."
+_NOT_CACHED = {"Cache-Control": "no-store"}
+
+Grain = Literal["elements", "graph"]
 
 
 class Change(BaseModel):
-    action: Literal["mark", "confirm", "undo"]
-    reading: Literal["elements", "graph"]
+    """`start`, `end` and `target` are offsets. `receipt` is that of the page's last change to the essay."""
+
+    action: Literal["mark", "point", "confirm", "undo", "anyway"]
+    grain: Grain = "elements"
+    grains: list[Grain] = []
     start: int = 0
     end: int = 0
+    target: int = 0
     label: Label | None = None
+    receipt: str | None = None
 
     def applied(self, scheme: Scheme, graph: Graph) -> Graph:
         if self.action == "confirm":
-            return confirmed(graph, self.reading)
-        return corrected(graph, scheme, self.reading, self.start, self.end, self.label)
+            return confirmed(graph, scheme, self.grains)
+        if self.action == "point":
+            return pointed(graph, scheme, self.start, self.target)
+        return corrected(graph, scheme, self.grain, self.start, self.end, self.label)
 
 
-def routes(batches: OpenBatches) -> list[Any]:
+def routes(parser: Parser, batches: OpenBatches) -> list[Any]:
     router = APIRouter(prefix="/classes/{key}")
 
+    @router.get("/")
+    def report(key: str) -> Response:
+        """If the batch is no longer open, the first page says so."""
+        back, page = f"../../?class={quote(key)}", io.StringIO()
+        try:
+            batch = batches.get(key).current()
+        except ClaimgraphError:
+            return RedirectResponse(back)
+        correcting = Correcting(parser._scheme, list(FORMATS), batch.warnings, back)
+        is_class = len(batch.graphs) + len(batch.failures) > 1
+        write_report(batch.graphs, page, indexed=is_class, failures=batch.failures, correcting=correcting)
+        return HTMLResponse(page.getvalue(), headers=_NOT_CACHED)
+
     @router.post("/essays/{number}")
-    def correct(key: str, number: int, change: Change) -> dict[str, str]:
+    def correct(key: str, number: int, change: Change) -> dict[str, str | None]:
         """Answers with a report of that one essay, from which the page takes the essay and its row."""
         with _explained():
-            opened = batches.get(key)
-            predicted = dict(enumerate(opened.predicted.graphs, 1)).get(number)
-            if not predicted or predicted.origin.problem:
+            opened, index, receipt = batches.get(key), number - 1, None
+            graphs, saved = opened.predicted.graphs, opened.saved
+            if not 0 <= index < len(graphs) or (essay := graphs[index]).origin.problem:
                 raise ClaimgraphError(f"There is no essay {number} to correct. Reload the page.")
-            if change.action == "undo":
-                opened.saved.undo(predicted)
+            if change.action == "anyway":
+                marked = parser(essay.text, always_mark=True)
+                graphs[index] = replace(marked, id=essay.id, meta=essay.meta, origin=essay.origin)
+                message = "It is marked now. The marks are saved once you correct or approve them."
+            elif change.action == "undo":
+                saved.undo(saved.places(graphs)[index], change.receipt)
                 message = "The last change is undone."
             else:
-                opened.saved.change(predicted, partial(change.applied, opened.scheme))
-                message = f"Saved in {opened.saved.folder}." if batches.lasting else _UNSAVED
-            (batch, correcting), page = opened.current([predicted]), io.StringIO()
-            write_report(batch.graphs, page, indexed=True, correcting=correcting)
-        return {"page": page.getvalue(), "message": message}
+                receipt = saved.change(essay, saved.places(graphs)[index], partial(change.applied, parser._scheme))
+                message = f"Saved in {saved.folder}." if batches.lasting else _UNSAVED
+            graph, page = current(graphs[index], saved.places(graphs)[index]), io.StringIO()
+            write_report([graph], page, indexed=True, correcting=Correcting(parser._scheme))
+        return {"page": page.getvalue(), "message": message, "receipt": receipt}
 
     @router.get("/download/{format}")
     def download(key: str, format: str) -> Response:
         with _explained(), TemporaryDirectory(dir=batches.temporary) as folder:
-            path, _ = save_download(batches.get(key).current()[0], format, Path(folder))
-            headers = {"Content-Disposition": f'attachment; filename="{path.name}"', "Cache-Control": "no-store"}
-            return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
+            path, notes = save_download(batches.get(key).current(), format, Path(folder))
+            headers = {
+                "Content-Disposition": f'attachment; filename="{path.name}"',
+                "Claimgraph-Notes": quote(" ".join(dict.fromkeys(notes))[:2000], errors="replace"),
+            }
+            return Response(path.read_bytes(), headers=headers | _NOT_CACHED, media_type="application/octet-stream")
 
     return router.routes
 

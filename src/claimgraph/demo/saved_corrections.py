@@ -1,78 +1,101 @@
-"""The folder of corrections: graph JSON, in one file for each essay."""
+"""The folder of corrections: graph JSON, in one file for each student's essay."""
 
+import secrets
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.files import named, text_digest, write_text
+from claimgraph.files import named, replacing, text_digest, write_text
 from claimgraph.formats.graph_json import to_json
 from claimgraph.formats.reading import read_graphs
 from claimgraph.model_code.graph import Graph
+from claimgraph.report.students import student_name
+
+
+class Place(NamedTuple):
+    """Where an essay's corrections are saved, and the file that has them now, which may be under an earlier name."""
+
+    own: Path
+    source: Path | None
+
+
+class _Change(NamedTuple):
+    receipt: str
+    before: bytes | None  # the file's content, if there was one
+    after: bytes
 
 
 class SavedCorrections:
-    """A file's name ends in the digest of its text, so an essay finds its corrections in any later upload.
+    """A file's name has the essay's id, a digest of the student's name if that differs, and one of the text.
 
-    Every change starts from the file, so that two tabs, or two copies of an essay, do not undo each other's.
+    Every change starts from the file, so that two tabs do not undo each other's. None is written under another's name.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
-        self._earlier: dict[str, list[Graph | None]] = defaultdict(list)  # by text, for undo; None for no file
+        self._changes: dict[Path, list[_Change]] = defaultdict(list)
         self._lock = threading.Lock()
 
-    def find(self, graphs: Iterable[Graph], problems: list[str]) -> dict[str, Graph]:
-        """The saved graphs of these essays, by text. Why a file cannot be used is added to `problems`."""
-        files, found = self._files(), {}
-        for graph in graphs:
-            try:
-                if path := files.get(text_digest(graph.text)):
-                    found[graph.text] = _read(path, graph.text)
-            except ClaimgraphError as error:
-                problems.append(str(error))
-        return found
+    def places(self, graphs: Sequence[Graph]) -> list[Place]:
+        """One for each essay of a batch. With no file in its name, it gets the only one of its text, if it is alone."""
+        saved: dict[str, dict[str, Path]] = defaultdict(dict)
+        for path in sorted(self.folder.rglob("[!.]*.json")):
+            saved[path.stem.rpartition("-")[2]][path.stem] = path
+        copies, places = Counter(graph.text for graph in graphs), []
+        for name, graph in named(graphs):
+            digest, student, name = text_digest(graph.text), student_name(graph), name.rstrip(". ")
+            stem = name + f"-{text_digest(str(student))[:4]}" * (student != graph.id) + f"-{digest}"
+            files = saved[digest]
+            only = next(iter(files.values())) if len(files) == copies[graph.text] == 1 else None
+            source = files.get(stem) or files.get(f"{name}-{digest}") or only
+            places.append(Place(files.get(stem) or self.folder / f"{stem}.json", source))
+        return places
 
-    def change(self, predicted: Graph, edit: Callable[[Graph], Graph]) -> None:
-        """Save an edit of the essay's corrected graph or, if it has none yet, of the model's."""
-        with self._lock:
-            path = self._path(predicted)
-            before = _read(path, predicted.text) if path.exists() else None
-            _write(path, edit(before or predicted))
-            self._earlier[predicted.text].append(before)
+    def change(self, predicted: Graph, place: Place, edit: Callable[[Graph], Graph]) -> str:
+        """Save an edit of the essay's corrected graph or, with none, of the model's. Returns a receipt to undo it by.
 
-    def undo(self, predicted: Graph) -> None:
+        The graph's id is the file's name, since training needs distinct ones. The roster stays out.
+        """
         with self._lock:
-            if not (earlier := self._earlier[predicted.text]):
-                raise ClaimgraphError("This essay has no change to undo since the demo was started.")
-            if earlier[-1]:
-                _write(self._path(predicted), earlier[-1])
+            path, before = place.own, _content(place.own)
+            graph = edit(current(predicted, place if before is None else Place(path, path)))
+            after = to_json(replace(graph, id=path.stem, meta=None, corrected=True).to_dict(), 2) + "\n"
+            write_text(path, after)
+            self._changes[path].append(_Change(receipt := secrets.token_hex(8), before, after.encode()))
+        return receipt
+
+    def undo(self, place: Place, receipt: str | None) -> None:
+        """Take a change back, but only if it is still the last thing that happened to its file."""
+        with self._lock:
+            changes = self._changes[place.own]
+            if all(change.receipt != receipt for change in changes):
+                raise ClaimgraphError("This page has no change of this essay to undo.")
+            if changes[-1].receipt != receipt or changes[-1].after != _content(place.own):
+                raise ClaimgraphError(
+                    "This essay was changed since, in another tab or by hand, and that would be lost."
+                )
+            if (before := changes[-1].before) is None:
+                place.own.unlink()
             else:
-                self._path(predicted).unlink(missing_ok=True)
-            earlier.pop()
-
-    def _files(self) -> dict[str, Path]:
-        paths = sorted(self.folder.rglob("[!.]*.json"))
-        return {path.stem.rpartition("-")[2]: path for path in paths}
-
-    def _path(self, graph: Graph) -> Path:
-        digest, [(name, _)] = text_digest(graph.text), named([graph])
-        return self._files().get(digest) or self.folder / f"{name.rstrip('. ')}-{digest}.json"
+                with replacing(place.own) as temporary:
+                    temporary.write_bytes(before)
+            changes.pop()
 
 
-def _read(path: Path, text: str) -> Graph:
-    graph, *others = read_graphs(path)
-    if isinstance(graph, Graph) and graph.text == text and not others:
-        return graph
-    cause = graph if isinstance(graph, ClaimgraphError) else f"{path} holds another text than this essay's."
+def current(predicted: Graph, place: Place) -> Graph:
+    """The essay as it was saved, or else as the model gave it. Raises ClaimgraphError if its file cannot be used."""
+    if not place.source:
+        return predicted
+    graph, *others = read_graphs(place.source)
+    if isinstance(graph, Graph) and graph.text == predicted.text and not others:
+        return replace(graph, id=predicted.id, meta=predicted.meta, origin=predicted.origin, corrected=True)
+    cause = graph if isinstance(graph, ClaimgraphError) else f"{place.source} holds another text than this essay's."
     raise ClaimgraphError(f"{cause} Its corrections are not shown, and none are saved until it is mended or moved.")
 
 
-def _write(path: Path, graph: Graph) -> None:
-    """The id is the file's name, since training needs distinct ones. The roster stays out.
-
-    Without `corrected`, a graph from which passages were only removed would pass for predictions, and be overwritten.
-    """
-    write_text(path, to_json(replace(graph, id=path.stem, meta=None).to_dict() | {"corrected": True}, 2) + "\n")
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None

@@ -63,7 +63,7 @@ def serve(
         from claimgraph.demo.routes import routes
 
         parser = load(model, device=device)
-        batches = OpenBatches(parser._scheme, Path(folder), corrections)
+        batches = OpenBatches(Path(folder), corrections)
         page = build_page(parser, batches)
         theme = gr.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"])
         try:
@@ -76,7 +76,7 @@ def serve(
                 prevent_thread_lock=True,
                 footer_links=[],
                 max_file_size=MAX_ZIP_BYTES,
-                app_kwargs={"routes": routes(batches)},
+                app_kwargs={"routes": routes(parser, batches)},
                 head=HEAD,
                 theme=theme.set(body_text_color_subdued="*neutral_600"),
             )

@@ -18,7 +18,7 @@ def write_dot(graphs: Graphs, stream: TextIO) -> None:
         stream.write(f"digraph {{\n  label={_label(graph.id or '')}; labelloc=t; rankdir=RL\n  node [shape=box]\n")
         roles = Roles.of(graph)
         for component in graph.components:
-            heading = type_name(component, roles) + (f" ({component.stance})" if component.stance else "")
+            heading = type_name(component.type, roles) + (f" ({component.stance})" if component.stance else "")
             border = ", peripheries=2" if component.type == roles.thesis else ""
             stream.write(f"  {component.id} [label={_label(heading, component.text)}{border}]\n")
         for link in links_with_stances(graph, roles):

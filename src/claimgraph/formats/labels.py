@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from claimgraph.model_code.elements import SCHOOL_ELEMENTS
+from claimgraph.model_code.elements import COUNTERCLAIM, REBUTTAL, SCHOOL_ELEMENTS
 from claimgraph.model_code.graph import Component, Graph, Relation
 from claimgraph.model_code.scheme import ESSAY_SCHEME, Roles
 
+_TARGET_LINKS = {COUNTERCLAIM: "opposes", REBUTTAL: "answers"}
 _ESSAY_COMPONENTS = [
     (kind, stance)
     for kind in ESSAY_SCHEME.component_types
@@ -52,11 +53,24 @@ def parted(label: str) -> dict[str, Any]:
     return {"type": kind, "stance": stance or None}
 
 
-def type_name(component: Component, roles: Roles) -> str:
-    """The type as it is written. That of the thesis is parted into words, as in `Major claim`."""
-    if component.type != roles.thesis:
-        return component.type
-    return re.sub("(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", component.type)
+def type_name(kind: str, roles: Roles) -> str:
+    """A component's type as it is written. That of the thesis is parted into words, as in `Major claim`."""
+    return re.sub("(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", kind) if kind == roles.thesis else kind
+
+
+def of_elements(graph: Graph) -> Graph:
+    """A graph with the elements as its components, and a link to each target, for what draws or walks a graph."""
+    elements = list(enumerate(graph.elements))
+    return Graph(
+        id=graph.id,
+        text=graph.text,
+        components=tuple(Component(id=n, type=e.type, start=e.start, end=e.end, text=e.text) for n, e in elements),
+        relations=tuple(
+            Relation(source=n, target=e.target, type=_TARGET_LINKS.get(e.type, "backs"))
+            for n, e in elements
+            if e.target is not None
+        ),
+    )
 
 
 class Step(NamedTuple):

@@ -4,7 +4,7 @@ import csv
 import json
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
 from pathlib import Path
@@ -31,8 +31,13 @@ logger = logging.getLogger(__name__)
 
 
 class Sheet(NamedTuple):
+    """`for_people` makes the sheet that a workbook opens on, after this one. Other formats hold only this one."""
+
     header: Sequence[str]
     rows: Iterable[Sequence[Any]]
+    title: str = "Essays"
+    widths: Mapping[str, int] = _WIDTHS
+    for_people: Callable[[], "Sheet"] | None = None
 
 
 def component_sheet(graphs: Graphs) -> Sheet:
@@ -65,25 +70,50 @@ def _text(value: Any) -> str:
 
 
 def write_workbook(sheet: Sheet, path: Path) -> None:
-    """Its header stays in view, and has buttons to sort and filter by."""
+    """Each header stays in view, and has buttons to sort and filter by."""
     from openpyxl import Workbook
+
+    workbook = Workbook(write_only=True)
+    _add_sheet(workbook, sheet, path, is_for_people=False)
+    if sheet.for_people:
+        _add_sheet(workbook, sheet.for_people(), path, is_for_people=True)
+        workbook.active = 1
+    with replacing(path) as temporary:
+        workbook.save(temporary)
+
+
+def _add_sheet(workbook: Any, sheet: Sheet, path: Path, *, is_for_people: bool) -> None:
+    """For people, long cells wrap, and a printed page is as wide as the sheet and repeats its header."""
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
-    with spool(sheet.rows) as rows, replacing(path) as temporary:
+    with spool(sheet.rows) as rows:
         if len(rows) >= _MAX_ROWS or len(sheet.header) > _MAX_COLUMNS:
             raise ClaimgraphError(
                 f"{path} would have {len(rows) + 1:,} rows and {len(sheet.header):,} columns, and a workbook holds "
                 f"{_MAX_ROWS:,} and {_MAX_COLUMNS:,}. Write .csv or .parquet."
             )
-        workbook = Workbook(write_only=True)
-        page = workbook.create_sheet("Essays")
+        page = workbook.create_sheet(sheet.title)
+        page.sheet_view.tabSelected = not sheet.for_people  # two selected sheets would both take an edit
         page.freeze_panes = "B2"
         page.auto_filter.ref = f"A1:{get_column_letter(len(sheet.header))}{len(rows) + 1}"
         for number, name in enumerate(sheet.header, 1):
-            page.column_dimensions[get_column_letter(number)].width = _WIDTHS.get(name, min(max(len(name) + 4, 20), 40))
+            width = sheet.widths.get(name, min(max(len(name) + 4, 12 if is_for_people else 20), 40))
+            page.column_dimensions[get_column_letter(number)].width = width
+        if is_for_people:
+            page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
+            page.sheet_properties.pageSetUpPr.fitToPage, page.print_title_rows = True, "1:1"
+        alignments = [Alignment(vertical="top", wrap_text=name in sheet.widths) for name in sheet.header]
         for number, row in enumerate(chain([sheet.header], rows), 1):
-            page.append([_workbook_cell(page, value, f"{path}, row {number}") for value in row])
-        workbook.save(temporary)
+            cells = [_workbook_cell(page, value, f"{path}, {sheet.title}, row {number}") for value in row]
+            if is_for_people:
+                cells = [cell if hasattr(cell, "font") else WriteOnlyCell(page, cell) for cell in cells]
+                for cell, alignment in zip(cells, alignments, strict=True):
+                    cell.alignment = alignment
+                    if number == 1:
+                        cell.font = Font(name="Calibri", size=11, bold=True)
+            page.append(cells)
 
 
 def _workbook_cell(page: Any, value: Any, name: str) -> Any:

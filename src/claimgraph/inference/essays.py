@@ -48,10 +48,12 @@ def with_summary(parser: "Parser", frame: Any, text_column: object) -> Any:
     except ClaimgraphError as error:
         raise ClaimgraphError(str(error).replace("--text-column", "text_column=")) from None
     if not id_column(columns, None, _FRAME):
-        summary["id"] = list(map(str, frame.index))
+        labels = list(map(str, frame.index))
+        summary["name"] = summary["name"].mask(summary["name"] == summary["id"], labels)
+        summary["id"] = labels
     added = {}
     for name, column in summary.convert_dtypes().items():
-        if name in columns and name != "id":
+        if name in columns and name not in ("id", "name"):
             logger.warning(f'{_FRAME} has a column "{name}", so that of the summary is "claimgraph_{name}".')
             added[f"claimgraph_{name}"] = column.array
         elif name not in columns:

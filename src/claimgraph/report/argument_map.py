@@ -1,16 +1,19 @@
-"""The map beside an essay: for each paragraph a few small trees, which hang from one line that leads to the thesis."""
+"""The trees beside an essay: the outline of its elements, and the map of its graph, paragraph by paragraph."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from claimgraph.formats.labels import by_source, walk
+from claimgraph.formats.labels import by_source, links_with_stances, of_elements, walk
 from claimgraph.model_code.graph import Component, Graph, Relation
 from claimgraph.model_code.scheme import Roles
 from claimgraph.report.facts import Facts
 from claimgraph.report.marked_text import Mark
 
 _MAX_DEPTH = 4  # deeper than this, a phone has no room, so a node only names its target
+_PASSIVE = {"backs": "backed by", "opposes": "opposed by", "answers": "answered by"}
+_SIDES = {False: ("supports", "supported by"), True: ("attacks", "attacked by")}
 
 
 class Link(NamedTuple):
@@ -21,10 +24,14 @@ class Link(NamedTuple):
 
 @dataclass
 class Node:
-    """A component in the map. It names all its `links`, and the one to its parent is also drawn as a line."""
+    """A passage in a tree. It names all its `links`, and the one to its parent is also drawn as a line.
+
+    `sources` are the passages that point at it, under words such as "backed by".
+    """
 
     mark: Mark
     links: list[Link] = field(default_factory=list)
+    sources: dict[str, list[Mark]] = field(default_factory=lambda: defaultdict(list))
     doubts: list[str] = field(default_factory=list)
     children: list["Node"] = field(default_factory=list)
     opposes: bool = False
@@ -38,27 +45,46 @@ class MapRow(NamedTuple):
     line_below: bool
 
 
+def outline(graph: Graph, marks: Sequence[Mark]) -> list[Node]:
+    """Each element under its target. `marks` are those of the elements."""
+    coarse, opposes = of_elements(graph), lambda label: label in ("opposes", "answers")
+    nodes = _nodes(dict(enumerate(marks)), coarse.relations, opposes)
+    return _trees(coarse.components, nodes, by_source(coarse.relations), opposes)
+
+
 def argument_map(graph: Graph, rows: Sequence[Sequence[Mark]], facts: Facts) -> list[MapRow]:
-    nodes = {mark.component.id: Node(mark) for row in rows for mark in row}
+    """For each paragraph a few small trees, which hang from one line that leads to the thesis."""
     roles, outgoing = Roles.of(graph), by_source(graph.relations)
-    for number, node in nodes.items():
-        links = (link for link in outgoing[number] if link.target in nodes)
-        node.links = [Link(link.type, nodes[link.target].mark, link.type in roles.opposes) for link in links]
+    opposes = roles.opposes.__contains__
+    nodes = _nodes({mark.component.id: mark for row in rows for mark in row}, links_with_stances(graph, roles), opposes)
     for component in facts.unsure_statements:
         nodes[component.id].doubts.append("statement")
     for source in dict.fromkeys(relation.source for relation in facts.unsure_links):
         nodes[source].doubts.append("link")
-    return _with_line([_trees([mark.component for mark in row], nodes, outgoing, roles) for row in rows])
+    return _with_line([_trees([mark.component for mark in row], nodes, outgoing, opposes) for row in rows])
 
 
-def _trees(row: list[Component], nodes: dict[int, Node], links: dict[int, list[Relation]], roles: Roles) -> list[Node]:
+def _nodes(marks: Mapping[int, Mark], links: Iterable[Relation], opposes: Callable[..., bool]) -> dict[int, Node]:
+    nodes = {number: Node(mark) for number, mark in marks.items()}
+    for link in links:
+        if link.source in nodes and link.target in nodes:
+            verb, passive = _SIDES[is_against := opposes(link.type)]
+            is_stance = link.type == getattr(marks[link.source].component, "stance", None)
+            nodes[link.source].links.append(Link(verb if is_stance else link.type, marks[link.target], is_against))
+            nodes[link.target].sources[_PASSIVE.get(link.type, passive)].append(marks[link.source])
+    return nodes
+
+
+def _trees(
+    row: Sequence[Component], nodes: dict[int, Node], links: dict[int, list[Relation]], opposes: Callable[..., bool]
+) -> list[Node]:
     """A node with several targets in its row stands under the first that the walk reaches."""
     tops: list[Node] = []
     siblings = [tops]  # at each depth
     for component, link, depth, is_repeat, _ in walk(row, (link for item in row for link in links[item.id])):
         if not is_repeat:
             node, level = nodes[component.id], min(depth, _MAX_DEPTH)
-            node.opposes = (link.type if link else component.stance) in roles.opposes
+            node.opposes = opposes(link.type if link else component.stance)
             siblings[level].append(node)
             siblings[level + 1 :] = [node.children]
     return sorted(tops, key=lambda node: node.mark.component.start)

@@ -9,24 +9,35 @@ from typing import Any, NamedTuple, TextIO
 
 from claimgraph.evaluate_metric.annotation import Span
 from claimgraph.evaluate_metric.matching import spans_match
+from claimgraph.formats.labels import of_elements
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import Roles
 from claimgraph.report.html import write_page
-from claimgraph.report.marked_text import Mark, by_row, legend, make_mark, pieces, row_bounds
+from claimgraph.report.marked_text import (
+    Label,
+    Mark,
+    Piece,
+    by_row,
+    component_looks,
+    element_looks,
+    legend,
+    pieces,
+    row_bounds,
+)
 
 _KINDS = ["missed", "extra", "span", "label", "link"]
 
 
 class _Note(NamedTuple):
     kind: str
-    gold: str
-    predicted: str
+    gold: list[Piece]
+    predicted: list[Piece]
 
 
 def write_differences(pairs: Iterable[tuple[Graph, Graph]], alpha: float, stream: TextIO, *, indexed: bool) -> None:
     """Each pair is a prediction and its gold. Two components are the same one if their spans match at `alpha`."""
-    views = (_view(_on_text(predicted, gold.text), gold, Fraction(str(alpha))) for predicted, gold in pairs)
+    views = (_view(predicted, gold, Fraction(str(alpha))) for predicted, gold in pairs)
     write_page("differences.html", views, stream, indexed=indexed)
 
 
@@ -41,12 +52,22 @@ def _on_text(graph: Graph, text: str) -> Graph:
 
 
 def _view(predicted: Graph, gold: Graph, alpha: Fraction) -> dict[str, Any]:
-    document = Document.from_text(gold.text)
+    """Where the gold has only elements, those are compared."""
+    by_elements = bool(gold.elements) and not gold.components
+    if by_elements:
+        predicted, gold = (replace(of_elements(graph), relations=()) for graph in (predicted, gold))
+    document, predicted = Document.from_text(gold.text), _on_text(predicted, gold.text)
     components = [*gold.components, *predicted.components]
-    types = {component.type for component in components}
+    found = [Label(component.type, component.stance) for component in components]
     roles = Roles.of(replace(gold, components=tuple(components), roles=gold.roles or predicted.roles))
+    looks = element_looks(label.type for label in found) if by_elements else component_looks(found, roles)
+
+    def mark(component: Component, key: int) -> Mark:
+        letters, name, style = looks[Label(component.type, component.stance)]
+        return Mark(component, key, f"{letters}{key + 1}", name, style)
+
     pairs = [
-        [make_mark(component, key, key + 1, roles, types) if component else None for component in pair]
+        [mark(component, key) if component else None for component in pair]
         for key, pair in enumerate(_paired(document, gold, predicted, alpha))
     ]
     sides = [[mark for pair in pairs if (mark := pair[side])] for side in (0, 1)]
@@ -61,7 +82,16 @@ def _view(predicted: Graph, gold: Graph, alpha: Fraction) -> dict[str, Any]:
         "notes": notes,
         "rows": [
             {
-                "sides": [pieces(gold.text, start, end, row) for row in rows],
+                "sides": [
+                    pieces(
+                        gold.text,
+                        start,
+                        end,
+                        row,
+                        [span for mark in row for span in _unshared(document, mark, pairs[mark.key])],
+                    )
+                    for row in rows
+                ],
                 "keys": sorted({mark.key for row in rows for mark in row if notes[mark.key]}),
             }
             for (start, end), *rows in zip(bounds, *(by_row(side, bounds) for side in sides), strict=True)
@@ -96,15 +126,27 @@ def _links(graph: Graph, marks: list[Mark]) -> dict[int, list[str]]:
     return links
 
 
+def _unshared(document: Document, mark: Mark, pair: list[Mark | None]) -> list[range]:
+    """The offsets of a component's words that the other of its pair lacks."""
+    own, spans = _words(document, mark.component), [_words(document, each.component) for each in pair if each]
+    ends = range(own.start, max(span.start for span in spans)), range(min(span.stop for span in spans), own.stop)
+    return [range(*document.offsets(words)) for words in ends if words]
+
+
 def _notes(document: Document, pair: list[Mark | None], links: list[list[str]]) -> Iterator[_Note]:
+    def note(kind: str, sides: Iterable[str]) -> _Note:
+        return _Note(kind, *([Piece(side, [], [])] for side in sides))
+
+    def quote(mark: Mark) -> list[Piece]:
+        return pieces(document.text, mark.component.start, mark.component.end, [], _unshared(document, mark, pair))
+
     gold, predicted = pair
     if not gold or not predicted:
-        yield _Note("missed" if gold else "extra", *(mark.name if mark else "nothing" for mark in pair))
+        yield note("missed" if gold else "extra", (mark.name if mark else "nothing" for mark in pair))
         return
-    ours, theirs = _words(document, predicted.component), _words(document, gold.component)
-    if ours != theirs:
-        yield _Note("span", *(f"“{mark.component.text}”" for mark in (gold, predicted)))
+    if _words(document, predicted.component) != _words(document, gold.component):
+        yield _Note("span", quote(gold), quote(predicted))
     if gold.name != predicted.name:
-        yield _Note("label", gold.name, predicted.name)
+        yield note("label", [gold.name, predicted.name])
     if links[0] != links[1]:
-        yield _Note("link", *(", ".join(side) or "none" for side in links))
+        yield note("link", (", ".join(side) or "none" for side in links))

@@ -1,13 +1,27 @@
-"""What a teacher looks for in an essay's graph."""
+"""What a teacher looks for in an essay's graph, and how sure that is."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from claimgraph.model_code.elements import COUNTERCLAIM, POSITION, REBUTTAL, SCHOOL_ELEMENTS
-from claimgraph.model_code.graph import Component, Element, Graph, Relation
+from claimgraph.model_code.account import EVIDENCE_OF
+from claimgraph.model_code.elements import SCHOOL_ELEMENTS
+from claimgraph.model_code.graph import (
+    ANSWER,
+    ARGUMENT,
+    COUNTER_ARGUMENT,
+    ENGLISH,
+    NO,
+    THESIS,
+    UNSURE,
+    YES,
+    Component,
+    Element,
+    Graph,
+    Relation,
+)
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_layout import is_label
 from claimgraph.model_code.scheme import Roles
@@ -23,64 +37,110 @@ Passage = Component | Element
 class Facts:
     """An essay's facts. One is None where the graph cannot tell it: its labels lack the roles, or it has no links.
 
-    The thesis, the counter-arguments and the answers come from a school essay's elements, if the graph has those.
-    Without them, `answers` are the counter-arguments that are answered.
+    `found` has the passages behind the thesis, the counter-argument and the answer, by question. They are a school
+    essay's elements, if those were sought. Without them, an answer is given as the counter-argument that it answers.
+    `verdicts` has those questions that can be told, and "argument".
     """
 
     from_elements: bool
-    theses: Sequence[Passage] | None
+    found: Mapping[str, Sequence[Passage]]
+    verdicts: Mapping[str, str]
     unsupported: list[Component] | None
-    counter_arguments: Sequence[Passage] | None
-    answers: Sequence[Passage] | None
     unsure_statements: list[Component]
     unsure_links: list[Relation]
-    unsure_elements: list[Element]
+
+    @property
+    def theses(self) -> Sequence[Passage] | None:
+        return self.found.get(THESIS)
+
+    @property
+    def counter_arguments(self) -> Sequence[Passage] | None:
+        return self.found.get(COUNTER_ARGUMENT)
+
+    @property
+    def answers(self) -> Sequence[Passage] | None:
+        return self.found.get(ANSWER)
 
     @property
     def thesis(self) -> Passage | None:
         """The first statement of it that a person marked, or else the one that the model is surest of."""
-        return max(self.theses or [], key=lambda item: inf if item.score is None else item.score, default=None)
+        return _surest(self.theses or [])
+
+    def doubts(self, element: Element) -> bool:
+        """Whether an element is shown as unsure. One that a verdict rests on is as sure as that verdict."""
+        for question, passages in self.found.items():
+            if element.type == EVIDENCE_OF[question] and self.from_elements:
+                return self.verdicts.get(question) == UNSURE or (is_unsure(element) and element != _surest(passages))
+        return is_unsure(element)
+
+
+def _surest(passages: Sequence[Passage]) -> Passage | None:
+    return max(passages, key=lambda item: inf if item.score is None else item.score, default=None)
+
+
+def has_elements(graph: Graph) -> bool:
+    """Whether elements were sought, even if none was found. Annotations with components and no elements have none."""
+    is_annotated = graph.components and not graph.corrected and all(item.score is None for item in graph.components)
+    return bool(graph.elements) or (graph._sought_elements and not is_annotated)
+
+
+def withheld(graph: Graph) -> str | None:
+    """The question, "english" or "argument", whose "no" is the reason that nothing is marked."""
+    refused = (question for question in (ENGLISH, ARGUMENT) if (graph.verdicts or {}).get(question) == NO)
+    return None if graph.components or graph.elements else next(refused, None)
 
 
 def find_facts(graph: Graph, document: Document) -> Facts:
-    roles = Roles.of(graph)
-    has_links = _has_sides(graph, roles)
-    objections = _objections(graph, roles)
+    roles, found = Roles.of(graph), dict[str, Sequence[Passage]]()
+    has_sides = _has_sides(graph, roles)
+    from_elements = has_elements(graph) and all(element.type in SCHOOL_ELEMENTS for element in graph.elements)
+    if from_elements:
+        found = {question: [e for e in graph.elements if e.type == name] for question, name in EVIDENCE_OF.items()}
+        found[ANSWER] = found[ANSWER] if found[COUNTER_ARGUMENT] else []
+    elif roles.thesis:
+        found[THESIS] = [component for component in graph.components if component.type == roles.thesis]
+        if has_sides:
+            objections = _objections(graph, roles)
+            found |= {COUNTER_ARGUMENT: list(objections), ANSWER: list(filter(objections.get, objections))}
     unsure = {component.id for component in graph.components if is_unsure(component)}
-    facts = Facts(
-        from_elements=False,
-        theses=[component for component in graph.components if component.type == roles.thesis]
-        if roles.thesis
-        else None,
-        unsupported=_unsupported(graph, document, roles) if has_links else None,
-        counter_arguments=list(objections) if has_links else None,
-        answers=[component for component, answered in objections.items() if answered] if has_links else None,
+    return Facts(
+        from_elements=from_elements,
+        found=found,
+        verdicts=_verdicts(graph, found, from_elements),
+        unsupported=_unsupported(graph, document, roles) if has_sides else None,
         unsure_statements=[component for component in graph.components if component.id in unsure],
         # A doubt about one statement lowers the score of every link to it, and is reported only once.
         unsure_links=[link for link in graph.relations if is_unsure(link) and link.target not in unsure],
-        unsure_elements=[element for element in graph.elements if is_unsure(element)],
-    )
-    if not graph.elements or any(element.type not in SCHOOL_ELEMENTS for element in graph.elements):
-        return facts
-    theses, counter_arguments, answers = (
-        [element for element in graph.elements if element.type == name] for name in (POSITION, COUNTERCLAIM, REBUTTAL)
-    )
-    return replace(
-        facts,
-        from_elements=True,
-        theses=theses or facts.theses,
-        counter_arguments=counter_arguments,
-        answers=answers if counter_arguments else [],
     )
 
 
-def summarise(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
-    """One row of the summary: the thesis, whether there is a counter-argument and an answer, and counts."""
-    facts = facts or find_facts(graph, Document.from_text(graph.text))
+def _verdicts(graph: Graph, found: Mapping[str, Sequence[Passage]], from_elements: bool) -> dict[str, str]:
+    """What a person marked has no score, and is sure. A model's guess is unsure, unless a stored verdict backs it."""
+    if reason := withheld(graph):
+        return {ARGUMENT: NO, THESIS: NO} if reason == ARGUMENT else {}
+    stored = graph.verdicts or {}
+    marks: Sequence[Passage | Relation] = graph.elements if from_elements else (*graph.components, *graph.relations)
+    is_checked = bool(marks or graph.corrected) and all(item.score is None for item in marks)
+    verdicts = {ARGUMENT: stored[ARGUMENT]} if ARGUMENT in stored else {ARGUMENT: YES} if marks and is_checked else {}
+    for question, passages in found.items():
+        guess = YES if passages else NO
+        is_marked = any(item.score is None for item in passages) and (from_elements or question != ANSWER)
+        if is_marked or (question == THESIS and not passages):
+            verdicts[question] = guess
+        elif stored.get(question) in (guess, UNSURE):
+            verdicts[question] = stored[question]
+        else:
+            verdicts[question] = guess if is_checked else UNSURE
+    return verdicts
+
+
+def summarise(graph: Graph, facts: Facts) -> dict[str, Any]:
+    """The summary's columns that hold the model's best guess: the thesis, what else was found, and counts."""
     types = [component.type for component in graph.components]
     roles = Roles.of(graph)
     elements = Counter(element.type for element in graph.elements)
     unsure = {component.id for component in facts.unsure_statements} | {link.source for link in facts.unsure_links}
+    has_scores = any(element.score is not None for element in graph.elements)
     return {
         "id": graph.id,
         "words": len(graph.text.split()),
@@ -93,7 +153,7 @@ def summarise(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
         "claims_to_check": None if facts.unsupported is None else len(facts.unsupported),
         "unsure_components": len(unsure) if any(item.score is not None for item in graph.components) else None,
         **{column: elements[name] if facts.from_elements else None for name, column in _ELEMENT_COLUMNS.items()},
-        "unsure_elements": len(facts.unsure_elements) if any(e.score is not None for e in graph.elements) else None,
+        "unsure_elements": sum(map(is_unsure, graph.elements)) if has_scores else None,
     }
 
 

@@ -5,9 +5,8 @@ import hashlib
 import io
 import re
 import shutil
-from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -17,26 +16,25 @@ from typing import Any, NamedTuple, TextIO
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from claimgraph.inputs.essays import is_plainly_not_english
-from claimgraph.model_code.elements import POSITION
+from claimgraph.model_code.elements import TARGET_TYPES
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import Scheme
-from claimgraph.report.argument_map import argument_map
-from claimgraph.report.facts import find_facts, is_unsure
+from claimgraph.report.argument_map import argument_map, outline
+from claimgraph.report.facts import find_facts, has_elements, withheld
+from claimgraph.report.index import HEADINGS, NO_ARGUMENT, NO_POSITION, index_columns, index_row
 from claimgraph.report.marked_text import (
-    Mark,
-    Piece,
     by_row,
     component_marks,
     element_marks,
-    label_marks,
+    element_pieces,
+    labels,
     legend,
     pieces,
     row_bounds,
 )
-from claimgraph.report.students import heading
-from claimgraph.report.summary import summary_row
+from claimgraph.report.students import with_students
+from claimgraph.report.summary import roster, summary_row
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _NOT_FOR_HTML = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
@@ -44,11 +42,15 @@ _LINE_BREAK = re.compile("[\v\f\x1c-\x1f\x85]")
 
 
 class Correcting(NamedTuple):
-    """Makes a report correctable. It sends corrections to `address`, and the `corrected` texts already have some."""
+    """Makes a report the demo's page of results, with corrections, the `formats` to download, and `messages`.
 
-    address: str
+    `back` is the address of the page that takes essays.
+    """
+
     scheme: Scheme
-    corrected: Container[str]
+    formats: Sequence[str] = ()
+    messages: Sequence[str] = ()
+    back: str = ""
 
 
 def write_page(
@@ -66,6 +68,7 @@ def write_page(
     """
     macros: Any = _environment().get_template(template).module
     frame: Any = _environment().get_template("page.html").module
+    controls: Any = _environment().get_template("correcting.html").module
     rows = []
     with TemporaryFile("w+", encoding="utf-8", newline="") as essays:
         for number, view in enumerate(views, 1):
@@ -75,6 +78,8 @@ def write_page(
         digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
         title = rows[0].get("name") or rows[0]["id"] or "essay" if len(rows) == 1 else f"{len(rows):,} essays"
         stream.write(frame.top(f"{macros.name}: {title}", style, script, digest, macros.notice(), bool(correcting)))
+        if correcting:
+            stream.write(controls.downloads(correcting))
         if indexed:
             problems = [row["problem"] for row in rows if row.get("problem")]
             without_row = (Counter(map(str, failures)) - Counter(problems)).elements()
@@ -82,8 +87,7 @@ def write_page(
         essays.seek(0)
         shutil.copyfileobj(essays, stream)
     if correcting:
-        controls: Any = _environment().get_template("correcting.html").module
-        stream.write(controls.panel(correcting.address, label_marks(correcting.scheme)))
+        stream.write(controls.panel(labels(correcting.scheme)))
     stream.write(frame.bottom())
 
 
@@ -101,8 +105,13 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_showable,
     )
-    environment.tests["unsure"] = is_unsure
-    environment.tests["predicted"] = lambda passages: all(passage.score is not None for passage in passages)
+    environment.globals.update(
+        HEADINGS=HEADINGS,
+        NO_ARGUMENT=NO_ARGUMENT,
+        NO_POSITION=NO_POSITION,
+        TARGET_TYPES=TARGET_TYPES,
+        index_columns=index_columns,
+    )
     return environment
 
 
@@ -121,60 +130,51 @@ def write_report(
     failures: Sequence[object] = (),
     correcting: Correcting | None = None,
 ) -> None:
-    views = (_view(graph, correcting) for graph in graphs)
+    views = (_view(graph, correcting) for graph in with_students(graphs))
     write_page("report.html", views, stream, indexed=indexed, failures=failures, correcting=correcting)
 
 
-def framed_report(
-    graphs: Sequence[Graph], failures: Sequence[object] = (), correcting: Correcting | None = None
-) -> str:
-    """The report in an iframe that grows to fit, for a notebook or another page with styles of its own.
-
-    One that can be corrected keeps the reader's place in the address of the page around it.
-    """
+def framed_report(graphs: Sequence[Graph]) -> str:
+    """The report in an iframe that grows to fit, for a notebook or another page with styles of its own."""
     page = io.StringIO()
-    write_report(graphs, page, indexed=len(graphs) + len(failures) > 1, failures=failures, correcting=correcting)
-    attributes = 'style="width: 100%; height: 40rem; border: 0; display: block"' + " data-keeps-place" * bool(
-        correcting
-    )
-    return f'<iframe title="Argument report" {attributes} srcdoc="{escape(page.getvalue())}"></iframe>'
+    write_report(graphs, page, indexed=len(graphs) > 1)
+    style = "width: 100%; height: 40rem; border: 0; display: block"
+    return f'<iframe title="Argument report" style="{style}" srcdoc="{escape(page.getvalue())}"></iframe>'
 
 
 def _view(graph: Graph, correcting: Correcting | None) -> dict[str, Any]:
+    """All that the template shows of one essay. It has `elements` if those are its picture."""
     document = Document.from_text(graph.text)
-    facts = find_facts(graph, document)
-    marks = component_marks(graph)
+    facts, components = find_facts(graph, document), component_marks(graph)
+    elements = element_marks(graph.elements, len(components), facts.doubts)
     bounds = row_bounds(document, graph.components)
-    rows = by_row(marks.values(), bounds)
-    elements = element_marks(graph.elements, len(marks))
-    summary: dict[str, Any] = summary_row(graph, facts) | heading(graph) | {"kept": graph.meta or {}}
-    summary["has_school_elements"] = facts.from_elements
-    if correcting:
-        summary["corrected"] = None if summary["problem"] else graph.text in correcting.corrected
-        summary["has_school_elements"] |= POSITION in correcting.scheme.element_types
-    has_elements = elements or (correcting and correcting.scheme.element_types)
+    rows = by_row(components.values(), bounds)
+    marks = {mark.component: mark for mark in [*components.values(), *elements]}
+    by_elements = has_elements(graph) or bool(correcting and correcting.scheme.element_types and not components)
+    # A correction may fill a column that is empty now.
+    always = ["corrected", "evidence" if correcting.scheme.element_types else "premises"] if correcting else []
     return {
-        "summary": summary,
+        # Of a roster, which may hold addresses, a report shows only the columns that were asked for.
+        "summary": index_row(summary_row(graph, facts), roster(graph) if graph.meta else {}) | {"always": always},
+        "is_correctable": bool(correcting) and not graph.origin.problem,
+        "withheld": withheld(graph),
         "has_references": bool(document.references),
-        "is_english": not is_plainly_not_english(graph.text),
-        "is_predicted": any(mark.component.score is not None for mark in [*marks.values(), *elements]),
         "facts": facts,
-        "marks": {mark.component: mark for mark in [*marks.values(), *elements]},
-        "element_legend": list({mark.name: mark for mark in elements}.values()),
-        "element_rows": [
-            {"start": start, "pieces": _element_row(graph.text, start, end, elements)}
-            for start, end in (row_bounds(document, ()) if has_elements else [])
-        ],
-        "links": len(graph.relations),
-        "legend": legend(marks.values()),
+        "marks": marks,
+        "marks_of": lambda passages: [marks[passage] for passage in passages],
+        "elements": by_elements
+        and {
+            "legend": list({mark.name: mark for mark in elements}.values()),
+            "has_doubts": any(mark.tag.endswith("?") for mark in elements),
+            "outline": outline(graph, elements),
+            "rows": [
+                {"start": start, "pieces": element_pieces(graph.text, start, end, elements)}
+                for start, end in row_bounds(document, ())
+            ],
+        },
+        "legend": legend(components.values()),
         "rows": [
             {"start": span[0], "pieces": pieces(graph.text, *span, row), "map": trees}
             for span, row, trees in zip(bounds, rows, argument_map(graph, rows, facts), strict=True)
         ],
     }
-
-
-def _element_row(text: str, start: int, end: int, marks: list[Mark]) -> list[Piece]:
-    """One paragraph's pieces. An element that crosses a paragraph break is marked in each paragraph."""
-    first = bisect_right(marks, start, key=lambda mark: mark.component.end)
-    return pieces(text, start, end, marks[first : bisect_left(marks, end, key=lambda mark: mark.component.start)])

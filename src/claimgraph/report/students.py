@@ -1,36 +1,121 @@
-"""Whose essay it is, as far as its row or its folder says."""
+"""Whose essay it is, as far as its row, its file, its folder or its heading says."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice, pairwise, takewhile
 from pathlib import PurePosixPath
+from statistics import median_low
+from typing import Any
 
+import regex
+
+from claimgraph.files import spool
 from claimgraph.inputs.tables import name_key
 from claimgraph.model_code.graph import Graph
-from claimgraph.report.summary import roster
 
-# Headings of a roster, as `name_key` gives them. The first pattern that finds a filled cell wins.
-_HEADINGS = [
-    "(whatis|enter|type)?(your|students?|pupils?|learner|recipient)?(first|last|sur|fore|given|family|full)?name"
-    "(firstandlast|ofstudent)?",
-    "student|pupil|learner|author|writer",
-    "(student)?(username|email(address)?)",
+# Headings of a roster, as `name_key` gives them.
+_WHOSE = "(?:whatis|enter|type)?(?:your|students?|pupils?|learners?|recipient)?"
+_FIRST_NAME, _LAST_NAME = f"{_WHOSE}(first|fore|given)name", f"{_WHOSE}(last|sur|family)name"
+_WHOLE_NAME = f"{_WHOSE}(full|firstandlast)?name(firstandlast|ofstudent)?|student|pupil|learner|author|writer"
+_ACCOUNT = "(student)?(username|email(address)?)"
+_ID = "(student|pupil|learner|candidate|user|sis(user)?)(id|number|no)"
+# What a platform calls a student's folder or file.
+_PLATFORMS = [
+    r"(.+)_\d+_assignsubmission_\w*",  # Moodle
+    r".+_([^_]+)_attempt_\d{4}(?:-\d\d){5}.*",  # Blackboard
+    r"\d+-\d+ - (.+?) - .+",  # Brightspace
+    r"([^\W\d_][^\s_]*)_(?:LATE_)?\d+_(?:\d+_.+|text\.html|link\.html)",  # Canvas
 ]
-_MOODLE_FOLDER = re.compile(r"(.+)_\d+_assignsubmission_\w*")
+_GROUP_FOLDER = re.compile(
+    r".*(?<![a-z])(period|class|block|section|group|year|grade|term|week|unit|draft|version|final|late|essay|"
+    r"assignment|submission|train|validation|test)s?(?![a-z]).*|\d{1,2}[a-z]|p\d",
+    re.IGNORECASE,
+)
+_MAX_FILES_OF_STUDENT = 2  # in the usual folder: with more, the folders are classes
+_PARTICLE = "(?:de|del|la|da|di|van|von|der|den|bin|al)"
+_NAME = rf"(?<name>\p{{Lu}}[\p{{L}}\p{{M}}'’.-]*(?: (?:{_PARTICLE} )*\p{{Lu}}[\p{{L}}\p{{M}}'’.-]*){{0,3}})"
+_BYLINE = regex.compile(
+    rf"(?i:(?:(?:student(?:'s)? )?name|student|author|from) ?: ?|(?:written )?by:? ){_NAME}(?: <.*>)?"
+)
+_TEACHER_OR_CLASS = regex.compile(
+    r"(?:Mrs?|Ms|Mx|Miss|Dr|Prof|Professor)\b\.? \p{Lu}\S*(?: \S+)?|.{0,30}\bPeriod \d\w*"
+)
+_HEADING_LINES, _HEADING_CHARACTERS, _MAX_LINE = 6, 1000, 80
 
 
 def student_name(graph: Graph) -> str | None:
-    cells = {column: str(value).strip() for column, value in roster(graph).items() if value is not None}
-    for pattern in _HEADINGS:
-        if names := [cell for column, cell in cells.items() if cell and re.fullmatch(pattern, name_key(column))]:
-            return " ".join(dict.fromkeys(names))
-    folders = map(_MOODLE_FOLDER.match, PurePosixPath(graph.origin.file or "").parts)
-    return next((folder[1] for folder in folders if folder), None)
+    """From the first of: the roster's names, the platform or folder, the roster's ids, the heading, and the id."""
+    cells, origin = {**(graph.meta or {}), **graph.origin.columns}, graph.origin
+    row_ids = (own for cell in cells.values() if (own := _text(cell)) and (graph.id or "").split(" (")[0] == own)
+    return (
+        _roster_name(cells)
+        or origin.student
+        or _on_platform(origin.file)
+        or _cell(cells, _ID)
+        or next(row_ids, None)
+        or _in_heading(graph.text)
+        or graph.id
+    )
 
 
-def heading(graph: Graph) -> dict[str, str | None]:
-    """What the report calls an essay, and a second line that tells it from the student's others."""
-    name, file = student_name(graph), PurePosixPath(graph.origin.file or "")
-    if name:
-        detail = graph.id if roster(graph) else file.name
-    else:
-        detail = str(file) if len(file.parts) > 1 and not roster(graph) and "/" not in (graph.id or "") else None
-    return {"name": name or graph.id, "detail": None if detail == name else detail}
+def _on_platform(file: str | None) -> str | None:
+    parts = PurePosixPath(file or "").parts
+    return next((found[1] for part in parts for pattern in _PLATFORMS if (found := re.fullmatch(pattern, part))), None)
+
+
+def _text(cell: Any) -> str:
+    return "" if cell is None else str(cell).strip()
+
+
+def _cell(cells: Mapping[str, Any], heading: str) -> str:
+    """The first filled cell under such a heading."""
+    return next(filter(None, (_text(cells[name]) for name in cells if re.fullmatch(heading, name_key(name)))), "")
+
+
+def _roster_name(cells: Mapping[str, Any]) -> str:
+    """A column that is called `name` serves as it is, since it is also the summary's."""
+    whole, first, last = (_cell(cells, heading) for heading in (_WHOLE_NAME, _FIRST_NAME, _LAST_NAME))
+    parts = [whole] if whole and last in whole else [first or whole, last]
+    return _text(cells.get("name")) or " ".join(filter(None, parts)) or _cell(cells, _ACCOUNT)
+
+
+def _in_heading(text: str) -> str | None:
+    """A byline among the short lines at the top, or a name directly above the teacher's or the class's."""
+    lines = filter(None, (" ".join(line.split()) for line in text[:_HEADING_CHARACTERS].splitlines()))
+    top = list(islice(takewhile(lambda line: len(line) <= _MAX_LINE, lines), _HEADING_LINES))
+    for line, below in pairwise([*top, ""]):
+        if byline := _BYLINE.fullmatch(line):
+            return byline["name"]
+        if _TEACHER_OR_CLASS.fullmatch(line):
+            continue
+        if " " in line and regex.fullmatch(_NAME, line) and _TEACHER_OR_CLASS.fullmatch(below):
+            return line
+    return None
+
+
+def with_students(graphs: Iterable[Graph]) -> Iterator[Graph]:
+    """The graphs, with the student's folder as `origin.student`. They wait on disk until every folder is known.
+
+    Students' folders are those at the first depth that has several, most of them with only a file or two.
+    """
+    files: dict[int, Counter[tuple[str, ...]]] = defaultdict(Counter)  # in each folder, by its depth
+    with spool() as kept:
+        for graph in graphs:
+            kept.append(graph)
+            for depth, folder in enumerate(folders := _folders(graph), 1):
+                if not _GROUP_FOLDER.fullmatch(folder):
+                    files[depth][folders[:depth]] += 1
+        levels = (files[depth] for depth in sorted(files) if len(files[depth]) > 1)
+        students = next((own for own in levels if median_low(own.values()) <= _MAX_FILES_OF_STUDENT), Counter())
+        depth = len(next(iter(students), ()))
+        for graph in kept:
+            origin, folders = graph.origin, _folders(graph)[:depth]
+            if folders in students and not (origin.student or _on_platform(origin.file)):
+                origin = replace(origin, student=folders[-1].removesuffix(".zip"))
+            yield replace(graph, origin=origin)
+
+
+def _folders(graph: Graph) -> tuple[str, ...]:
+    return PurePosixPath(graph.origin.file or "").parts[:-1]

@@ -7,16 +7,30 @@ from typing import Any
 from claimgraph.files import spool
 from claimgraph.formats.spreadsheets import Sheet
 from claimgraph.inputs.submission import BLANK, is_blank
-from claimgraph.model_code.graph import Graph
-from claimgraph.report.facts import Facts, summarise
+from claimgraph.model_code.graph import ANSWER, ARGUMENT, COUNTER_ARGUMENT, ENGLISH, THESIS, Graph
+from claimgraph.model_code.processing_document import Document
+from claimgraph.report.facts import Facts, find_facts, summarise, withheld
+from claimgraph.report.index import class_sheet, index_row
+from claimgraph.report.students import student_name, with_students
+
+NOT_ENGLISH = "The text is not in English, the only language that the model reads."
 
 
 def summary_row(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
-    """The facts, then `file` and `problem`. An essay with a problem has no facts, so that none reads as a finding."""
-    row = summarise(graph, facts)
-    if problem := graph.origin.problem or (BLANK if is_blank(graph.text) else None):
-        row = dict.fromkeys(row) | {"id": graph.id, "words": row["words"] if graph.origin.state == "read" else None}
-    return row | {"file": graph.origin.file, "problem": problem}
+    """An essay with a problem has no facts and no verdicts, so that none reads as a finding."""
+    facts = facts or find_facts(graph, Document.from_text(graph.text))
+    row, verdicts = summarise(graph, facts), facts.verdicts
+    reason = BLANK if is_blank(graph.text) else NOT_ENGLISH if withheld(graph) == ENGLISH else None
+    if problem := graph.origin.problem or reason:
+        words = row["words"] if graph.origin.state == "read" else None
+        row, verdicts = dict.fromkeys(row) | {"id": graph.id, "words": words}, {}
+    return row | {
+        "file": graph.origin.file,
+        "problem": problem,
+        "name": student_name(graph),
+        **{f"{question}_verdict": verdicts.get(question) for question in (ARGUMENT, THESIS, COUNTER_ARGUMENT, ANSWER)},
+        "corrected": graph.corrected,
+    }
 
 
 def roster(graph: Graph) -> Mapping[str, Any]:
@@ -29,20 +43,25 @@ def roster(graph: Graph) -> Mapping[str, Any]:
 def summary_sheet(graphs: Iterable[Graph]) -> Iterator[Sheet]:
     """The rows wait on disk until the columns of every table are known.
 
-    A roster's column with the name of one of ours is called `input_words`, say. Its `id` is left out if it is ours.
+    A roster's column with the name of one of ours is called `input_words`, say. Its `id` is left out if it is ours,
+    and its `name` is ours.
     """
     ours = list(summary_row(Graph(text="")))
     theirs: dict[str, None] = {}
     is_id_ours = True
     with spool() as rows:
-        for graph in graphs:
+        for graph in with_students(graphs):
             cells = roster(graph)
             theirs |= dict.fromkeys(cells)
             is_id_ours &= str(cells.get("id", graph.id)) == graph.id
             rows.append((summary_row(graph), cells))
-        columns = [column for column in theirs if column != "id" or not is_id_ours]
+        columns = [column for column in theirs if column != "name" and (column != "id" or not is_id_ours)]
         header = [*ours, *(_free_name(column, {*ours, *theirs}) if column in ours else column for column in columns)]
-        yield Sheet(header, ([*row.values(), *map(cells.get, columns)] for row, cells in rows))
+        yield Sheet(
+            header,
+            ([*row.values(), *map(cells.get, columns)] for row, cells in rows),
+            for_people=lambda: class_sheet(lambda: (index_row(*pair) for pair in rows)),
+        )
 
 
 def _free_name(column: str, taken: set[str]) -> str:

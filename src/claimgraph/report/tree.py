@@ -1,6 +1,6 @@
-"""A graph as a coloured tree for the terminal."""
+"""An essay in the terminal: its verdicts, and one coloured tree, of its elements or else of its graph."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TextIO
 
 from rich.console import Console
@@ -8,59 +8,70 @@ from rich.text import Text
 from rich.tree import Tree
 
 from claimgraph.formats.labels import Step, links_with_stances, type_name, walk
-from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.elements import CONCLUSION, EVIDENCE, LEAD
+from claimgraph.model_code.graph import ARGUMENT, NO, THESIS, UNSURE, Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import Roles
-from claimgraph.report.facts import Passage, find_facts, is_unsure
+from claimgraph.report.argument_map import Node, outline
+from claimgraph.report.facts import find_facts, withheld
+from claimgraph.report.index import HEADINGS, NO_ARGUMENT, NO_POSITION
 from claimgraph.report.marked_text import element_marks
+from claimgraph.report.summary import NOT_ENGLISH
 from claimgraph.text import printable
 
 _THESIS_STYLE = "bold magenta"
+_COLOURS = {"thesis": _THESIS_STYLE, "claim": "bold green", "against": "bold red", "premise": "green"}
 _UNWRAPPED_WIDTH = 10_000
-_QUOTED_WORDS = 12
+_QUOTED_WORDS = 14  # of a lead, a conclusion or evidence, which may fill a paragraph
 _MAX_DEPTH = 12  # deeper than this, indentation would leave no room, so a premise quotes its target
 
 
 def write_trees(graphs: Iterable[Graph], stream: TextIO) -> None:
-    """In colour and wrapped for a terminal; elsewhere plain, with one line per component."""
+    """In colour and wrapped for a terminal; elsewhere plain, with one line per passage."""
     console = Console(file=stream, width=None if stream.isatty() else _UNWRAPPED_WIDTH)
     for number, graph in enumerate(graphs):
         if number:
             console.print()
-        document = Document.from_text(graph.text)
-        console.print(_tree(graph, document))
-        if graph.elements:
-            console.print(_elements(graph, document))
+        console.print(*_essay(graph), sep="\n")
 
 
-def _elements(graph: Graph, document: Document) -> Tree:
-    """The thesis, counter-argument and answer that the elements show, and then the first words of each element."""
-    facts, root = find_facts(graph, document), Tree(Text("Elements", "bold"), guide_style="dim")
-    if facts.from_elements:
-        thesis = printable(facts.thesis.text) if facts.thesis else "none found"
-        label = Text.assemble(("Thesis: ", _THESIS_STYLE), thesis, _doubt(facts.theses))
-        for name, found in (("Counter-argument", facts.counter_arguments), ("Answer to it", facts.answers)):
-            label += Text.assemble((f"\n{name}: ", "bold"), "found" if found else "none found", _doubt(found))
-        root.label = label.append("\nElements", "bold")
-    for mark in element_marks(graph.elements, 0):
-        words = printable(mark.component.text).split()
-        quote = " ".join(words[:_QUOTED_WORDS]) + " …" * (len(words) > _QUOTED_WORDS)
-        root.add(Text.assemble((f"{printable(mark.name)}: ", "cyan"), quote, _doubt([mark.component])))
-    return root
-
-
-def _doubt(passages: Sequence[Passage] | None) -> tuple[str, str]:
-    return " (unsure)" if passages and all(map(is_unsure, passages)) else "", "yellow"
-
-
-def _tree(graph: Graph, document: Document) -> Tree:
-    """A component with several links is shown once, with a number, and is referred to by it elsewhere."""
+def _essay(graph: Graph) -> list[Tree | Text]:
+    document = Document.from_text(graph.text)
     heading = Text.assemble((printable(graph.id or "essay"), "bold"))
-    if title := document.title_text:  # shown, since no component is sought in it
+    if title := document.title_text:  # shown, since nothing is sought in it
         heading.append(f": {printable(title)}")
-    root = Tree(heading, guide_style="dim")
-    if not graph.components:
-        root.add(Text("no argument found", style="dim"))
+    root, facts = Tree(heading, guide_style="dim"), find_facts(graph, document)
+    if not graph.components and not graph.elements:
+        reason = withheld(graph)
+        advice = " To mark it anyway, parse it with --always-mark." * bool(reason)
+        root.add(Text((NO_ARGUMENT if reason in (ARGUMENT, None) else NOT_ENGLISH) + advice, style="dim"))
+        return [root]
+    if graph.elements:
+        _add_elements(root, outline(graph, element_marks(graph.elements, 0, facts.doubts)))
+    else:
+        _add_components(root, graph)
+    if document.references:
+        root.add(Text("reference list, left out", style="dim"))
+    return [root, *(_verdict(*pair) for pair in facts.verdicts.items() if pair[0] != ARGUMENT or pair[1] == UNSURE)]
+
+
+def _verdict(question: str, verdict: str) -> Text:
+    more = f". {NO_POSITION}" * ((question, verdict) == (THESIS, NO))
+    return Text.assemble((f"{HEADINGS[question]}: ", "bold"), (verdict, "yellow" * (verdict == UNSURE)), more)
+
+
+def _add_elements(parent: Tree, nodes: Iterable[Node]) -> None:
+    for node in nodes:
+        mark, words = node.mark, printable(node.mark.component.text).split()
+        if mark.component.type in (LEAD, EVIDENCE, CONCLUSION) and len(words) > _QUOTED_WORDS + 1:
+            words = [*words[:_QUOTED_WORDS], "…"]
+        name = printable(mark.name), _COLOURS.get(mark.style, "cyan")
+        label = Text.assemble(name, (" (unsure)" * mark.tag.endswith("?"), "yellow"), ": ", " ".join(words))
+        _add_elements(parent.add(label), node.children)
+
+
+def _add_components(root: Tree, graph: Graph) -> None:
+    """A component with several links is shown once, with a number, and is referred to by it elsewhere."""
     roles = Roles.of(graph)
     has_stances = any(component.stance for component in graph.components)
     components = sorted(graph.components, key=lambda component: has_stances and component.type != roles.thesis)
@@ -72,15 +83,12 @@ def _tree(graph: Graph, document: Document) -> Tree:
             label.append(f" → {printable(graph.components[step.link.target].text)}", style="dim")
         level = min(step.depth, _MAX_DEPTH)
         parents[level + 1 :] = [parents[level].add(label)]
-    if document.references:
-        root.add(Text("reference list, left out", style="dim"))
-    return root
 
 
 def _label(step: Step, roles: Roles, *, is_numbered: bool) -> Text:
     component, link = step.component, step.link
     sides = [*dict.fromkeys(filter(None, [link.type if link else None, None if step.is_repeat else component.stance]))]
-    heading = type_name(component, roles) + f" #{component.id + 1}" * is_numbered
+    heading = type_name(component.type, roles) + f" #{component.id + 1}" * is_numbered
     if sides:
         heading += f" ({', '.join(sides).lower()})"
         style = "bold " * (sides[0] == component.stance) + ("red" if sides[0] in roles.opposes else "green")

@@ -41,10 +41,10 @@ function sentencesOf(section) {
   );
 }
 
-// The selected words, as far as they lie in the text of one reading.
+// The selected words, as far as they lie in the text of one grain.
 function selected() {
   const selection = getSelection();
-  const section = paragraphOf(selection.anchorNode)?.closest("[data-reading]");
+  const section = paragraphOf(selection.anchorNode)?.closest("[data-grain]");
   if (!section || selection.isCollapsed) return null;
   const range = selection.getRangeAt(0).cloneRange();
   const touched = all(".text", section).filter((paragraph) => range.intersectsNode(paragraph));
@@ -58,8 +58,27 @@ function marked(mark) {
   return rangeOf([pieces[0], 0], [pieces.at(-1), pieces.at(-1).childNodes.length]);
 }
 
+// For a whole passage: the links of its node, and a button for each other element that it could point at.
+function offerLinks(section, opener) {
+  const node = opener?.matches("mark") ? twins(opener).find((twin) => twin.matches(".node")) : null;
+  part("links").replaceChildren(...(node?.querySelector(".role").cloneNode(true).children ?? []));
+  part("links").className = node?.className.replace("node", "role").replace(" lit", "") ?? "role";
+  const types = JSON.parse(panel().dataset.targets)[section.dataset.grain === "elements" && node?.dataset.type] ?? [];
+  const current = node?.querySelector(".link button")?.dataset.keys;
+  const others = all(".node", section).filter((own) => types.includes(own.dataset.type) && own.dataset.keys !== current);
+  const buttons = others.map((own) => {
+    const button = document.createElement("button");
+    button.textContent = `${own.querySelector(".tag").textContent} ${own.querySelector(".quote").textContent}`;
+    Object.assign(button.dataset, { source: node.dataset.at, target: own.dataset.at });
+    button.className = own.classList[1];
+    return button;
+  });
+  const heading = Object.assign(document.createElement("strong"), { textContent: node?.dataset.type === "Rebuttal" ? "It really answers" : "It really backs" });
+  part("targets").replaceChildren(...(buttons.length ? [heading, ...buttons] : []));
+}
+
 function choose(passage, opener) {
-  const section = paragraphOf(passage.startContainer).closest("[data-reading]");
+  const section = paragraphOf(passage.startContainer).closest("[data-grain]");
   const sentences = section === chosen?.section ? chosen.sentences : sentencesOf(section);
   chosen = { section, sentences, passage, opener };
   const touched = sentences.map(
@@ -69,7 +88,8 @@ function choose(passage, opener) {
     part(name).replaceChildren(...sentences.map((own, n) => new Option(`${n + 1}. ${[...own.toString().trim()].slice(0, 70).join("")}`)));
     part(name).selectedIndex = Math.max(index, 0);
   }
-  all("[data-for]", panel()).forEach((group) => (group.hidden = group.dataset.for !== section.dataset.reading));
+  all("[data-for]", panel()).forEach((group) => (group.hidden = group.dataset.for !== section.dataset.grain));
+  offerLinks(section, opener);
   part("error").textContent = "";
   CSS.highlights?.set("chosen", new Highlight(passage));
   panel().hidden = false;
@@ -95,23 +115,42 @@ function dismiss() {
   (opener ?? section.closest(".essay")).focus({ preventScroll: !opener });
 }
 
-// Returns whether the change was saved. If not, the essay stays as it was, and `report` says why.
+// The server's answer. Without one, `report` says why.
+async function ask(address, options, report, prefix) {
+  try {
+    const response = await fetch(address, options);
+    if (response.ok) return response;
+    report.textContent = `${prefix} ${(await response.json()).detail}`;
+  } catch {
+    report.textContent = `${prefix} The demo does not answer. Start it again, and paste or upload the essays again.`;
+  }
+}
+
+async function download(format) {
+  const report = document.querySelector("#downloads [role=status]");
+  report.textContent = "Making the file…";
+  const response = await ask(`download/${format}`, {}, report, "Nothing was downloaded.");
+  if (!response) return;
+  const name = response.headers.get("Content-Disposition").split('"')[1];
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name }).click();
+  report.textContent = `Downloaded ${name}. ${decodeURIComponent(response.headers.get("Claimgraph-Notes"))}`;
+}
+
+// Returns whether the change was saved. The page keeps the receipts of its own changes, and can undo only those.
 async function send(essay, change, report) {
   if (isSending) return false;
   isSending = true;
   try {
-    const response = await fetch(`${panel().dataset.address}/essays/${essay.id.split("-")[1]}`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(change),
-    });
+    const receipts = choices.receipts?.[essay.id] ?? [];
+    const body = JSON.stringify({ ...change, receipt: receipts.at(-1) });
+    const options = { method: "POST", headers: { "Content-Type": "application/json" }, body };
+    const response = await ask(`essays/${essay.id.split("-")[1]}`, options, report, "Nothing was changed.");
+    if (!response) return false;
     const answer = await response.json();
-    if (response.ok) replace(essay, answer);
-    else report.textContent = `Nothing was changed. ${answer.detail}`;
-    return response.ok;
-  } catch {
-    report.textContent = "Nothing was changed, because the demo does not answer. Start it again, and reload the page.";
-    return false;
+    const left = change.action === "undo" ? receipts.slice(0, -1) : receipts.concat(answer.receipt ?? []);
+    remember({ receipts: { ...choices.receipts, [essay.id]: left } });
+    replace(essay, answer);
+    return true;
   } finally {
     isSending = false;
   }
@@ -121,53 +160,56 @@ function replace(essay, { page, message }) {
   const fresh = new DOMParser().parseFromString(page, "text/html");
   const row = document.querySelector(`#index a[href="#${essay.id}"]`)?.closest("tr");
   close();
-  all("[data-fact]", fresh).forEach((cell) => row?.querySelector(`[data-fact=${cell.dataset.fact}]`)?.replaceWith(cell));
+  for (const cell of all("[data-fact]:not([data-fact^=roster])", fresh)) row?.querySelector(`[data-fact=${cell.dataset.fact}]`)?.replaceWith(cell);
+  row?.setAttribute("class", fresh.querySelector("tbody tr").className);
+  fresh.querySelector(".finer")?.toggleAttribute("open", Boolean(essay.querySelector(".finer[open]")));
   essay.querySelector(".content").replaceWith(fresh.querySelector(".content"));
   essay.querySelector("[role=status]").textContent = message;
-  read(choices.reading);
 }
 
 // The passage stays where it is on the screen, although the facts above it may grow or shrink.
-async function correct(label) {
+async function correct(button) {
   const { section, passage } = chosen;
-  const [essay, { reading }] = [section.closest(".essay"), section.dataset];
+  const [essay, { grain }, { source, target }] = [section.closest(".essay"), section.dataset, button.dataset];
   const [start, end] = [offsetOf(passage.startContainer, passage.startOffset), offsetOf(passage.endContainer, passage.endOffset)];
-  const paragraph = paragraphOf(passage.startContainer);
-  const top = paragraph.getBoundingClientRect().top;
-  if (!(await send(essay, { action: "mark", reading, start, end, label }, part("error")))) return;
-  const texts = all(`[data-reading=${reading}] .text`, essay);
+  const top = paragraphOf(passage.startContainer).getBoundingClientRect().top;
+  const change = target ? { action: "point", start: Number(source), target: Number(target) } : { action: "mark", grain, start, end, label: JSON.parse(button.value) };
+  if (!(await send(essay, change, part("error")))) return;
+  const texts = all(`[data-grain=${grain}] .text`, essay);
   const same = texts.findLast((own) => Number(own.dataset.start) <= start);
   const marks = texts.flatMap((own) => all("mark[tabindex]", own));
   (marks.findLast((mark) => offsetOf(mark, 0) < end) ?? essay).focus({ preventScroll: true });
   all(".lit").forEach((lit) => lit.classList.remove("lit")); // it would hide the new colour
-  fitFrame();
-  if (same) host?.scrollBy(0, same.getBoundingClientRect().top - top);
+  if (same) scrollBy(0, same.getBoundingClientRect().top - top);
 }
 
+// "Save as right" approves what is on show: the finer graph too, if it is open.
 async function act(button) {
   const [essay, { action }] = [button.closest(".essay"), button.dataset];
-  const section = all("[data-reading]", essay).find((own) => own.offsetParent);
+  const sections = all("[data-grain]", essay).filter((own) => !own.closest("details:not([open])"));
   close();
-  if (action === "choose") open(sentencesOf(section)[0], button, "select");
-  else if (await send(essay, { action, reading: section.dataset.reading }, essay.querySelector("[role=status]"))) {
-    essay.querySelector(`[data-action=${action}]`).focus();
+  if (action === "choose") open(sentencesOf(sections[0])[0], button, "select");
+  else if (await send(essay, { action, grains: sections.map((own) => own.dataset.grain) }, essay.querySelector("[role=status]"))) {
+    (essay.querySelector(`[data-action=${action}]`) ?? essay).focus({ preventScroll: true });
   }
 }
 
-// These run before page.js's own, and keep a click on the text from leading to the map.
+// These run before page.js's own, and keep a click on the text from leading to the tree.
 addEventListener("click", (event) => {
   const { target } = event;
-  const button = target.closest("[data-action], #correcting button");
+  const button = target.closest("[data-action], [data-download], #correcting button");
   const passage = selected();
-  if (button?.dataset.action) act(button);
+  if (button?.dataset.keys) return close(); // a link to another passage, which page.js follows
+  if (button?.dataset.download) download(button.dataset.download);
+  else if (button?.dataset.action) act(button);
   else if (button?.dataset.part === "close") dismiss();
-  else if (button) correct(JSON.parse(button.value));
+  else if (button) correct(button);
   else if (panel().contains(target)) return;
-  else if (passage && !target.closest("a, button, label")) open(passage);
-  else if (target.matches(".text mark")) open(marked(target), target.closest("[tabindex]"));
+  else if (passage && !target.closest("a, button, summary")) open(passage);
+  else if (target.matches(".text mark")) open(marked(target), target);
   else if (target.matches(".text")) {
     const { anchorNode, anchorOffset } = getSelection();
-    const sentences = sentencesOf(target.closest("[data-reading]")).filter((own) => target.contains(own.startContainer));
+    const sentences = sentencesOf(target.closest("[data-grain]")).filter((own) => target.contains(own.startContainer));
     open(sentences.findLast((own) => anchorNode && own.comparePoint(anchorNode, anchorOffset) >= 0) ?? sentences[0]);
   } else return close();
   event.stopImmediatePropagation();
@@ -181,15 +223,15 @@ addEventListener("keydown", (event) => {
   open(marked(event.target), event.target);
 }, true);
 addEventListener("change", ({ target }) => {
-  if (!panel().contains(target)) return close();
   let [first, last] = [part("from").selectedIndex, part("to").selectedIndex];
   if (target === part("from")) last = first;
   first = Math.min(first, last);
   choose(between(chosen.sentences[first], chosen.sentences[last]), chosen.opener);
+  offerLinks(chosen.section, null);
   panel().scrollIntoView({ block: "nearest" });
 });
 // A finger or the arrow keys select words with no click.
 addEventListener("pointerdown", (event) => (isDragging = event.pointerType === "mouse"));
 addEventListener("pointerup", () => (isDragging = false));
 document.addEventListener("selectionchange", () => !isDragging && selected() && choose(selected()));
-host?.addEventListener("hashchange", close);
+addEventListener("hashchange", close);

@@ -1,19 +1,23 @@
 "use strict";
 const root = document.documentElement;
 const all = (selector, scope = document) => [...scope.querySelectorAll(selector)];
-// The window whose address and history hold the reader's place. A notebook's frame has none.
-const host = window.frameElement?.hasAttribute("data-keeps-place") ? parent : location.protocol === "about:" ? null : window;
-const choices = { ...host?.history.state?.choices }; // the reading, and the order of the index
+const hasAddress = location.protocol !== "about:"; // a notebook's frame has none
+const choices = { ...history.state }; // what outlives Back and a reload, such as the order of the index
+const STILL = 12; // pixels that a hand moves the mouse without meaning to
+let pointer = null; // where the mouse is
+let resting = null; // where it was when a link was followed, until it has moved away
 
 function remember(changes) {
   Object.assign(choices, changes);
-  host?.history.replaceState({ ...host.history.state, choices }, "");
+  if (hasAddress) history.replaceState(choices, "");
 }
 
-// Whatever shows the same component: its words in the essay, its node in the map, and mentions of it.
+const shownEssay = (element) => element.closest(".essay") ?? document.querySelector(".shown, .essay:not(.listed)");
+
+// Whatever shows the same passage: its words in the essay, its node in a tree, and mentions of it.
 function twins(element) {
   const key = element.dataset.keys.split(" ").pop();
-  return all(`[data-keys~="${key}"]`, element.closest(".essay"));
+  return all(`[data-keys~="${key}"]`, shownEssay(element) ?? document);
 }
 
 function light(target) {
@@ -22,42 +26,41 @@ function light(target) {
   if (element) twins(element).forEach((twin) => twin.classList.add("lit"));
 }
 
-// One reading holds for the whole class.
-function read(reading) {
-  all(`.readings [value="${reading}"]`).forEach((choice) => (choice.checked = true));
-  if (reading) remember({ reading });
-}
-
-// From the essay to the map, or from anywhere else to the essay.
+// From the essay to its tree, or from anywhere else to the essay.
 function jump(element) {
   const others = twins(element).filter((twin) => twin.matches("[tabindex]") && twin.parentNode !== element.parentNode);
   const next = others.find((twin) => element.compareDocumentPosition(twin) & Node.DOCUMENT_POSITION_FOLLOWING);
-  const twin = next ?? others[0];
-  read(twin?.closest("[data-reading]")?.dataset.reading);
+  const node = element.matches("mark") && others.find((twin) => twin.matches(".node"));
+  const twin = node || (element.matches("mark") && next) || others[0];
+  twin?.closest("details")?.setAttribute("open", "");
   twin?.focus({ preventScroll: true });
   twin?.scrollIntoView({ block: "nearest" });
+  resting = pointer;
 }
 
-// Previous and Next follow the order of the index.
+// Numbers sort by their value, ahead of text. Empty cells come last either way.
+function comparison(sign) {
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  const value = (text) => Number(text.replace(",", "."));
+  return (a, b) => !a - !b || sign * (isNaN(value(a)) - isNaN(value(b)) || value(a) - value(b) || compare(a, b));
+}
+
+// The essays follow the order of the index, and so do Previous, Next and the printed pages.
 function sort(column, order) {
   const heading = all("#index thead th")[column];
   if (!heading) return;
   const body = heading.closest("table").tBodies[0];
-  const { compare } = new Intl.Collator("en", { numeric: true });
-  const rows = [...body.rows].map((row) => [column && row.querySelector(".problem") ? null : row.cells[column].textContent, row]);
-  const sign = order === "ascending" ? 1 : -1;
-  rows.sort(([a], [b]) => (a === null) - (b === null) || sign * compare(a, b)); // those with no result come last
+  const compare = comparison(order === "ascending" ? 1 : -1);
+  const rows = [...body.rows].map((row) => [row.cells[column].textContent.trim(), row]).sort(([a], [b]) => compare(a, b));
   all("[aria-sort]").forEach((other) => other.removeAttribute("aria-sort"));
   heading.setAttribute("aria-sort", order);
   body.replaceChildren();
   rows.forEach(([, row]) => body.append(row));
   const places = all("a", body).map((link) => link.getAttribute("href"));
   places.forEach((place, index) => {
-    all(".previous, .next", document.getElementById(place.slice(1))).forEach((link) => {
-      const neighbour = places[index + (link.matches(".next") ? 1 : -1)];
-      link.setAttribute("href", neighbour ?? "#index");
-      link.style.display = neighbour ? "inline" : "none";
-    });
+    const essay = document.getElementById(place.slice(1));
+    essay.parentNode.append(essay);
+    all(".previous, .next", essay).forEach((link) => link.setAttribute("href", places[index + (link.matches(".next") ? 1 : -1)] ?? "#index"));
   });
   remember({ sorted: [column, order] });
 }
@@ -70,16 +73,14 @@ function show(place, { preventScroll = false } = {}) {
   root.classList.toggle("reading", Boolean(essay));
   root.classList.toggle("all", place === "#all");
   fitFrame();
-  (essay ?? (left && document.querySelector(`#index a[href="#${left.id}"]`)))?.focus({ preventScroll: true });
+  const focused = essay ?? (left && document.querySelector(`#index a[href="#${left.id}"]`));
+  focused?.focus({ preventScroll: true });
   if (!preventScroll && essay) root.scrollIntoView();
-  else if (!preventScroll && left) document.activeElement.scrollIntoView({ block: "center" });
+  else if (!preventScroll && focused) {
+    scrollTo(0, choices.indexScroll ?? 0);
+    focused.scrollIntoView({ block: "nearest" });
+  }
   remember({});
-}
-
-// A frame is filled too late for the browser to restore the scroll of the page around it.
-function keepScroll() {
-  if (host.history.state?.scroll) host.scrollTo(0, host.history.state.scroll);
-  host.addEventListener("scrollend", () => host.history.replaceState({ ...host.history.state, scroll: host.scrollY }, ""));
 }
 
 function fitFrame() {
@@ -88,30 +89,33 @@ function fitFrame() {
 
 root.classList.add("routed");
 addEventListener("DOMContentLoaded", () => {
-  read(choices.reading);
   if (choices.sorted) sort(...choices.sorted);
-  show(host?.location.hash ?? "", { preventScroll: host === window });
-  if (host && host !== window) keepScroll();
+  show(location.hash, { preventScroll: true });
   if (window.frameElement) new ResizeObserver(fitFrame).observe(root);
 });
-host?.addEventListener("hashchange", () => show(host.location.hash));
-addEventListener("pointerover", (event) => light(event.target));
+addEventListener("hashchange", () => show(location.hash));
+// A page that scrolls under a resting mouse must not light what happens to pass there.
+addEventListener("pointermove", (event) => {
+  pointer = [event.clientX, event.clientY];
+  if (event.pointerType === "touch" || (resting && Math.hypot(pointer[0] - resting[0], pointer[1] - resting[1]) < STILL)) return;
+  resting = null;
+  light(event.target);
+});
 addEventListener("focusin", (event) => light(event.target));
-addEventListener("change", ({ target }) => target.matches(".readings *") && read(target.value));
 addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("[data-keys]:not(button)")) jump(event.target);
 });
 addEventListener("click", (event) => {
   const target = event.target.closest("[data-keys], thead button, .print, a[href^='#']");
-  if (target?.matches("button.tag") || (target?.matches("[data-keys]") && getSelection().isCollapsed)) jump(target);
+  if (target?.matches("[data-keys]") && (target.matches("button") || getSelection().isCollapsed)) jump(target);
   if (target?.matches(".print")) print();
   if (target?.matches("thead button")) {
     const heading = target.parentNode;
     sort(heading.cellIndex, heading.getAttribute("aria-sort") === "ascending" ? "descending" : "ascending");
   }
-  if (target?.matches("a") && host !== window) {
+  if (target?.matches("#index a")) remember({ indexScroll: scrollY });
+  if (target?.matches("a") && !hasAddress) {
     event.preventDefault(); // in a frame, the link would load the page around it
-    if (host) host.location.hash = target.getAttribute("href");
-    else show(target.getAttribute("href"));
+    show(target.getAttribute("href"));
   }
 });
