@@ -50,7 +50,7 @@ def test_a_wheel_built_from_the_sdist_parses_offline_and_takes_the_stock_calls(t
     assert str(site) in run_python("-c", "import claimgraph.model_code as m; print(m.__file__)", **place).stdout
     script = site / "bin" / ("claimgraph.exe" if sys.platform == "win32" else "claimgraph")
     result = run_python(script, "parse", ESSAY_FILE, **place)
-    assert "Major claim" in result.stdout
+    assert "Thesis" in result.stdout
     assert "non-commercial research" in result.stderr
     route = run_python("-m", "pytest", "-p", "no:cacheprovider", ROOT / "tests" / "test_route.py", **place)
     assert " passed" in route.stdout

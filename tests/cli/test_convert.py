@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -101,7 +102,7 @@ def test_unknown_labels_are_named_once_where_their_meaning_is_needed(cli, tmp_pa
 
 def test_the_report_tags_and_colours_by_declared_roles(cli, tmp_path):
     page = cli("convert", saved(tmp_path, own_graph("doubts", roles=ROLES)), "-f", "html").out
-    assert 'class="node thesis"' in page and '<span class="link opposes">doubts T1</span>' in page
+    assert 'class="node thesis"' in page and re.search(r'"link opposes">doubts <button.*?>V1<', page)
 
 
 @pytest.mark.parametrize("given", ["", "train", "train/in.jsonl"])

@@ -24,7 +24,7 @@ def ids(jsonl):
 
 def test_the_readme_shows_the_real_output(cli):
     result = cli("parse", ROOT / "examples" / "school-essay.txt")
-    assert result.code == 0 and "Major claim" in result.out
+    assert result.code == 0 and "Thesis" in result.out
     assert result.out in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
