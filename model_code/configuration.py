@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import asdict
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ class ClaimgraphConfig(PreTrainedConfig, Settings):
 
     sub_configs = {"encoder_config": AutoConfig}
     default_scheme = ESSAY_SCHEME
+    pipelines = {"argument-mining": "ArgumentMiningPipeline"}
 
     encoder_config: dict | PreTrainedConfig | None = None
     encoder_name: str | None = None
@@ -42,9 +44,15 @@ class ClaimgraphConfig(PreTrainedConfig, Settings):
         kwargs.setdefault("format_version", FORMAT_VERSION)
         # Set anew on every load: from the Hub, transformers prefixes the entry with the repository's name.
         kwargs["custom_pipelines"] = {
-            "argument-mining": {"impl": "pipeline.ArgumentMiningPipeline", "pt": ["AutoModel"]}
+            task: {"impl": f"pipeline.{name}", "pt": ["AutoModel"]} for task, name in self.pipelines.items()
         }
         super().__post_init__(**kwargs)
+
+    # What code that is written for any model asks of a config.
+    hidden_size = property(attrgetter("encoder_config.hidden_size"))
+    num_attention_heads = property(attrgetter("encoder_config.num_attention_heads"))
+    num_hidden_layers = property(attrgetter("encoder_config.num_hidden_layers"))
+    vocab_size = property(attrgetter("encoder_config.vocab_size"))
 
     def save_pretrained(self, save_directory: str | os.PathLike, *args: Any, **kwargs: Any) -> None:
         """Every stock way to save or push a model comes here, so its terms go wherever it goes."""
@@ -53,6 +61,14 @@ class ClaimgraphConfig(PreTrainedConfig, Settings):
 
     def get_scheme(self) -> Scheme:
         return Scheme(**(self.scheme or {}))
+
+    def check_labels(self) -> None:
+        """`from_pretrained` may have been given `id2label` or `num_labels`, which saving and decoding would ignore."""
+        if list((self.id2label or {}).values()) != self.word_labels():
+            raise ValueError(
+                f"a {self.model_type} takes its labels from its scheme, so id2label and num_labels cannot be set. For "
+                'other labels, use from_encoder(model.encoder, scheme={"component_types": [...]}) of the same class.'
+            )
 
     def word_labels(self) -> list[str]:
         """What the model's `logits` score."""
@@ -66,6 +82,7 @@ class ParserConfig(ClaimgraphConfig, ParserSettings):
 class TaggerConfig(ClaimgraphConfig, TaggerSettings):
     model_type = "claimgraph-tagger"
     default_scheme = Scheme(ESSAY_SCHEME.component_types)
+    pipelines = ClaimgraphConfig.pipelines | dict.fromkeys(["token-classification", "ner"], "TaggingPipeline")
 
     def __post_init__(self, **kwargs: Any) -> None:
         as_classifier = {"AutoModelForTokenClassification": "modeling_tagger.ClaimgraphTagger"}

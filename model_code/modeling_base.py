@@ -17,21 +17,27 @@ from transformers.utils import ModelOutput
 
 from .configuration import ClaimgraphConfig
 from .decoding_scores import Stage
+from .modeling_peft import keep_heads_whole
 from .pipeline import ArgumentMiningPipeline  # noqa: F401 - save_pretrained copies only imported files
 from .processing_windows import FEW_CALLS, LITTLE_PADDING, Batching, WindowEncoder, cut_windows
 
 IGNORE = -100  # a label that adds nothing to the loss
 # All but cuDNN's, which compiles a kernel for each input shape, and nearly every batch has a new one.
-ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _ONEDNN_SWITCH = threading.Lock()  # the switch is one for the whole process
 
 
 @dataclass
 class ClaimgraphOutput(ModelOutput):
-    """`logits` are named by `config.id2label`. `rows` are those of the batch, passed on for `compute_metrics`."""
+    """`logits` are named by `config.id2label`. `hidden_states` and `attentions` are the encoder's.
+
+    `rows` are those of the collator's batch, passed on for `compute_metrics` and `predicted_graphs`.
+    """
 
     loss: Tensor | None = None
     logits: Tensor | None = None
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
     rows: Tensor | None = None
 
 
@@ -43,6 +49,7 @@ class ClaimgraphModel(PreTrainedModel):
 
     def __init__(self, config: ClaimgraphConfig) -> None:
         super().__init__(config)
+        config.check_labels()
         self.encoder = AutoModel.from_config(config.encoder_config)
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None
@@ -73,8 +80,26 @@ class ClaimgraphModel(PreTrainedModel):
         if isinstance(module, nn.Linear | nn.LSTM | nn.Embedding):
             module.reset_parameters()
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "peft_config":  # PEFT sets it between adding its layers and choosing what else to train
+            keep_heads_whole(self, value.values())
+        super().__setattr__(name, value)
+
+    @property
+    def base_model(self) -> PreTrainedModel:
+        return self.encoder
+
     def get_input_embeddings(self) -> nn.Embedding:
         return self.encoder.get_input_embeddings()
+
+    def set_input_embeddings(self, value: nn.Module) -> None:
+        self.encoder.set_input_embeddings(value)
+
+    def resize_token_embeddings(self, *args: Any, **kwargs: Any) -> nn.Embedding:
+        """Make the collator, the pipeline or the parser afterwards: each keeps a copy of the vocabulary."""
+        embeddings = self.encoder.resize_token_embeddings(*args, **kwargs)
+        self.config.encoder_config.vocab_size = self.encoder.config.vocab_size
+        return embeddings
 
     def label_heads(self) -> dict[str, list[str]]:
         """The modules whose weights have one row for each label, with those labels."""
@@ -92,6 +117,9 @@ class ClaimgraphModel(PreTrainedModel):
         labels: Tensor | None = None,
         batch: dict[str, Any] | None = None,
         return_dict: bool | None = None,
+        inputs_embeds: Tensor | None = None,
+        output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
     ) -> ClaimgraphOutput | tuple:
         """Score what a tokenizer gives for single texts, or what `DataCollator` gives.
 
@@ -99,40 +127,61 @@ class ClaimgraphModel(PreTrainedModel):
         is longer than the window is read in several. For the collator's, `logits` are [rows, words, labels], and the
         loss trains the whole model.
         """
+        asked = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
+        asked = {name: True for name, on in asked.items() if (getattr(self.config, name) if on is None else on)}
+        if [own is not None for own in (input_ids, inputs_embeds, batch)].count(True) != 1:
+            raise ValueError(
+                "the model needs one of input_ids, inputs_embeds and batch. Use a tokenizer or DataCollator."
+            )
         if batch is not None:
+            if asked:
+                raise ValueError(
+                    f"{min(asked)} needs a tokenizer's output, since DataCollator cuts texts into windows."
+                )
             words = concatenate([self.score_words(**windows) for windows in batch["windows"]])
             words = {name: values[batch["word_order"]] for name, values in words.items()}
-            logits, gold, rows = self.word_logits(words)[batch["words"]], batch["gold"], batch.get("rows")
-        elif input_ids is not None:
-            logits, gold, rows = self._subword_logits(input_ids, attention_mask), {}, None
+            logits, gold, others = self.word_logits(words)[batch["words"]], batch["gold"], {"rows": batch.get("rows")}
         else:
-            raise ValueError("the model got neither input_ids nor a batch. Use a tokenizer or DataCollator.")
+            name, inputs = ("inputs_embeds", inputs_embeds) if input_ids is None else ("input_ids", input_ids)
+            others, gold = self._read_subwords(name, inputs, attention_mask, asked), {}
+            logits = others.pop("logits")
         loss = None
         if labels is not None and gold:  # DDP would wait for gradients from logits that the loss does not use
             loss, logits = self.gold_loss(words, **gold), logits.detach()
         elif labels is not None:
             loss = mean_loss(logits.flatten(0, 1), labels.flatten())
-        output = ClaimgraphOutput(loss=loss, logits=logits, rows=rows)
-        return output.to_tuple() if return_dict is False else output
+        output = ClaimgraphOutput(loss=loss, logits=logits, **others)
+        return output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
 
-    def _subword_logits(self, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
-        mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
-        if input_ids.shape[1] <= self.config.window:
-            everywhere = torch.arange(input_ids.numel(), device=input_ids.device)
-            return self.word_logits(self.score_words(input_ids, mask, everywhere)).unflatten(0, input_ids.shape)
-        found = torch.cat([self._in_windows(ids[own]) for ids, own in zip(input_ids, mask.bool(), strict=True)])
-        return found.new_zeros(*input_ids.shape, found.shape[1]).index_put((mask.bool(),), found)
+    def _read_subwords(self, name: str, inputs: Any, mask: Tensor | None, asked: dict[str, bool]) -> dict[str, Any]:
+        """`logits` and what is `asked`, for ids [B, L] or embeddings [B, L, E]. `name` says which they are."""
+        mask = torch.ones(inputs.shape[:2], dtype=torch.long, device=inputs.device) if mask is None else mask
+        if inputs.shape[1] <= self.config.window:
+            encoded = self.encode(**{name: inputs}, attention_mask=mask, **asked)
+            vectors = self.dropout(self.subword_vectors(encoded).flatten(0, 1))
+            logits = self.word_logits(self.word_scores(vectors)).unflatten(0, mask.shape)
+            keys = [option.removeprefix("output_") for option in asked]
+            return {"logits": logits, **{key: encoded.get(key) for key in keys}}
+        if "output_attentions" in asked:
+            raise ValueError(f"attentions are of one window. Give at most {self.config.window} subwords.")
+        pieces = [
+            piece
+            for text, own in zip(inputs, mask.bool(), strict=True)
+            for piece in self._in_windows(name, text[own], asked)
+        ]
+        joined = [torch.cat(column) for column in zip(*pieces, strict=True)]
+        logits, *layers = (x.new_zeros(*mask.shape, x.shape[1]).index_put((mask.bool(),), x) for x in joined)
+        return {"logits": logits, "hidden_states": tuple(layers) or None}
 
-    def _in_windows(self, ids: Tensor) -> Tensor:
-        """The logits of one text [L]. Each window gets the text's own first and last token."""
+    def _in_windows(self, name: str, text: Tensor, asked: dict[str, bool]) -> Iterator[list[Tensor]]:
+        """The logits and any hidden states of each part of one text. Each window gets its first and last token."""
         room = self.config.window - 2
-        starts, cuts = cut_windows(len(ids) - 2, room)
+        starts, cuts = cut_windows(len(text) - 2, room)
         cuts = [-1, *cuts[1:-1], cuts[-1] + 1]
-        pieces = []
         for start, first, stop in zip(starts, cuts, cuts[1:], strict=False):
-            window = torch.cat([ids[:1], ids[1:-1][start : start + room], ids[-1:]])[None]
-            pieces.append(self._subword_logits(window, None)[0, 1 + first - start : 1 + stop - start])
-        return torch.cat(pieces)
+            window = torch.cat([text[:1], text[1:-1][start : start + room], text[-1:]])[None]
+            read = self._read_subwords(name, window, None, asked)
+            yield [x[0, 1 + first - start : 1 + stop - start] for x in (read["logits"], *read.get("hidden_states", ()))]
 
     def window_encoder(self, tokenizer: PreTrainedTokenizerBase, batching: Batching | None = None) -> WindowEncoder:
         pad_id = tokenizer.pad_token_id or 0
@@ -145,11 +194,17 @@ class ClaimgraphModel(PreTrainedModel):
             markers=self.marker_ids(),
         )
 
-    def encode_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> Tensor:
-        """Windows [B, L] to the vectors [n, H] of the first subwords at `word_index` [n]."""
-        with sdpa_kernel(ATTENTION_KERNELS):
-            hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-        return self.dropout(hidden.flatten(0, 1)[word_index])
+    def encode(self, **inputs: Any) -> ModelOutput:
+        with sdpa_kernel(_ATTENTION_KERNELS):
+            return self.encoder(**inputs, return_dict=True)
+
+    def subword_vectors(self, encoded: ModelOutput) -> Tensor:
+        return encoded.last_hidden_state
+
+    def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
+        """Windows [B, L] to the model's `word_scores` of the first subwords at `word_index` [n]."""
+        vectors = self.subword_vectors(self.encode(input_ids=input_ids, attention_mask=attention_mask))
+        return self.word_scores(self.dropout(vectors.flatten(0, 1)[word_index]))
 
     def _numpy_stage(self, stage: Callable[..., dict[str, Tensor]]) -> Stage:
         @torch.inference_mode()

@@ -12,14 +12,14 @@ from typing import Any, Self
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from torch.nn.attention import sdpa_kernel
 from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, PreTrainedTokenizerFast
+from transformers.utils import ModelOutput
 
 from .configuration import EduApConfig
 from .decoding_edu_ap import EduApPredictor
 from .decoding_tagger import SegmenterPredictor
-from .modeling_base import ATTENTION_KERNELS, IGNORE, ClaimgraphModel, mean_loss
+from .modeling_base import IGNORE, ClaimgraphModel, mean_loss
 from .modeling_segmenter import ClaimgraphSegmenter
 from .processing_edu_ap import MARKERS, edge_labels, edu_classes
 
@@ -138,6 +138,11 @@ class ClaimgraphEduAp(ClaimgraphModel):
         segmenter = ClaimgraphSegmenter.from_pretrained(source, use_safetensors=True)
         return segmenter, AutoTokenizer.from_pretrained(source, config=segmenter.config.encoder_config)
 
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if isinstance(module, Biaffine):
+            nn.init.zeros_(module.bilinear)
+
     def marker_ids(self) -> dict[str, int]:
         first = self.get_input_embeddings().num_embeddings
         return {marker: first + index for index, marker in enumerate(MARKERS)} if self.markers else {}
@@ -146,15 +151,16 @@ class ClaimgraphEduAp(ClaimgraphModel):
         scheme = self.config.get_scheme()
         return {"class_head": edu_classes(scheme), "label_scorer.biaffine": edge_labels(scheme)}
 
-    def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
-        """Stage one: windows to `vectors` [n, H], and the logit that a word is in a component, `inside` [n]."""
-        inputs = (
-            {"inputs_embeds": self._embedded(input_ids, self.markers)} if self.markers else {"input_ids": input_ids}
-        )
-        with sdpa_kernel(ATTENTION_KERNELS):
-            output = self.encoder(**inputs, attention_mask=attention_mask, output_hidden_states=True)
-        layers = output.hidden_states[1:][-_SUMMED_LAYERS:]
-        vectors = self.dropout(torch.stack(layers).sum(0).flatten(0, 1)[word_index])
+    def encode(self, **inputs: Any) -> ModelOutput:
+        if self.markers and "input_ids" in inputs:
+            inputs["inputs_embeds"] = self._embedded(inputs.pop("input_ids"), self.markers)
+        return super().encode(**inputs | {"output_hidden_states": True})
+
+    def subword_vectors(self, encoded: ModelOutput) -> Tensor:
+        return torch.stack(encoded.hidden_states[1:][-_SUMMED_LAYERS:]).sum(0)
+
+    def word_scores(self, vectors: Tensor) -> dict[str, Tensor]:
+        """Stage one: the words' `vectors` [n, H], and the logit that each is in a component, `inside` [n]."""
         return {"vectors": vectors, "inside": self.inside_head(vectors).squeeze(-1)}
 
     def _embedded(self, input_ids: Tensor, markers: nn.Embedding) -> Tensor:

@@ -64,9 +64,8 @@ class ClaimgraphParser(ClaimgraphModel):
             "distance": [str(i) for i in range(-self.config.max_link_distance, self.config.max_link_distance + 1)],
         }
 
-    def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
-        """Stage one: windows to `vectors` [n, H] and the log-probabilities of O, B and I, `tags` [n, 3]."""
-        vectors = self.encode_words(input_ids, attention_mask, word_index)
+    def word_scores(self, vectors: Tensor) -> dict[str, Tensor]:
+        """Stage one: the words' `vectors` [n, H] and the log-probabilities of O, B and I, `tags` [n, 3]."""
         return {"vectors": vectors, "tags": self.tag_head(vectors).log_softmax(-1)}
 
     def word_logits(self, words: dict[str, Tensor]) -> Tensor:

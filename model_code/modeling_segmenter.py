@@ -18,9 +18,9 @@ class ClaimgraphSegmenter(ClaimgraphModel):
         self.start_head = nn.Linear(self.encoder.config.hidden_size, 2)
         self.post_init()
 
-    def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
-        """Windows to `starts` [n, 2]: each word's logit if it has no capital, and if it has one."""
-        plain, for_capital = self.start_head(self.encode_words(input_ids, attention_mask, word_index)).unbind(-1)
+    def word_scores(self, vectors: Tensor) -> dict[str, Tensor]:
+        """Vectors [n, H] to `starts` [n, 2]: each word's logit if it has no capital, and if it has one."""
+        plain, for_capital = self.start_head(vectors).unbind(-1)
         return {"starts": torch.stack([plain, plain + for_capital], dim=-1)}
 
     def word_logits(self, words: dict[str, Tensor]) -> Tensor:

@@ -6,6 +6,7 @@ from transformers import PreTrainedTokenizerBase
 from .configuration import TaggerConfig
 from .decoding_tagger import TaggerPredictor
 from .modeling_base import ClaimgraphModel
+from .pipeline import TaggingPipeline
 
 
 class ClaimgraphTagger(ClaimgraphModel):
@@ -16,6 +17,7 @@ class ClaimgraphTagger(ClaimgraphModel):
     """
 
     config_class = TaggerConfig
+    pipeline_class = TaggingPipeline  # `pipeline` finds it by itself only when it is given a folder or an id
 
     def __init__(self, config: TaggerConfig) -> None:
         super().__init__(config)
@@ -25,9 +27,9 @@ class ClaimgraphTagger(ClaimgraphModel):
     def label_heads(self) -> dict[str, list[str]]:
         return {"tag_head": self.config.word_labels()}
 
-    def score_words(self, input_ids: Tensor, attention_mask: Tensor, word_index: Tensor) -> dict[str, Tensor]:
-        """Windows to the log-probabilities of each word's tags, `tags` [n, labels]."""
-        return {"tags": self.tag_head(self.encode_words(input_ids, attention_mask, word_index)).log_softmax(-1)}
+    def word_scores(self, vectors: Tensor) -> dict[str, Tensor]:
+        """Vectors [n, H] to the log-probabilities of each word's tags, `tags` [n, labels]."""
+        return {"tags": self.tag_head(vectors).log_softmax(-1)}
 
     def word_logits(self, words: dict[str, Tensor]) -> Tensor:
         return words["tags"]

@@ -1,8 +1,8 @@
 """The collator, which turns the rows of a corpus's views into a model's batch."""
 
 import copy
-import json
-from collections.abc import Callable, Mapping, Sequence
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,11 +18,12 @@ from .processing_batches import Batch, edu_ap_batch, parser_batch, segmenter_bat
 from .processing_document import Document
 from .processing_edu_ap import edge_labels, edu_classes, pad
 from .processing_labels import EduLabels, Example
+from .processing_moved import MovedSpans
+from .processing_rows import Row, as_bytes, row_document
 from .processing_tagger import UNTYPED, tags_to_spans
 from .processing_windows import Batching
-from .processing_words import Word
 
-Row = Mapping[str, Any]
+_LABEL_COLUMNS = {"components", "elements", "ner_tags", "edges"}
 _BATCHES: dict[str, Callable[..., Batch]] = {
     "claimgraph-edu-ap": edu_ap_batch,
     "claimgraph-parser": parser_batch,
@@ -30,13 +31,16 @@ _BATCHES: dict[str, Callable[..., Batch]] = {
     "claimgraph-tagger": tagger_batch,
 }
 
+logger = logging.getLogger(__name__)
+
 
 class DataCollator:
     """Makes batches for transformers' Trainer, which needs `remove_unused_columns=False`. It can be pickled.
 
     Every model takes rows of the `document` view. The tagger also takes those of `bio`, and EDU-AP those of `edu`.
+    For `trainer.predict`, a row needs only its `text` or its `tokens`.
     The tokenizer loses its `model_max_length`, at which a pipeline would cut a text that the model can read whole.
-    Raises ValueError for a row that does not suit the model.
+    Raises ValueError for a row that does not suit the model, and once many gold spans lie inside words.
 
     >>> from transformers import AutoTokenizer
     >>> model = claimgraph.ClaimgraphTagger.from_encoder(encoder_name)
@@ -52,13 +56,15 @@ class DataCollator:
         self.tokenizer = tokenizer  # Trainer saves it with the model
         self._config = model.config
         self._encode = model.window_encoder(tokenizer, _batching)
+        self._moved = MovedSpans("sentence" if getattr(model.config, "level", None) == "sentence" else None)
+        self._has_warned = False
         # A copy on the CPU, since a worker process cannot use the model's device.
         self._segmenter = None
         if hasattr(model, "segmenter"):
             self._segmenter = copy.deepcopy(model.segmenter).cpu().eval(), model.unpacked_segmenter_tokenizer()
 
     def __call__(self, rows: Sequence[Row | Example]) -> dict[str, Any]:
-        """The arguments of the model's `forward`: `labels` [rows, words], and all else as `batch`.
+        """The arguments of the model's `forward`: `labels` [rows, words] if the rows have any, and all else as `batch`.
 
         >>> from transformers import AutoTokenizer
         >>> model = claimgraph.ClaimgraphParser.from_encoder(encoder_name)
@@ -67,18 +73,31 @@ class DataCollator:
         ['labels', 'batch']
         """
         examples = [row if isinstance(row, Example) else self._example(row) for row in rows]
+        labelled = {isinstance(row, Example) or not _LABEL_COLUMNS.isdisjoint(row) for row in rows}
+        if len(labelled) > 1:
+            raise ValueError("some rows of a batch have labels and others have none. Give all the same columns.")
+        if not isinstance(rows[0], Example):  # claimgraph's own training has checked its examples
+            self._check_spans(examples)
         encoded, labels, gold, words = _BATCHES[self._config.model_type](examples, self._encode, self._config)
         words = np.arange(len(encoded.word_order)) if words is None else words
         batch = {
             "windows": encoded.batches,
             "word_order": encoded.word_order,
             "words": pad(np.split(words, np.cumsum([len(own) for own in labels])[:-1]), 0),
-            "gold": gold,
+            "gold": gold if all(labelled) else {},
         }
-        if gold and not isinstance(rows[0], Example):  # Trainer hands only tensors to `compute_metrics`
-            batch["rows"] = pad([_as_bytes(row) for row in rows], IGNORE)
-        arguments = {"labels": pad(labels, IGNORE), "batch": batch}
+        # With labels, the tagger's predictions are its logits alone, as any token classifier's are.
+        if (gold or not all(labelled)) and not isinstance(rows[0], Example):
+            batch["rows"] = pad([as_bytes(row) for row in rows], IGNORE)
+        arguments = {"labels": pad(labels, IGNORE), "batch": batch} if all(labelled) else {"batch": batch}
         return recursively_apply(torch.from_numpy, arguments, test_type=lambda value: isinstance(value, np.ndarray))
+
+    def _check_spans(self, examples: Sequence[Example]) -> None:
+        for example in examples:
+            self._moved.add(example.document, example.graph)
+        if (found := self._moved.checked()) and not self._has_warned:
+            self._has_warned = True
+            logger.warning(f"So far, {found}.")
 
     def _example(self, row: Any) -> Example:
         try:
@@ -97,8 +116,11 @@ class DataCollator:
         document, config = row_document(row), self._config
         if not document.paragraphs:
             raise ValueError("it has no word. Filter it out")
+        if _LABEL_COLUMNS.isdisjoint(row):
+            return self._segmented(Example(document, Graph(text=document.text)))
         if "ner_tags" in row and config.model_type == "claimgraph-tagger":
-            return Example(document, _tagged_graph(document, row["ner_tags"], config.word_labels()))
+            tags = [_name(tag, row.get("tag_names")) for tag in row["ner_tags"]]
+            return Example(document, _tagged_graph(document, tags, config.word_labels()))
         if "edus" in row and self._segmenter and config.context in ("none", "prompt"):
             starts = [edu["start"] for edu in row["edus"]]
             return Example(document, Graph(text=document.text), starts, [_edu_labels(row, config)])
@@ -110,27 +132,17 @@ class DataCollator:
             labels |= {c.stance for c in graph.components if c.stance} | {r.type for r in graph.relations}
         if unknown := labels - {*scheme.component_types, *scheme.stances, *scheme.relation_types}:
             raise ValueError(f"its label {min(unknown)} is not in the scheme. Give from_encoder the corpus's scheme")
-        example = Example(document, graph)
+        return self._segmented(Example(document, graph))
+
+    def _segmented(self, example: Example) -> Example:
         if self._segmenter:
             segmenter, tokenizer = self._segmenter
-            return replace(example, edu_starts=segmenter.predictor(tokenizer).starts([document])[0])
+            return replace(example, edu_starts=segmenter.predictor(tokenizer).starts([example.document])[0])
         return example
 
 
 def lift_length_limit(tokenizer: PreTrainedTokenizerBase) -> None:
     tokenizer.model_max_length = VERY_LARGE_INTEGER  # which transformers reads as no limit
-
-
-def row_document(row: Row) -> Document:
-    """The text of a row of any view. One with `tokens` is one paragraph of those words, spaced as `offsets` show."""
-    if "components" in row:
-        return Document.from_text(row["text"], row.get("prompt"))
-    text, words, offsets = "", [], row.get("offsets")
-    for index, form in enumerate(row["tokens"]):
-        is_spaced = index == 0 or offsets is None or bool(offsets[index][0] > offsets[index - 1][1])
-        text += " " * (is_spaced and index > 0) + form
-        words.append(Word(form, len(text) - len(form), len(text), is_spaced))
-    return Document(text, words, range(0), [range(len(words))] if words else [], row.get("prompt"))
 
 
 def _tagged_graph(document: Document, tags: Sequence[Any], names: list[str]) -> Graph:
@@ -150,10 +162,15 @@ def _edu_labels(row: Row, config: Any) -> EduLabels:
     classes, labels = edu_classes(config.get_scheme()), edge_labels(config.get_scheme())
     return EduLabels(
         inside=np.array(row["io_tags"]),
-        classes=[_index(edu["class"], classes) for edu in row["edus"]],
+        classes=[_index(_name(edu["class"], row.get("class_names")), classes) for edu in row["edus"]],
         edges=[(edge["parent"], edge["child"], _index(edge["label"], labels)) for edge in row["edges"]],
         last_nodes={},
     )
+
+
+def _name(label: Any, names: Sequence[str] | None) -> Any:
+    """A row's own name for a number, since the model may number its labels otherwise."""
+    return label if names is None or isinstance(label, str) or int(label) not in range(len(names)) else names[label]
 
 
 def _index(label: Any, names: list[str]) -> int:
@@ -162,16 +179,3 @@ def _index(label: Any, names: list[str]) -> int:
     if not isinstance(label, str) and int(label) in range(len(names)):
         return int(label)
     raise ValueError(f"its label {label!r} is none of {', '.join(names)}. Give from_encoder the corpus's scheme")
-
-
-def _as_bytes(row: Any) -> np.ndarray:
-    return np.frombuffer(json.dumps(dict(row), default=_plain).encode(), np.uint8)
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def passed_rows(rows: np.ndarray) -> list[Row]:
-    """The rows that a model's output passes on."""
-    return [json.loads(row[row != IGNORE].astype(np.uint8).tobytes()) for row in rows]

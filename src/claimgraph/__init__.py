@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from claimgraph.inference.parser import Parser, load, parse
     from claimgraph.model_code.graph import Component, Element, Graph, Relation
     from claimgraph.model_code.processing_collator import DataCollator
-    from claimgraph.training.from_python import make_compute_metrics, train
+    from claimgraph.training.from_python import make_compute_metrics, predicted_graphs, train
 
 # Libraries read these as they load, and subprocesses inherit them. docs/reference/privacy.md says what each one stops.
 os.environ.update(
@@ -53,6 +53,7 @@ __all__ = [
     "load_corpus",
     "make_compute_metrics",
     "parse",
+    "predicted_graphs",
     "shuffle_sentences",
     "train",
 ]
@@ -67,7 +68,7 @@ _MODULES = {
     "inference.parser": ["Parser", "load", "parse"],
     "model_code.graph": ["Component", "Element", "Graph", "Relation"],
     "model_code.processing_collator": ["DataCollator"],
-    "training.from_python": ["make_compute_metrics", "train"],
+    "training.from_python": ["make_compute_metrics", "predicted_graphs", "train"],
 }
 
 

@@ -1,7 +1,8 @@
-"""Training from a script: with claimgraph's own trainer, or with the scores that the stock Trainer needs."""
+"""Training from a script: with claimgraph's own trainer, or with the stock Trainer, for its scores and graphs."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,14 @@ from datasets import Dataset
 from transformers import EvalPrediction, PreTrainedModel, PreTrainedTokenizerBase
 
 from claimgraph.dataset_script.corpora.own import corpus_in_memory
+from claimgraph.errors import UsageError
 from claimgraph.evaluate_metric.protocols import usual_protocol
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.inference.parser import Parser, load
+from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.modeling_base import IGNORE
-from claimgraph.model_code.processing_collator import passed_rows, row_document
 from claimgraph.model_code.processing_edu_ap import edge_labels, edu_classes
+from claimgraph.model_code.processing_rows import Row, passed_rows, row_document
 from claimgraph.model_code.processing_tagger import best_tags
 from claimgraph.training import run
 from claimgraph.training.recipe import make_recipe, read_recipe_file
@@ -68,9 +71,9 @@ def make_compute_metrics(
 
     def compute_metrics(prediction: EvalPrediction) -> dict[str, float]:
         if isinstance(prediction.predictions, tuple):
-            rows, predict = passed_rows(prediction.predictions[1]), model.predictor(tokenizer)
+            rows = passed_rows(prediction.predictions[1])
             names = {"class_names": edu_classes(scheme), "edge_names": edge_labels(scheme)}
-            graphs = [predict([row_document(row)])[0] for row in rows]
+            graphs = predicted_graphs(prediction, model, tokenizer, rows)
             return scorer(graphs, [{**row, **names} for row in rows], flat=True)
         pairs = [
             (best_tags(logits[gold != IGNORE]), gold[gold != IGNORE])
@@ -79,3 +82,29 @@ def make_compute_metrics(
         return scorer(*([[tags[tag] for tag in own] for own in side] for side in zip(*pairs, strict=True)), flat=True)
 
     return compute_metrics
+
+
+def predicted_graphs(
+    output: Any, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, rows: Iterable[Row] | None = None
+) -> list[Graph]:
+    """The graphs for what `trainer.predict` returned, each with its row's `id`, in the order of its predictions.
+
+    Logits alone do not decide a graph, so the model reads the rows again, which the output carries. A tagger's output
+    for rows that have labels does not: give those as `rows`, or ClaimgraphError is raised.
+
+    >>> from transformers import AutoTokenizer, Trainer, TrainingArguments
+    >>> model = claimgraph.ClaimgraphParser.from_encoder(encoder_name)
+    >>> tokenizer = AutoTokenizer.from_pretrained(encoder_name)
+    >>> args = TrainingArguments(folder, remove_unused_columns=False, use_cpu=True, disable_tqdm=True)
+    >>> trainer = Trainer(model, args, data_collator=claimgraph.DataCollator(model, tokenizer))
+    >>> output = trainer.predict([{"id": "cars", "text": "Ban cars."}])
+    >>> [graph.id for graph in claimgraph.predicted_graphs(output, model, tokenizer)]
+    ['cars']
+    """
+    if rows is None and not isinstance(output.predictions, tuple):
+        raise UsageError("this output holds only logits. Give predicted_graphs the same rows too, as rows=.")
+    rows = passed_rows(output.predictions[1]) if rows is None else rows
+    predict = model.eval().predictor(tokenizer)
+    return [
+        replace(predict([row_document(row)])[0], id=None if row.get("id") is None else str(row["id"])) for row in rows
+    ]
