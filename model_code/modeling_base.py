@@ -85,6 +85,10 @@ class ClaimgraphModel(PreTrainedModel):
             keep_heads_whole(self, value.values())
         super().__setattr__(name, value)
 
+    def add_adapter(self, adapter_config: Any, *args: Any, **kwargs: Any) -> None:
+        keep_heads_whole(self, [adapter_config])  # on this route PEFT chooses before it sets its config
+        super().add_adapter(adapter_config, *args, **kwargs)
+
     @property
     def base_model(self) -> PreTrainedModel:
         return self.encoder

@@ -96,7 +96,9 @@ class ClaimgraphEduAp(ClaimgraphModel):
     def __init__(self, config: EduApConfig) -> None:
         super().__init__(config)
         scheme, hidden = config.get_scheme(), self.encoder.config.hidden_size
-        self.segmenter = ClaimgraphSegmenter(config.segmenter_config).requires_grad_(False)
+        inner = config.segmenter_config  # `from_pretrained` passes its dtype down only one level
+        inner.encoder_config.dtype = inner.dtype or inner.encoder_config.dtype
+        self.segmenter = ClaimgraphSegmenter(inner).requires_grad_(False)
         # Apart from the encoder's vectors, so that they train however much of the encoder is frozen.
         size = self.get_input_embeddings().embedding_dim
         self.markers = nn.Embedding(len(MARKERS), size) if config.own_markers else None

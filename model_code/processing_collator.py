@@ -23,7 +23,7 @@ from .processing_rows import Row, as_bytes, row_document
 from .processing_tagger import UNTYPED, tags_to_spans
 from .processing_windows import Batching
 
-_LABEL_COLUMNS = {"components", "elements", "ner_tags", "edges"}
+_LABEL_COLUMNS = {"components", "elements", "ner_tags", "edus"}
 _BATCHES: dict[str, Callable[..., Batch]] = {
     "claimgraph-edu-ap": edu_ap_batch,
     "claimgraph-parser": parser_batch,

@@ -134,6 +134,17 @@ def test_peft_trains_and_saves_the_heads(model, original, tokenizer, essays, tmp
     assert structure(claimgraph.Parser(merged.predictor(tokenizer))(ESSAY)) == structure(expected)
 
 
+def test_an_adapter_that_transformers_adds_has_the_heads_too(model, original, tokenizer, tmp_path):
+    model.add_adapter(LoraConfig(task_type="TOKEN_CLS", r=2, target_modules=["query"]))
+    for weights in (own for own in model.parameters() if own.requires_grad):
+        weights.data += torch.randn_like(weights)
+    model.eval().save_pretrained(tmp_path)
+    again = copy.deepcopy(original[0])
+    again.load_adapter(tmp_path)
+    for other in (again, PeftModel.from_pretrained(copy.deepcopy(original[0]), tmp_path)):
+        torch.testing.assert_close(other.eval()(**encoded(tokenizer)).logits, model(**encoded(tokenizer)).logits)
+
+
 def test_trainer_batches_by_length_and_predicts_graphs_without_labels(model, tokenizer, essays, tmp_path):
     settings = {"train_sampling_strategy": "group_by_length", "per_device_eval_batch_size": 3, "max_steps": 1}
     trainer = trainer_for(model, tokenizer, tmp_path, essays, **settings)
