@@ -7,6 +7,9 @@ import sys
 from pathlib import Path
 
 from claimgraph.formats.reading import read_annotations
+from claimgraph.inputs.essays import read_essays
+from claimgraph.inputs.options import ReadOptions
+from claimgraph.inputs.sources import find_sources
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "examples" / "essays"
@@ -19,6 +22,14 @@ _MARKUP = re.compile(r"\[(M|C\+|C-|P[+-]\d+) (.*?)\]", re.DOTALL)
 
 def sample_graphs(split="train"):
     return read_annotations(SAMPLES / split)
+
+
+def essays_in(*paths, are_uploads=False, **options):
+    """What the readers give. Their notes are logged, as the command does."""
+    essays = list(read_essays(find_sources(paths, are_uploads=are_uploads), ReadOptions(**options)))
+    for note in (note for essay in essays for note in essay.notes):
+        note.log()
+    return essays
 
 
 def graph(markup, id=None):

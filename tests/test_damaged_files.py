@@ -9,12 +9,10 @@ import pytest
 
 from claimgraph import ClaimgraphError, Graph
 from claimgraph.formats.reading import read_graphs
-from claimgraph.inputs.essays import SUFFIXES, read_essays
 from claimgraph.inputs.pdf_layout import Line, Page, body_lines, reflow
-from claimgraph.inputs.sources import ReadOptions, find_sources
 from claimgraph.model_code.processing_document import Document
 from claimgraph.report.outputs import FORMATS, Output
-from support import graph
+from support import essays_in, graph
 
 SCRAPS = [
     *b'{ } [ ] , : " \\ < > ; -1 0 1e999 NaN null true [] {} ""'.split(),
@@ -43,7 +41,7 @@ def test_a_damaged_document(tmp_path, suffix):
     path = tmp_path / f"essay{suffix}"
     for data in damaged(DOCUMENTS[suffix].encode()):
         path.write_bytes(data)
-        [essay] = read_essays(find_sources([path], SUFFIXES), ReadOptions())
+        [essay] = essays_in(path)
         assert Document.from_text(essay.text).text == essay.text if essay.is_read else path.name in essay.origin.problem
 
 

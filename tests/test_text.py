@@ -3,13 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimgraph import ClaimgraphError
-from claimgraph.text import decode, read_objects
+from claimgraph.json_files import read_objects
+from claimgraph.text import decode
 
 TEXT = "Cafés aren’t “cheap”.\r\nNo.\r"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
-def test_text_is_decoded_with_its_line_ends(encoding):
+def test_text_is_decoded_with_its_line_ends(encoding, caplog):
+    assert decode("".encode(encoding), "essay.txt") == "" and not caplog.text
     assert decode(TEXT.encode(encoding), "essay.txt") == TEXT
 
 
@@ -28,7 +30,7 @@ def test_one_stray_byte_does_not_garble_a_utf_8_file():
 
 @pytest.mark.parametrize("ending", ["It’s".encode() + b"\xe9", "It’s".encode("mac-roman"), "Привет".encode("cp1251")])
 def test_a_long_text_in_another_encoding_is_not_garbled(ending):
-    with pytest.raises(ClaimgraphError, match="--encoding"):
+    with pytest.raises(ClaimgraphError, match="Save it as UTF-8"):
         decode(b"Cities should ban cars. " * 500 + ending, "essay.txt")
 
 
@@ -50,7 +52,9 @@ def test_a_stray_nul_does_not_make_a_text_binary(text):
 
 def objects(tmp_path, text):
     (tmp_path / "a.jsonl").write_text(text, encoding="utf-8")
-    return [str(item) if isinstance(item, Exception) else item for item in read_objects(tmp_path / "a.jsonl")]
+    return [
+        str(item) if isinstance(item, Exception) else (n, item) for n, _, item in read_objects(tmp_path / "a.jsonl")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -71,8 +75,8 @@ def test_json_is_read_in_any_shape_whatever_its_suffix(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("// exported\n{}", "line 1 is not valid JSON (it has a comment)"),
-        ("```json\n{}", "line 1 is not valid JSON (it has a Markdown code fence)"),
+        ("// exported\n{}", "line 1 is not valid JSON at column 1 (Comments are not allowed)"),
+        ("```json\n{}", "line 1 is not valid JSON at column 1 (it has a Markdown code fence)"),
         ("[1, {}]", "entry 1 is no JSON object"),
     ],
 )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from claimgraph.dataset_script.corpus import Archive, Corpus, Essay, folder_with
 from claimgraph.errors import ClaimgraphError
-from claimgraph.inputs.table_files import delimited_table
+from claimgraph.inputs.delimited import delimited_table
 from claimgraph.inputs.tables import find_column
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.graph import Element, Graph
@@ -49,7 +49,7 @@ def _read(source: Path) -> dict[str, list[Essay]]:
 
 def _spans(content: str, path: Path) -> dict[str, list[_Span]]:
     """Each essay's spans. Offsets are written as floats."""
-    table, spans = delimited_table(io.StringIO(content, newline=""), path), defaultdict(list)
+    table, spans = delimited_table(io.StringIO(content, newline=""), str(path)), defaultdict(list)
     columns = {name: find_column(name, table.columns) or "" for name in _COLUMNS}
     for row in table.rows:
         if isinstance(row, ClaimgraphError):

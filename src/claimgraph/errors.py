@@ -9,7 +9,6 @@ from typing import TypeVar
 _EXTRAS = {
     "docx": ("python-docx", "office"),
     "gradio": ("gradio", "demo"),
-    "odfdo": ("odfdo", "office"),
     "openpyxl": ("openpyxl", "office"),
     "pypdfium2": ("pypdfium2", "office"),
     "striprtf": ("striprtf", "office"),
@@ -30,6 +29,10 @@ class ClaimgraphError(ValueError):
     Traceback (most recent call last):
     claimgraph.errors.ClaimgraphError: there is no model 'smal'. Give a bundled name ...
     """
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option  # the field of `ReadOptions` that would mend it. Each caller has its own words for that.
 
 
 class UsageError(ClaimgraphError):

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import os
 import pickle
 import re
@@ -23,7 +22,6 @@ from claimgraph.model_code.graph import Graph
 _UNSAFE = re.compile(r"[^\w .()-]|^[. ]|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", re.IGNORECASE)  # also on Windows
 _MAX_CHARACTERS = 55  # at four bytes each, these fit every file system
 T = TypeVar("T")
-logger = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -141,8 +139,6 @@ class DistinctIds:
         while renamed in self._uses:
             self._uses[identifier] += 1
             renamed = f"{identifier} ({self._uses[identifier]})"
-        if renamed != identifier:
-            logger.warning(f'Two essays have the id "{identifier}", so the later one is "{renamed}".')
         self._uses[renamed] = 1
         return renamed
 

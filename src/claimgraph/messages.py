@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from claimgraph.errors import ClaimgraphError, UsageError, needing_full_install
-from claimgraph.text import without_controls
+from claimgraph.terminal import without_controls
 
 
 class _MessageHandler(logging.Handler):

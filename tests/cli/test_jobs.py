@@ -1,7 +1,6 @@
 """Interrupted, resumed and shared runs of `claimgraph parse`."""
 
 import json
-import logging
 import os
 import shutil
 import signal
@@ -21,13 +20,6 @@ from support import ROOT, run_python, sample_graphs
 FROZEN = ROOT / "tests" / "frozen"
 RELEASED_SMALL = "39bb58b65380fd0e52293c1078c681dd1bba4cc542490924d334af9a01ee578c"  # as the first release wrote it
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
-
-
-@pytest.fixture(autouse=True)
-def _readers_warn_again():
-    """A process of a higher rank silences them for good."""
-    yield
-    logging.getLogger("claimgraph.inputs").setLevel(logging.NOTSET)
 
 
 class Job:

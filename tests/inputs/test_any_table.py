@@ -12,8 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from claimgraph.inputs.essays import SUFFIXES, read_essays
-from claimgraph.inputs.sources import ReadOptions, find_sources
+from support import essays_in
 
 LONG = "Cars are loud, and we should ban them from the town. " * 5
 PIECES = [
@@ -38,7 +37,7 @@ def read(tmp_path_factory):
 
     def read(name, data):
         (folder / name).write_bytes(data)
-        essays = list(read_essays(find_sources([folder / name], SUFFIXES), ReadOptions()))
+        essays = essays_in(folder / name)
         assert essays and len({essay.id for essay in essays}) == len(essays)
         assert all(name in essay.origin.problem for essay in essays if essay.origin.state == "failed")
         return essays
@@ -59,6 +58,7 @@ def test_no_row_of_a_well_quoted_table_is_lost(read, rows, separator):
     csv.writer(stream, delimiter=separator).writerows([("id", "essay", "note"), *table])
     essays = read("t.csv", stream.getvalue().encode())
     assert [(essay.id, essay.origin.columns["note"]) for essay in essays] == [(row[0], row[2]) for row in table]
+    assert [essay.text for essay in essays] == [row[1].replace("&amp;", "&") for row in table]
 
 
 def sample(name):

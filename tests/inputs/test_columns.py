@@ -5,9 +5,10 @@ import json
 
 import pytest
 
-from claimgraph.inputs.essays import SUFFIXES, read_essays, table_columns
-from claimgraph.inputs.sources import ReadOptions, find_sources
-from support import sample_graphs
+from claimgraph.inputs.essays import table_columns
+from claimgraph.inputs.options import ReadOptions
+from claimgraph.inputs.sources import find_sources
+from support import essays_in, sample_graphs
 
 A, B, C, D = ESSAYS = [essay["text"].strip() for essay in sample_graphs()[:4]]
 PROMPT = (
@@ -32,7 +33,7 @@ def saved(tmp_path):
 
 
 def read(path, **options):
-    essays = read_essays(find_sources([path], SUFFIXES), ReadOptions(**options))
+    essays = essays_in(path, **options)
     return [(essay.id, essay.text if essay.is_read else essay.origin.problem) for essay in essays]
 
 
@@ -58,7 +59,7 @@ def read(path, **options):
 )
 def test_the_essay_column_is_chosen_by_what_it_holds(saved, columns, candidates):
     path = saved([list(columns), *zip(*columns.values(), strict=True)])
-    assert table_columns(find_sources([path], SUFFIXES), ReadOptions()) == [(list(columns), candidates)]
+    assert table_columns(find_sources([path]), ReadOptions()) == [(list(columns), candidates)]
     texts = [text for _, text in read(path)]
     if len(candidates) == 1:
         assert texts == columns[candidates[0]]

@@ -3,20 +3,18 @@ import sys
 import zipfile
 
 import docx
-import odfdo
 import pypdfium2
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from PIL import Image
 
-from claimgraph.inputs.essays import SUFFIXES, is_plainly_not_english, read_essays
-from claimgraph.inputs.sources import ReadOptions, find_sources
-from support import sample_graphs
+from claimgraph.inputs.essays import is_plainly_not_english
+from support import essays_in, sample_graphs
 
 
 def read(path):
-    [item] = read_essays(find_sources([path], SUFFIXES), ReadOptions())
+    [item] = essays_in(path)
     return item.text if item.is_read else item.origin.problem
 
 
@@ -77,12 +75,30 @@ def test_a_word_file_is_read_as_it_would_be_printed(tmp_path, caplog, is_strict)
     assert "a.docx: left out of the essay: hidden text." in caplog.text
 
 
+def test_a_word_file_needs_none_of_its_links_and_its_empty_controls_are_no_text(tmp_path, caplog):
+    control = "<w:sdt><w:sdtPr>{}</w:sdtPr><w:sdtContent>{}</w:sdtContent></w:sdt>"
+    filled, unfilled = control.format("", run("Tea ")), control.format("<w:showingPlcHdr/>", run("Click here. "))
+    whole = write_docx(tmp_path / "whole.docx", f"<w:p>{filled}{unfilled}{run('calms.')}</w:p>")
+    with zipfile.ZipFile(whole) as old, zipfile.ZipFile(tmp_path / "a.docx", "w") as new:
+        for name in set(old.namelist()) - {"word/theme/theme1.xml", "word/fontTable.xml"}:
+            new.writestr(name, old.read(name))
+    assert read(tmp_path / "a.docx") == "Tea calms." and "unfilled placeholders" in caplog.text
+
+
+def test_a_text_box_is_read_once_and_after_its_paragraph(tmp_path):
+    box = f"<w:pict><w:txbxContent><w:p>{run('Boxed')}</w:p></w:txbxContent></w:pict>"
+    both = f'<AlternateContent xmlns="mc"><Choice>{box}</Choice><Fallback>{box}</Fallback></AlternateContent>'
+    stops = '<w:pPr><w:tabs><w:tab w:pos="9"/></w:tabs></w:pPr>'
+    body = f"<w:p>{stops}{run('Tea ')}<w:r>{both}</w:r>{run('calms.')}</w:p><w:p>{run('End')}</w:p>"
+    assert read(write_docx(tmp_path / "a.docx", body)) == "Tea calms.\nBoxed\nEnd"
+
+
 def write_odt(path, *paragraphs, kind="text"):
-    document = odfdo.Document(kind)
-    document.body.clear()
-    for paragraph in paragraphs:
-        document.body.append(odfdo.Element.from_tag(paragraph))
-    document.save(path)
+    names = {"office": "office", "text": "text", "draw": "drawing", "svg": "svg-compatible", "dc": "dc"}
+    spaces = " ".join(f'xmlns:{a}="urn:oasis:names:tc:opendocument:xmlns:{b}:1.0"' for a, b in names.items())
+    body = f"<office:body><office:{kind}>{''.join(paragraphs)}</office:{kind}></office:body>"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("content.xml", f"<office:document-content {spaces}>{body}</office:document-content>")
     return path
 
 
@@ -110,8 +126,13 @@ def test_an_odt_file_keeps_its_spaces_lists_and_text_boxes(tmp_path, caplog):
         (r"Tea \v secretly \v0 calms{\v  {\b me} a lot}.", "Tea calms.", "hidden text"),
         (r"Tea {\deleted\revauthdel1 never }calms", "Tea calms", "deleted text"),
         (r"Tea{\pict\pngblip " + "89ab\n" * 500 + "} calms", "Tea calms", "pictures"),
+        (r"\binsxn2 Tea{\*\shppict{\pict{\*\picprop{\sp{\sn a}}}89ab}} calms", "Tea calms", "pictures"),
+        (r"Tea{\pict\bin7 }}\bin9} calms C:\\bin2 and C:\\pict", "Tea calms C:\\bin2 and C:\\pict", "pictures"),
+        (r"\ansicpg0 Na\'efve", "Naïve", None),
+        (r"\ansicpg10000 Na\'95ve", "Naïve", None),
+        ("Tea calms} Sent from my phone\0\x1a {", "Tea calms", None),
     ],
-    ids=range(6),
+    ids=range(11),
 )
 def test_an_rtf_file_is_read_as_it_would_be_printed(tmp_path, caplog, body, text, unread):
     (tmp_path / "a.rtf").write_text(rf"{{\rtf1\ansi {body}}}")
@@ -119,7 +140,7 @@ def test_an_rtf_file_is_read_as_it_would_be_printed(tmp_path, caplog, body, text
     assert caplog.messages == [f"{tmp_path / 'a.rtf'}: left out of the essay: {unread}."] * bool(unread)
 
 
-@pytest.mark.parametrize("content", ["Tea calms.", r"{\rtf1 Tea cal"])
+@pytest.mark.parametrize("content", ["Tea calms.", r"{\rtf1 Tea cal", r"{\rtf1 {\b Tea}"])
 def test_what_is_no_whole_rtf_is_refused(tmp_path, content):
     (tmp_path / "a.rtf").write_text(content)
     assert "a.rtf is not RTF, or is cut short" in read(tmp_path / "a.rtf")
@@ -132,6 +153,13 @@ def test_a_web_page_is_read_in_its_own_encoding(tmp_path, declared, encoding):
     page = f'<!DOCTYPE html><html><head><meta charset="{declared}"></head><body><p>Dvořák’s tea</p></body></html>'
     (tmp_path / "onlinetext.html").write_text(page, encoding=encoding)
     assert read(tmp_path / "onlinetext.html") == "Dvořák’s tea"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_essay_about_encodings_does_not_choose_its_own(tmp_path, encoding):
+    text = "The café’s till has the encoding latin2, or charset=koi8-r."
+    (tmp_path / "a.html").write_text(f"<p>{text}</p>", encoding=encoding)
+    assert read(tmp_path / "a.html") == text
 
 
 @pytest.mark.parametrize(("name", "megabytes"), [("a.docx", 101), ("a.odt", 101), ("a.xlsx", 501)])
@@ -173,14 +201,13 @@ def test_a_scan_is_refused_and_blank_pages_are_an_empty_essay(tmp_path):
 @pytest.mark.parametrize(
     ("name", "module", "package"),
     [
-        ("a.docx", "docx", "python-docx"),
         ("a.pdf", "pypdfium2", "pypdfium2"),
         ("a.xlsx", "openpyxl", "openpyxl"),
-        ("a.odt", "odfdo", "odfdo"),
         ("a.rtf", "striprtf", "striprtf"),
     ],
 )
 def test_a_missing_extra_gives_its_install_command(tmp_path, monkeypatch, name, module, package):
+    (tmp_path / name).touch()
     monkeypatch.setitem(sys.modules, module, None)
     assert f"`pip install {package}`, or `pip install '.[office]'`" in read(tmp_path / name)
 

@@ -16,14 +16,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import claimgraph
-from claimgraph.inputs.essays import SUFFIXES, read_essays
-from claimgraph.inputs.sources import ReadOptions, find_sources
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_words import split_words
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from claimgraph.report.outputs import Output
-from support import ESSAY, graph, sample_graphs
+from support import ESSAY, essays_in, graph, sample_graphs
 
 ESSAYS = [ESSAY + 'That is one café owner\'s "view".', *(essay["text"] for essay in sample_graphs("validation"))]
 
@@ -33,7 +31,7 @@ def lines_of(text):
 
 
 def read(path):
-    return [essay.text for essay in read_essays(find_sources([path], SUFFIXES), ReadOptions())]
+    return [essay.text for essay in essays_in(path)]
 
 
 def seen(text):

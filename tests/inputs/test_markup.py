@@ -1,7 +1,7 @@
 import pytest
 
 from claimgraph import ClaimgraphError
-from claimgraph.inputs.markup import has_markup, html_text
+from claimgraph.inputs.markup import cell_content
 
 
 @pytest.mark.parametrize(
@@ -18,23 +18,27 @@ from claimgraph.inputs.markup import has_markup, html_text
         ("<p>\x1b[1mTea\0 \ud83d</p><script>go()</script>", "Tea \ufffd"),
         ("<p>" + "<font>a" * 1000 + "</p>", "a" * 1000),
         ("<p></p>", ""),
+        (
+            "<b>Tea</b> wins if cost<gain, or a<b and c>d.\nSo drink.",
+            "Tea wins if cost<gain, or a<b and c>d.\nSo drink.",
+        ),
+        ("<p>If x<y, ask <jo@example.org>.</p><p class=a>Now.</p>", "If x<y, ask <jo@example.org>.\n\nNow."),
     ],
 )
-def test_markup_gives_the_text_that_a_browser_shows(markup, text, caplog):
-    assert has_markup(markup) and html_text(markup) == text and not caplog.text
+def test_markup_gives_the_text_that_a_browser_shows(markup, text):
+    assert cell_content(markup, "a").text == text and not cell_content(markup, "a").left_out
 
 
 @pytest.mark.parametrize("text", ["If a < b and b > c, go.", "The <p> tag is old.", "R&D; Q&A", "<me@example.org>"])
 def test_plain_text_has_no_markup(text):
-    assert not has_markup(text)
+    assert cell_content(text, "a").text == text
 
 
-def test_what_is_left_out_is_named(caplog):
+def test_what_is_left_out_is_named():
     markup = '<p>Tea<span style="DISPLAY: none"> secretly</span> is <del>cold</del>warm.<img src="a.png"></p>'
-    assert html_text(markup, "row 2") == "Tea is warm."
-    assert "row 2: left out of the essay: hidden text, deleted text, pictures." in caplog.text
+    assert cell_content(markup, "row 2") == ("Tea is warm.", ["hidden text", "deleted text", "pictures"])
 
 
 def test_markup_that_is_nested_too_deeply_is_refused_and_not_cut_short():
     with pytest.raises(ClaimgraphError, match="row 2 cannot be read as HTML"):
-        html_text("<div>a" * 5000, "row 2")
+        cell_content("<div>a" * 5000, "row 2")

@@ -2,11 +2,12 @@
 
 import pytest
 
-from claimgraph.inputs.pdf import read_pdf
+from support import essays_in
 
 OPENING = ["Tea is the best drink that a school can offer to all of", "its pupils, as it calms them."]
 ENDING = ["Coffee is quite another matter, and we should keep", "it for the teachers."]
 ESSAY = f"{' '.join(OPENING)}\n{' '.join(ENDING)}"
+ENCODING = "<</Differences[128/uni019F/uni01A9/uniE001]>>"
 
 
 def line(height, text, size=12, left=72):
@@ -22,16 +23,17 @@ def lines(top, texts, **style):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(*pages):
-        fonts = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    def read(*pages, page="", catalog="", more=()):
+        fonts = f"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding{ENCODING}>>>>>>"
         kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
-        objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
+        objects = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
         for content in map("\n".join, pages):
-            objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{fonts}/Contents {len(objects) + 2} 0 R>>")
+            keys = f"/MediaBox[0 0 612 792]{fonts}{page}/Contents {len(objects) + 2} 0 R"
+            objects.append(f"<</Type/Page/Parent 2 0 R{keys}>>")
             objects.append(f"<</Length {len(content)}>>stream\n{content}\nendstream")
-        body = "".join(f"{number} 0 obj\n{item}\nendobj\n" for number, item in enumerate(objects, 1))
+        body = "".join(f"{number} 0 obj\n{item}\nendobj\n" for number, item in enumerate([*objects, *more], 1))
         (tmp_path / "a.pdf").write_text(f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF")
-        return read_pdf(tmp_path / "a.pdf")
+        return essays_in(tmp_path / "a.pdf")[0].text
 
     return read
 
@@ -88,3 +90,50 @@ def test_a_note_mark_is_left_out_and_other_raised_type_stays(read, caplog):
 @pytest.mark.parametrize("last", ["Tea is balm, as a poet said.", "1. Boil the water."])
 def test_small_type_that_is_no_note_stays(read, caplog, last):
     assert read([*lines(708, OPENING + ENDING), line(640, last, 10)]) == f"{ESSAY}\n{last}" and not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("rotation", "matrix"),
+    [(90, "0 1 -1 0 612 0"), (180, "-1 0 0 -1 612 792"), (270, "0 -1 1 0 0 792"), (90, "1 0 0 1 0 0")],
+)
+def test_a_page_that_is_turned_reads_as_an_upright_one(read, caplog, rotation, matrix):
+    assert read([f"{matrix} cm", *lines(500, OPENING + ENDING)], page=f"/Rotate {rotation}") == ESSAY
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("matrix", [".8 .6 -.8 .6", "0 .2 -.2 0", "1 0 0 1"])
+def test_a_watermark_is_left_out(read, caplog, matrix):
+    first, *rest = lines(708, OPENING + ENDING)
+    assert read([first, f"BT /F 70 Tf {matrix} 90 660 Tm (DRAFT) Tj ET", *rest]) == ESSAY
+    assert "a watermark" in caplog.text
+
+
+def test_slanted_type_is_no_watermark(read):
+    assert read([*lines(708, OPENING), "BT /F 12 Tf 1 0 .3 1 72 680 Tm (Drink it.) Tj ET"]).endswith("\nDrink it.")
+
+
+@pytest.mark.parametrize("numbers", [lines(708, ["8", "9", "10", "11"], size=9, left=45), [line(680, "5", left=50)]])
+def test_line_numbers_are_left_out(read, caplog, numbers):
+    assert read(lines(708, OPENING + ENDING) + numbers) == ESSAY and "line numbers" in caplog.text
+
+
+def test_a_number_that_begins_a_line_stays(read, caplog):
+    assert read([line(708, "20 cups are enough for")]) == "20 cups are enough for" and not caplog.text
+
+
+def test_ligatures_are_spelled_out_or_else_told(read, caplog):
+    assert read([line(708, r"A be\201er na\200on.")]) == "A better nation." and not caplog.text
+    assert read([line(708, r"An o\202ce.")]) and "some letters that could not be read" in caplog.text
+
+
+@pytest.mark.parametrize("kind", ["/Subtype/FreeText/Contents", "/Subtype/Widget/FT/Tx/T(a)/V"])
+def test_an_essay_that_was_typed_into_a_box_is_read(read, caplog, kind):
+    box = f"<</Type/Annot/Rect[72 72 500 600]{kind}({ESSAY})>>"
+    form = "/AcroForm<</Fields[5 0 R]>>" * ("Widget" in kind)
+    assert read([line(708, "Is tea good for us?")], page="/Annots[5 0 R]", catalog=form, more=[box]) == ESSAY
+    assert "the printed text around the boxes" in caplog.text
+
+
+def test_a_teachers_note_on_a_page_is_left_out(read, caplog):
+    note = "<</Type/Annot/Rect[72 72 500 600]/Subtype/FreeText/Contents(Say why.)>>"
+    assert read(lines(708, OPENING + ENDING), page="/Annots[5 0 R]", more=[note]) == ESSAY and "comments" in caplog.text

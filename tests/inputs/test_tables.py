@@ -1,11 +1,15 @@
 import json
+import re
+import zipfile
 from itertools import islice
 
 import openpyxl
 import pytest
 
-from claimgraph.inputs.essays import SUFFIXES, count_essays, read_essays
-from claimgraph.inputs.sources import ReadOptions, find_sources
+from claimgraph.inputs.essays import count_essays, read_essays
+from claimgraph.inputs.options import ReadOptions
+from claimgraph.inputs.sources import find_sources
+from support import essays_in
 
 A = "Cafés, and shops; they aren’t cheap. " * 4 + "So ban the cars."
 B = 'The "trees" are good, and we want more of them. ' * 3 + "\nPlant them."
@@ -17,7 +21,7 @@ def read(tmp_path):
     def read(content, name="t.csv", **options):
         if content is not None:
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        items = read_essays(find_sources([tmp_path / name], SUFFIXES), ReadOptions(**options))
+        items = essays_in(tmp_path / name, **options)
         return [(e.id, e.text) if e.is_read else e.origin.problem.replace(f"{tmp_path}/", "") for e in items]
 
     return read
@@ -91,7 +95,7 @@ def test_flags_settle_what_is_ambiguous(read):
         (b'b,"one "two" three"', "row 3 (lines 3 to 3) has a quote"),
         (b"b,\xc3\xa9\xe9", "row 3 mixes UTF-8"),
         (b"b,it\xd5s", "--encoding"),
-        (b"b," + b"a" * 1_000_001, "row 3 is longer than the limit"),
+        (b"b," + b"a" * 1_000_001, "row 3 is longer than the limit of 1,000,000"),
     ],
     ids=range(6),
 )
@@ -136,10 +140,47 @@ def test_each_sheet_with_essays_is_read_and_the_others_are_named(read, tmp_path,
 def test_a_table_is_read_only_as_far_as_it_is_asked_for(tmp_path):
     path = tmp_path / "t.csv"
     path.write_text("text\n" + f"{QUOTED_A}\n" * 3000, encoding="utf-8")
-    sources = find_sources([path], SUFFIXES)
+    sources = find_sources([path])
     assert count_essays(sources, ReadOptions()) == 3000
     essays = read_essays(sources, ReadOptions())
     assert len(list(islice(essays, 5))) == 5
     with path.open("a", encoding="utf-8") as stream:
         stream.write(QUOTED_B)
     assert [(essay.id, essay.text) for essay in essays][-1] == ("t-3002", B)
+
+
+@pytest.mark.parametrize(
+    "names", [["Pupil A", "Pupil B"], ["17", "18"], ["a@example.org", "b@example.org"], ["R-07", "R-11"]]
+)
+def test_a_short_first_answer_is_no_header(read, names):
+    assert read(f'{names[0]},No idea\n{names[1]},"{A * 2}"') == [("t-1", "No idea"), ("t-2", A * 2)]
+
+
+def test_a_header_that_may_be_a_student_is_doubted(read, caplog):
+    assert read(f"Jo,Ban cars\nAl,{QUOTED_A}") == [("t-2", A)]
+    assert "row 1 (Jo, Ban cars) is read as the header, but that is in doubt" in caplog.text
+
+
+def strict(part):
+    return re.sub(rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006", rb"purl.oclc.org/ooxml/\1", part)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        strict,
+        lambda part: re.sub(rb"<fill>.*?</fill>", b"<fill/>", part).replace(b'<family val="2"', b'<family val="99"'),
+        lambda part: part.replace(b"</row>", b'<c r="XFD9" s="0"/></row>'),
+    ],
+)
+def test_a_workbook_is_read_as_other_programs_write_it(read, tmp_path, change):
+    workbook = openpyxl.Workbook()
+    for row in [["id", "answer"], [7, f"_xD83D__xDE8C_ {A}"], [8, B]]:
+        workbook.active.append(row)
+    workbook.active["A2"].number_format = "000"
+    workbook.save(tmp_path / "plain.xlsx")
+    with zipfile.ZipFile(tmp_path / "plain.xlsx") as old, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)))
+    assert read(None, "t.xlsx") == [("007", f"🚌 {A}"), ("8", B)]
+    assert essays_in(tmp_path / "t.xlsx")[1].origin.columns == {"id": 8}

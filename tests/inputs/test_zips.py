@@ -6,8 +6,10 @@ import zipfile
 
 import pytest
 
-from claimgraph.inputs.essays import SUFFIXES, count_essays, read_essays
-from claimgraph.inputs.sources import ReadOptions, find_sources
+from claimgraph.inputs.essays import count_essays
+from claimgraph.inputs.options import ReadOptions
+from claimgraph.inputs.sources import find_sources
+from support import essays_in
 
 TEXT = "We should ban cars."
 FILES = {
@@ -34,7 +36,7 @@ def zipped(files, path=None, **options):
 
 
 def read(*paths, **options):
-    return list(read_essays(find_sources(paths, SUFFIXES, **options), ReadOptions()))
+    return essays_in(*paths, **options)
 
 
 def test_a_zip_and_its_folder_account_for_every_student_alike(tmp_path):
@@ -56,16 +58,15 @@ def test_a_zip_and_its_folder_account_for_every_student_alike(tmp_path):
         reasons = ["blank", f"{whole}/Cy/mine.docx cannot be read", ".jpg", "empty", "Unpack it", "empty", "blank"]
         assert (essays[0].text, essays[0].origin.problem) == (TEXT, None)
         assert all(reason in essay.origin.problem for reason, essay in zip(reasons, essays[1:], strict=True))
-        assert count_essays(find_sources([whole], SUFFIXES), ReadOptions()) == 4
+        assert count_essays(find_sources([whole]), ReadOptions()) == 4
 
 
-def test_no_message_names_a_temporary_file_and_none_is_left(tmp_path, monkeypatch, caplog):
-    (tmp_path / "temporary").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+def test_a_zip_needs_no_temporary_folder_and_no_message_names_an_uploads(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
     essays = read(zipped(FILES, tmp_path / "class.zip"), are_uploads=True)
     messages = "\n".join([*caplog.messages, *(essay.origin.problem or "" for essay in essays)])
     assert 'class.zip/late.csv, row 2 has nothing in "text"' in messages and "Di/mine.jpg" in messages
-    assert str(tmp_path) not in messages and not any((tmp_path / "temporary").iterdir())
+    assert str(tmp_path) not in messages and essays[0].text == TEXT
 
 
 def test_of_several_arguments_each_is_part_of_the_file(tmp_path):
@@ -87,6 +88,11 @@ def test_a_members_name_only_names_it(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def oversized(data):
+    size = data.index(b"PK\x01\x02") + 24
+    return data[:size] + (501 * 10**6).to_bytes(4, "little") + data[size + 4 :]
+
+
 def locked(data):
     flags = data.index(b"PK\x01\x02") + 8
     return data[:flags] + b"\x01" + data[flags + 1 :]
@@ -98,15 +104,33 @@ def locked(data):
         (b"no zip", "cannot be read as a zip"),
         (zipped({"a.txt": TEXT})[:-9], "cannot be read as a zip"),
         (zipped({"a.jpg": ""}), "holds no .txt"),
-        (zipped({"a.txt": "a" * 600, "b.txt": "b" * 600}), "and the limit is"),
+        (oversized(zipped({"a.txt": TEXT})), "and the limit is"),
         (locked(zipped({"a.txt": TEXT})), "has a password"),
         (zipped({"a.txt": TEXT}, compression=zipfile.ZIP_BZIP2), "unusual kind of compression"),
-        (zipped({"a.txt": TEXT}).replace(b"cars", b"bars"), "a.txt cannot be read as part of a zip"),
+        (zipped({"a.txt": TEXT}).replace(b"cars", b"bars"), "a.txt cannot be read as a .txt file (Bad CRC"),
     ],
     ids=range(7),
 )
-def test_a_zip_that_cannot_be_read_says_why(tmp_path, monkeypatch, content, message):
-    monkeypatch.setattr("claimgraph.inputs.zips.MAX_ZIP_BYTES", 1000)
+def test_a_zip_that_cannot_be_read_says_why(tmp_path, content, message):
     (tmp_path / "a.zip").write_bytes(content)
     [essay] = read(tmp_path / "a.zip")
     assert essay.origin.problem.startswith(str(tmp_path / "a.zip")) and message in essay.origin.problem
+
+
+def test_a_file_that_looks_like_litter_still_gives_its_student_a_row(tmp_path):
+    files = {
+        "Al/... or not.txt": TEXT,
+        "Bo/.NET wins.txt": TEXT,
+        "Cy/._a.txt": "",
+        "~$_final.docx": "",
+        ".git/a.txt": "",
+    }
+    files |= {"di_essay.txt": TEXT, "~$_essay.txt": ""}
+    essays = read(zipped(files, tmp_path / "a.zip"))
+    assert [(essay.origin.file, essay.text or essay.origin.problem[:13]) for essay in essays] == [
+        ("Al/... or not.txt", TEXT),
+        ("Bo/.NET wins.txt", "A hidden file"),
+        ("Cy", "The folder is"),
+        ("di_essay.txt", TEXT),
+        ("~$_final.docx", "Only Word's l"),
+    ]

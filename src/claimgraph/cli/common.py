@@ -56,6 +56,8 @@ def with_progress(
 def noting_failures(essays: Iterable[Essay], failures: list[str]) -> Iterator[Essay]:
     """All the essays. The reason of each that failed is logged, and added to `failures`."""
     for essay in essays:
+        for note in essay.notes:
+            note.log()
         if essay.origin.state == "failed":
             logger.error(essay.origin.problem)
             failures.append(str(essay.origin.problem))

@@ -12,7 +12,8 @@ from claimgraph.checkpoints.folders import find_checkpoint, model_digest
 from claimgraph.cli.common import end_batch, with_progress
 from claimgraph.files import Spool, digest_of, spool
 from claimgraph.inference.journal import Journal
-from claimgraph.inputs.sources import ReadOptions, Source
+from claimgraph.inputs.options import ReadOptions
+from claimgraph.inputs.sources import Source
 from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.graph import Graph
 from claimgraph.report.outputs import Output
@@ -24,9 +25,10 @@ def journal_for(
     output: Path, sources: Sequence[Source], options: ReadOptions, model: str, backend: str, prompt: str | None
 ) -> Journal:
     more = [options.prompt_column, *options.keep_columns]
+    first = repr(options).partition(", prompt_column")[0] + ")"
     job = {
-        "input": digest_of(dict.fromkeys(source.path for source in sources if not source.skipped)),
-        "choice of columns or encoding": repr(options) + (repr(more) if any(more) else ""),
+        "input": digest_of(dict.fromkeys(source.path for source in sources if not source.is_skipped)),
+        "choice of columns or encoding": first + (repr(more) if any(more) else ""),
         "model": model_digest(find_checkpoint(model)),
         "backend": backend,
         "prompt": repr(prompt),
@@ -48,8 +50,6 @@ def run_job(
 
     The journal is named after the first output.
     """
-    # Every process reads all input, and one is enough to say what is wrong with it.
-    logging.getLogger("claimgraph.inputs").setLevel(logging.CRITICAL if journal.rank else logging.NOTSET)
     counter = count()
     with journal.locked(resume=resume), spool() as seen:
         readable = (essay for essay, _ in zip(_readable(essays, seen), counter, strict=False))

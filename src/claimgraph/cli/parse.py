@@ -25,8 +25,10 @@ from claimgraph.cli.common import (
 from claimgraph.errors import UsageError, require, without_failures
 from claimgraph.formats.overwriting import is_predicted
 from claimgraph.formats.reading import files_of, read_graphs
-from claimgraph.inputs.essays import SUFFIXES, TABLES, count_essays, has_table, is_batch, read_essays
-from claimgraph.inputs.sources import STDIN, ReadOptions, find_sources
+from claimgraph.inputs.essays import count_essays, read_essays
+from claimgraph.inputs.options import ReadOptions
+from claimgraph.inputs.readers import TABLES
+from claimgraph.inputs.sources import STDIN, find_sources, is_batch
 from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.graph import Graph
 from claimgraph.report.outputs import Output
@@ -66,12 +68,12 @@ def parse(
     separator = "\t" if separator in ("tab", "\\t") else separator
     options = ReadOptions(text_column, id_column, separator, encoding, prompt_column, tuple(keep_column or ()))
     targets = Output.several(format, output or [], is_batch(arguments))
-    sources = find_sources(arguments, SUFFIXES)
-    if options.needs_table and not has_table(sources):
+    sources = find_sources(arguments)
+    if options.needs_table and not any(source.is_table for source in sources):
         raise UsageError(f"columns belong to a table, and no input is one. A table's name ends in {', '.join(TABLES)}.")
     folder = Path(model).expanduser()
     model_files = [*folder.glob("*.safetensors"), *folder.glob("*.json")]
-    paths = {Path("/dev/stdin") if source.path == STDIN else source.path for source in sources if not source.skipped}
+    paths = {source.path for source in sources if not source.is_skipped}
     for target in targets:
         target.check([*paths, *model_files], is_predicted=True)
 

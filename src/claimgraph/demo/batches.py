@@ -8,27 +8,27 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby, islice
+from itertools import islice
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from claimgraph.demo.saved_corrections import SavedCorrections, current
 from claimgraph.errors import ClaimgraphError
-from claimgraph.files import DistinctIds
 from claimgraph.inference.essays import parse_essays
 from claimgraph.inference.parser import Parser
 from claimgraph.inputs.columns import shown
-from claimgraph.inputs.essays import SUFFIXES, Columns, has_table, read_essays, table_columns
-from claimgraph.inputs.sources import ReadOptions, Source, find_sources
+from claimgraph.inputs.essays import Columns, read_essays, table_columns
+from claimgraph.inputs.options import ReadOptions
+from claimgraph.inputs.sources import find_sources
+from claimgraph.inputs.submission import MAX_CHARACTERS, too_long
 from claimgraph.model_code.graph import Graph
 from claimgraph.report.outputs import FORMATS, Output
 from claimgraph.report.students import with_students
-from claimgraph.text import MAX_CHARACTERS, too_long
 
 MAX_ESSAYS = 500  # the page holds the whole report
 GRADEBOOK = "gradebook"  # the summary, as a workbook
 TEXT_COLUMN, ID_COLUMN = "Column of essays", "Column of names"
-_FIELDS = {"with --text-column": f'as its "{TEXT_COLUMN}"', "with --id-column": f'as its "{ID_COLUMN}"'}
+_ADVICE = {"text_column": f'Choose its "{TEXT_COLUMN}".', "id_column": f'Choose its "{ID_COLUMN}".'}
 _MAX_OPEN = 50
 
 
@@ -48,13 +48,8 @@ def parse_text(parser: Parser, text: str) -> Batch:
 
 def tables_of(paths: Sequence[Path]) -> dict[str, list[Columns]]:
     """The columns of each sheet of each uploaded table, by the file's name."""
-    with _warnings():
-        tables = (source for source in _sources(paths) if has_table([source]))
-        return {source.name: sheets for source in tables if (sheets := table_columns([source], ReadOptions()))}
-
-
-def _sources(paths: Sequence[Path]) -> list[Source]:
-    return find_sources(paths, SUFFIXES, are_uploads=True)
+    sources = find_sources(paths, are_uploads=True)
+    return {source.name: sheets for source in sources if (sheets := table_columns([source], ReadOptions()))}
 
 
 def parse_files(
@@ -72,30 +67,21 @@ def parse_files(
     ]
     if unclear:
         return Batch(failures=unclear)
-    with _warnings() as warnings:
-        groups = groupby(_sources(paths), lambda source: chosen.get(source.name, ReadOptions()))
-        found, distinct = chain.from_iterable(read_essays(list(own), options) for options, own in groups), DistinctIds()
-        essays = [replace(essay, id=distinct(essay.id)) for essay in islice(found, MAX_ESSAYS + 1)]
+    chosen = {name: replace(options, advice=_ADVICE) for name, options in chosen.items()}
+    found = read_essays(find_sources(paths, are_uploads=True), ReadOptions(advice=_ADVICE), chosen)
+    essays = list(islice(found, MAX_ESSAYS + 1))
     if len(essays) > MAX_ESSAYS:
         return Batch(failures=[f"This page takes up to {MAX_ESSAYS} essays. For more, use `claimgraph parse`."])
-    essays = [
-        replace(one, origin=replace(one.origin, problem=_for_page(one.origin.problem or "") or None)) for one in essays
-    ]
+    warnings = [note.text for essay in essays for note in essay.notes if note.level == logging.WARNING]
     failures, graphs = [str(essay.origin.problem) for essay in essays if essay.origin.state == "failed"], []
     for graph in parse_essays(parser, essays) if any(essay.is_read for essay in essays) else []:
         graphs.append(graph)
         progress(len(graphs), len(essays))
-    return Batch(list(with_students(graphs)), failures, list(map(_for_page, warnings)))
+    return Batch(list(with_students(graphs)), failures, warnings)
 
 
 def _quoted(column: str) -> str:
     return f'"{shown(column)}"'
-
-
-def _for_page(message: str) -> str:
-    for flag, words in _FIELDS.items():
-        message = message.replace(flag, words)
-    return message
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.parser import Parser
 from claimgraph.inputs.columns import shown
 from claimgraph.inputs.essays import Columns
-from claimgraph.inputs.sources import ReadOptions
+from claimgraph.inputs.options import ReadOptions
 
 HEAD = """<style>
 .main.app { max-width: 56rem !important; margin: 0 auto; }

@@ -8,7 +8,7 @@ from claimgraph.formats.base import Format, Graphs
 from claimgraph.formats.labels import as_word, links_with_stances, walk
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Roles
-from claimgraph.text import printable
+from claimgraph.terminal import printable
 
 # Marks, and the characters that begin a code for an emoji (:smile:) or a logical sign (.A.).
 _SYNTAX = re.compile(r"[\\\[\]<>{}#_*/@]|:(?=\S+:)|\.(?=\S{1,3}\.)")

@@ -10,7 +10,8 @@ from claimgraph.formats.base import Format, Graphs, Record, Records
 from claimgraph.formats.labels import Labels, as_word
 from claimgraph.formats.records import Conversions, as_one_span, in_text_order, offset_conversions
 from claimgraph.model_code.graph import Graph
-from claimgraph.text import read_text, without_terminal_codes
+from claimgraph.terminal import without_terminal_codes
+from claimgraph.text import read_text
 
 _SPAN = re.compile(r"(T\S*)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)[\t ](.*)")
 _ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) (\S+)(?: (\S+))?\s*")

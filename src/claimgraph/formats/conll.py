@@ -14,7 +14,8 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.base import Format, Graphs, Record, Records
 from claimgraph.formats.labels import as_word, by_source
 from claimgraph.model_code.graph import Graph
-from claimgraph.text import read_text, without_terminal_codes
+from claimgraph.terminal import without_terminal_codes
+from claimgraph.text import read_text
 
 _LABEL = re.compile(r"O|([BI])-([^:]+)(?::(-?\d{1,9}))?(?::([^:]+))?")
 _RELATION_TYPES = {"Support": "supports", "Attack": "attacks"}

@@ -6,7 +6,7 @@ from typing import TextIO
 from claimgraph.formats.base import Format, Graphs
 from claimgraph.formats.labels import links_with_stances, type_name
 from claimgraph.model_code.scheme import Roles
-from claimgraph.text import printable
+from claimgraph.terminal import printable
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})  # Graphviz reads entities in every label
 _LINE_CHARACTERS = 40

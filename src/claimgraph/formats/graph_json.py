@@ -8,21 +8,19 @@ from typing import Any, TextIO
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.base import Format, Graphs, Records
-from claimgraph.text import is_json_lines, read_json_values, read_objects
+from claimgraph.json_files import read_objects, read_values
 
 # Characters that UTF-8 cannot hold, or that some readers take for the end of a line.
 _NEEDS_ESCAPE = re.compile("[\ud800-\udfff\x85\u2028\u2029]")
 
 
 def read_json(path: Path) -> Records:
-    entries = read_json_values(path)
+    entries = read_values(path)
     return [(f"{path}, entry {n}" if len(entries) > 1 else str(path), entry) for n, entry in enumerate(entries, 1)]
 
 
 def read_json_lines(path: Path) -> Records:
-    unit = "line" if is_json_lines(path) else "entry"
-    for item in read_objects(path):
-        yield item if isinstance(item, ClaimgraphError) else (f"{path}, {unit} {item[0]}", item[1])
+    return (item if isinstance(item, ClaimgraphError) else (place, item) for _, place, item in read_objects(path))
 
 
 def write_json_lines(graphs: Graphs, stream: TextIO) -> None:

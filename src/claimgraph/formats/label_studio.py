@@ -13,7 +13,7 @@ from claimgraph.formats.graph_json import read_json, write_json_list
 from claimgraph.formats.labels import Labels, joined, parted
 from claimgraph.formats.records import Conversions, as_offset, in_text_order, offset_conversions
 from claimgraph.model_code.graph import Component, Element, Graph
-from claimgraph.text import without_terminal_codes
+from claimgraph.terminal import without_terminal_codes
 
 # The names of the two sets of labels in the config.
 _COMPONENTS, _ELEMENTS = "label", "element"

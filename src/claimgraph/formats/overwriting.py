@@ -12,7 +12,8 @@ from typing import Any
 
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import cache_dir, sha256_of, write_text
-from claimgraph.text import read_lines, read_objects
+from claimgraph.json_files import read_objects
+from claimgraph.text import read_lines
 
 _JSON = {".json", ".jsonl", ".ndjson"}
 _WORKED_ON = {*_JSON, ".ann", ".conll", ".mrp", ".argdown", ".xlsx"}  # a workbook may have gained a teacher's marks
@@ -71,7 +72,7 @@ def _is_own_json(path: Path) -> bool:
         if not next(filter(str.strip, read_lines(path)), "").lstrip().startswith(("{", "[")):
             return False
         return not all(
-            isinstance(item, tuple) and "schema" in item[1] and is_predicted(item[1]) for item in read_objects(path)
+            isinstance(item, dict) and "schema" in item and is_predicted(item) for *_, item in read_objects(path)
         )
     except ClaimgraphError:
         return True

@@ -52,7 +52,9 @@ def read_graphs(path: Path) -> Iterator[Graph | ClaimgraphError]:
         name = f"{item.file.stem}-{item.number}" if item.record.get("id") is None else item.record["id"]
         try:
             graph = as_graph({**item.record, "id": name}, f"{item.file}, document {name}")
-            yield replace(graph, id=distinct(str(graph.id)))
+            if (identifier := distinct(str(graph.id))) != graph.id:
+                logger.warning(f'Two essays have the id "{graph.id}", so the later one is "{identifier}".')
+            yield replace(graph, id=identifier)
         except ClaimgraphError as error:
             yield error
 

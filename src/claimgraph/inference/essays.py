@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inputs.columns import id_column
+from claimgraph.inputs.options import ReadOptions
 from claimgraph.inputs.rows import table_essays
-from claimgraph.inputs.sources import ReadOptions
 from claimgraph.inputs.submission import Essay
 from claimgraph.inputs.tables import Row, Table, distinct_names
 from claimgraph.model_code.graph import Graph
@@ -41,12 +41,16 @@ def with_summary(parser: "Parser", frame: Any, text_column: object) -> Any:
     columns = distinct_names(list(map(str, frame.columns)))
     values = frame.astype(object).where(frame.notna(), None).to_numpy()
     rows = (Row(number, dict(zip(columns, cells, strict=True))) for number, cells in enumerate(values, 1))
-    options = ReadOptions(None if text_column is None else str(text_column))
+    advice = {"text_column": "Name the one that holds the essays with text_column=."}
+    options = ReadOptions(None if text_column is None else str(text_column), advice=advice)
     try:
-        graphs = parse_essays(parser, table_essays(Table(columns, rows), options, _FRAME, "row"))
-        summary = pd.DataFrame([graph.summary() for graph in graphs], columns=list(Graph(text="").summary()))
+        essays = list(table_essays(Table(columns, rows, []), options, _FRAME, "row"))
     except ClaimgraphError as error:
-        raise ClaimgraphError(str(error).replace("--text-column", "text_column=")) from None
+        raise ClaimgraphError(options.explain(error)) from None
+    for note in (note for essay in essays for note in essay.notes):
+        note.log()
+    graphs = parse_essays(parser, essays)
+    summary = pd.DataFrame([graph.summary() for graph in graphs], columns=list(Graph(text="").summary()))
     if not id_column(columns, None, _FRAME):
         labels = list(map(str, frame.index))
         summary["name"] = summary["name"].mask(summary["name"] == summary["id"], labels)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inputs.submission import is_blank
-from claimgraph.inputs.tables import ESSAY_WORDS, Row, find_column, name_key
+from claimgraph.inputs.tables import ESSAY_WORDS, SAMPLE_CHARACTERS, Row, find_column, name_key
 
 _SENTENCE_WORDS = 8
 _RIVAL_WORDS = 50  # a column this long, and twice as long as the one named like `text`, casts doubt on the name
@@ -14,11 +14,10 @@ _MAX_COLUMNS = 200  # to compare in pairs, or to list in a message
 _SHOWN_CHARACTERS = 60  # of a heading, in a message
 _TEXT_NAMES = {"text", "essay", "essays", "fulltext", "essaytext", "body", "content"}
 _ID_NAMES = ["id", "essayid", "essayidcomp", "textid", "documentid", "docid", "responseid"]
-_REMEDY = "Name the one that holds the essays with --text-column."
 
 
-class NoEssayColumn(ClaimgraphError):
-    """Nothing in the table looks like essays, or has the name that the user gave."""
+class MissingColumn(ClaimgraphError):
+    """No column has the name that the user gave, or looks like essays."""
 
 
 class _Profile(NamedTuple):
@@ -76,7 +75,8 @@ def essay_candidates(columns: list[str], sample: Sequence[Row]) -> list[str]:
 
 
 def _profile(column: str, sample: Sequence[Row]) -> _Profile:
-    texts = [cell.split() for row in sample if isinstance(cell := row.cells.get(column), str) and not is_blank(cell)]
+    cells = [cell[:SAMPLE_CHARACTERS] for row in sample if isinstance(cell := row.cells.get(column), str)]
+    texts = [cell.split() for cell in cells if not is_blank(cell)]
     distinct = len(set(map(tuple, texts)))
     return _Profile(column, len(sample), len(texts), distinct, sum(map(len, texts)) / max(len(texts), 1))
 
@@ -88,36 +88,30 @@ def is_constant(column: str, sample: Sequence[Row]) -> bool:
 def text_column(columns: list[str], sample: Sequence[Row], wanted: str | None, name: str) -> str:
     """The one that the user named, or else the only candidate."""
     if wanted is not None:
-        if found := _find(wanted, columns):
-            return found
-        raise NoEssayColumn(f'{name} has no column "{wanted}". Its columns are: {_listed(columns)}.\n{_REMEDY}')
+        return named_column(columns, wanted, name, "text_column")
     candidates = essay_candidates(columns, sample)
     if len(candidates) > 1:
-        raise ClaimgraphError(f"{name} has several columns that may hold the essays: {_listed(candidates)}.\n{_REMEDY}")
+        cause = f"has several columns that may hold the essays: {_listed(candidates)}"
+        raise ClaimgraphError(f"{name} {cause}.", "text_column")
     if not candidates:
-        raise NoEssayColumn(
-            f"{name} has no column that plainly holds essays. Its columns are: {_listed(columns)}.\n{_REMEDY}"
-        )
+        cause = f"has no column that plainly holds essays. Its columns are: {_listed(columns)}"
+        raise MissingColumn(f"{name} {cause}.", "text_column")
     return candidates[0]
 
 
 def id_column(columns: list[str], wanted: str | None, name: str) -> str | None:
     if wanted is None:
         return next(filter(None, (find_column(usual, columns) for usual in _ID_NAMES)), None)
-    return named_column(columns, wanted, name, "Name the one that holds the ids with --id-column.")
+    return named_column(columns, wanted, name, "id_column")
 
 
-def named_column(columns: list[str], wanted: str, name: str, remedy: str) -> str:
-    if found := _find(wanted, columns):
-        return found
-    raise ClaimgraphError(f'{name} has no column "{wanted}". Its columns are: {_listed(columns)}.\n{remedy}')
-
-
-def _find(wanted: str, columns: list[str]) -> str | None:
+def named_column(columns: list[str], wanted: str, name: str, option: str) -> str:
     """A heading that is too long to show may be named by its start."""
     key = name_key(wanted)
     begun = [column for column in columns if len(column) > _SHOWN_CHARACTERS and name_key(column).startswith(key)]
-    return find_column(wanted, columns) or (begun[0] if key and len(begun) == 1 else None)
+    if found := find_column(wanted, columns) or (begun[0] if key and len(begun) == 1 else None):
+        return found
+    raise MissingColumn(f'{name} has no column "{wanted}". Its columns are: {_listed(columns)}.', option)
 
 
 def shown(column: str) -> str:

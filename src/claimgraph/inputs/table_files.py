@@ -1,178 +1,94 @@
-"""Read tables from CSV, TSV, JSON Lines, Parquet and Excel files."""
+"""Read tables from JSON, Parquet and Excel files."""
 
-import csv
-import logging
 import re
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from itertools import chain, islice
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import chain, count
+from typing import IO, Any
 
 from claimgraph.errors import ClaimgraphError, reading, require
-from claimgraph.inputs.sources import ReadOptions
-from claimgraph.inputs.tables import ESSAY_WORDS, SAMPLE_ROWS, BadRow, GridRow, Row, Table, Typed, grid_table
-from claimgraph.text import (
-    MAX_LINE_CHARACTERS,
-    MAX_WORKBOOK_BYTES,
-    check_unpacked_size,
-    decode_rest,
-    read_lines,
-    read_objects,
-)
+from claimgraph.inputs.options import ReadOptions
+from claimgraph.inputs.submission import MAX_CHARACTERS
+from claimgraph.inputs.tables import BadRow, GridRow, Row, Table, Typed, first_of, grid_table
+from claimgraph.inputs.zips import MAX_ZIP_BYTES, Zip, transitional
+from claimgraph.json_files import read_objects
+from claimgraph.text import MAX_LINE_CHARACTERS, File, with_pairs_joined
 
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_SAMPLE_LINES = 1000
-_KIND = "an Excel workbook"
-logger = logging.getLogger(__name__)
+_WORKBOOK = "an Excel workbook"
+# All of a workbook's styles but its number formats. openpyxl refuses many that Excel takes.
+_LOOKS = re.compile(rb"<(fonts|fills|borders|cellStyleXfs|cellStyles|dxfs|colors)\b[^<>]*(?<!/)>.*?</\1>", re.DOTALL)
 
 
-def read_delimited(path: Path, options: ReadOptions) -> Iterator[Table]:
-    yield delimited_table(read_lines(path, options.encoding), path, options.separator)
-
-
-def delimited_table(lines: Iterator[str], path: Path, separator: str | None = None) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    sample = list(islice(lines, _SAMPLE_LINES))
-    hint = _EXCEL_HINT.fullmatch(sample[0]) if sample else None
-    sample = sample[1:] if hint else sample
-    separator = separator or (hint[1] if hint else _separator(sample, path))
-    return grid_table(_grid(sample, lines, separator, path), str(path), is_delimited=True)
-
-
-def _separator(sample: list[str], path: Path) -> str:
-    """The one that gives most rows the same width. `csv.Sniffer` is misled by the commas and quotes of prose."""
-
-    def evenness(separator: str) -> tuple[float, int]:
-        records = islice(_grid(sample, [], separator), SAMPLE_ROWS)
-        rows = [[] if isinstance(row, Exception) else row[1] for row in records if isinstance(row, Exception) or row[1]]
-        widths = Counter(map(len, rows))
-        width = max(widths.keys() - {0, 1}, key=lambda width: (widths[width], -width), default=1)
-        if width == 1:  # one column wins only if no separator cuts evenly
-            return 0.3 * widths[1] / max(len(rows), 1), 1
-        top = next(index for index, cells in enumerate(rows) if len(cells) == width)
-        is_prose = all(cell.startswith(" ") for cell in rows[top][1:]) and len(" ".join(rows[top]).split()) > 2 * width
-        return 0 if is_prose else widths[width] / (len(rows) - top) - top / 1000, width
-
-    return max("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|", key=evenness)
-
-
-def _grid(sample: list[str], rest: Iterable[str], separator: str, path: Path | None = None) -> Iterator[GridRow]:
-    """Without a path, it is only a trial of the separator."""
-    for number, (cells, fault) in enumerate(_records(sample, rest, separator, path), 1):
-        name = f"{path}, row {number}"
-        decoded = []
-        try:
-            for cell in cells:
-                decoded.append(decode_rest(cell, name))
-        except ClaimgraphError as error:
-            yield BadRow(str(error), number, decoded)
-        else:
-            yield BadRow(f"{name} {fault}", number, decoded) if fault else (number, decoded)
-
-
-def _records(
-    sample: list[str], rest: Iterable[str], separator: str, path: Path | None
-) -> Iterator[tuple[list[str], str]]:
-    """Each row's cells, and its fault if its quotes make no sense. Then the cells are those before the first quote."""
-    used: list[str] = []
-
-    def lines() -> Iterator[str]:
-        for line in chain(sample, rest):
-            used.append(line)
-            yield line
-
-    first = sample[0] if sample else ""
-    is_spaced = 0 < first.count(separator) == first.count(f"{separator} ") and len(first.split()) < ESSAY_WORDS
-    reader = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=is_spaced)
-    while True:
-        used.clear()
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            cells = None
-        numbers = range(reader.line_num - len(used) + 1, reader.line_num + 1)
-        # Many programs write TSV with no quoting, and then an essay may well begin with a quotation mark.
-        if separator == "\t" and (cells is None if len(used) == 1 else _are_rows(used)):
-            if cells and path:
-                logger.warning(
-                    f"{path}: each of lines {numbers[0]} to {numbers[-1]} has the cells of a row, so the quotes around "
-                    "them were read as part of the essays. If they are one essay, save the table as .xlsx or .csv."
-                )
-            yield from ((line.rstrip("\r\n").split("\t"), "") for line in used)
-        elif cells is None:
-            fault = (
-                f"(lines {numbers[0]} to {numbers[-1]}) has a quote that is not closed, or not doubled. "
-                "Mend it, or save the table again from a spreadsheet."
-            )
-            yield used[0].partition('"')[0].split(separator)[:-1], fault
-        else:
-            yield cells, ""
-
-
-def _are_rows(lines: list[str]) -> bool:
-    """Whether all the lines have as many tabs. An essay's indented paragraphs do too, but each begins with one."""
-    filled = [line for line in lines if line.strip()]
-    tabs = {line.count("\t") for line in filled}
-    return len(filled) > 1 and len(tabs) == 1 and tabs != {0} and not all(line[0] == "\t" for line in filled[1:])
-
-
-def read_json_table(path: Path, options: ReadOptions) -> Iterator[Table]:
-    rows = _json_rows(path, options.encoding)
-    sample = list(islice(rows, SAMPLE_ROWS))
+def read_json_table(file: File, options: ReadOptions) -> Iterator[Table]:
+    rows = (
+        Row(number, value) if isinstance(value, dict) else BadRow(str(value), number, option=value.option)
+        for number, _, value in read_objects(file, options.encoding)
+    )
+    sample = first_of(rows)
     columns = dict.fromkeys(name for row in sample if isinstance(row, Row) for name in row.cells)
-    yield Table(list(columns), chain(sample, rows))
+    yield Table(list(columns), chain(sample, rows), [])
 
 
-def _json_rows(path: Path, encoding: str | None) -> Iterator[Row | BadRow]:
-    number = 0
-    for item in read_objects(path, encoding):
-        row = BadRow(str(item), number + 1) if isinstance(item, ClaimgraphError) else Row(*item)
-        number = row.number
-        yield row
+def read_parquet(file: File, options: ReadOptions) -> Iterator[Table]:
+    with reading(file, "Parquet"), file.open("rb") as stream:
+        from pyarrow.parquet import read_schema
+
+        yield Table(read_schema(stream).names, _parquet_rows(file), [])
 
 
-def read_parquet(path: Path, options: ReadOptions) -> Iterator[Table]:
+def _parquet_rows(file: File) -> Iterator[Row | BadRow]:
+    """Row by row, since many may share one stored value, which a batch would hold a copy of for each."""
     from pyarrow.parquet import ParquetFile
 
-    with reading(path, "Parquet"), path.open("rb") as stream:
-        file = ParquetFile(stream)
-        yield Table(file.schema_arrow.names, _rows(file, path))
+    with reading(file, "Parquet"), file.open("rb") as stream:
+        table, numbers = ParquetFile(stream), count(1)
+        for index in range(table.num_row_groups):
+            group = table.metadata.row_group(index)
+            if group.total_byte_size > max(5 * MAX_LINE_CHARACTERS, 4 * MAX_CHARACTERS * group.num_rows):
+                cause = f"has rows of {group.total_byte_size / group.num_rows / 1e6:,.0f} MB on average"
+                raise ClaimgraphError(f"{file} {cause}, and the limit is 4 MB. Leave out what is no essay.")
+            batches = table.iter_batches(1, [index], use_threads=False)
+            yield from (Row(next(numbers), record) for batch in batches for record in batch.to_pylist())
 
 
-def _rows(file: Any, path: Path) -> Iterator[Row]:
-    with reading(path, "Parquet"):
-        records = (record for batch in file.iter_batches(SAMPLE_ROWS) for record in batch.to_pylist())
-        yield from (Row(number, record) for number, record in enumerate(records, 1))
+class _Workbook(Zip):
+    """Gives openpyxl each part in the form that it reads."""
+
+    def read(self, name: Any, pwd: bytes | None = None) -> bytes:
+        part = transitional(super().read(name))
+        return _LOOKS.sub(b"", part) if name == "xl/styles.xml" else part
+
+    def open(self, name: Any, *arguments: Any, **options: Any) -> IO[bytes]:
+        is_strict = b"purl.oclc.org" in super().read("_rels/.rels")
+        return BytesIO(self.read(name)) if is_strict else super().open(name)
 
 
-def read_workbook(path: Path, options: ReadOptions) -> Iterator[Table]:
+def read_workbook(file: File, options: ReadOptions) -> Iterator[Table]:
     """Each visible sheet is a table. A formula counts as the value that was saved with it."""
-    require("openpyxl", path)
-    import openpyxl
+    require("openpyxl", file)
+    from openpyxl.reader.excel import ExcelReader
 
-    with reading(path, _KIND), warnings.catch_warnings(action="ignore"):  # of styles and charts that it cannot keep
-        check_unpacked_size(path, MAX_WORKBOOK_BYTES, "Save it as CSV, which has no such limit.")
-        workbook = openpyxl.load_workbook(path, read_only=True, data_only=True)
-    with closing(workbook):
-        sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-        for sheet in sheets:
-            title = sheet.title if len(sheets) > 1 else None
-            yield grid_table(_sheet_grid(sheet, path), str(path), is_delimited=False, sheet=title)
+    with reading(file, _WORKBOOK), file.open("rb") as stream, warnings.catch_warnings(action="ignore"):
+        data = BytesIO(stream.read(MAX_ZIP_BYTES))
+        reader = ExcelReader(data, read_only=True, data_only=True, keep_links=False)
+        reader.archive = _Workbook(data, str(file), remedy="Save it as CSV, which has no such limit.")
+        reader.read()
+    sheets = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]
+    for sheet in sheets:
+        table = grid_table(_sheet_grid(sheet, file), str(file), [], is_delimited=False)
+        yield table._replace(sheet=sheet.title if len(sheets) > 1 else None)
 
 
-def _sheet_grid(sheet: Any, path: Path) -> Iterator[GridRow]:
-    with reading(path, _KIND):
+def _sheet_grid(sheet: Any, file: File) -> Iterator[GridRow]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+
+    with reading(file, _WORKBOOK):
         sheet.reset_dimensions()  # some programs declare too few rows
         for number, cells in enumerate(sheet.iter_rows(), 1):
-            texts = [_text(cell) for cell in cells]
-            while texts and not texts[-1]:  # a border or a colour makes a cell too
-                texts.pop()
-            yield number, texts
+            # A border or a colour makes a cell too, also in the last column of all.
+            texts = {cell.column: text for cell in cells if cell is not EMPTY_CELL and (text := _text(cell))}
+            yield number, [texts.get(column, "") for column in range(1, max(texts, default=0) + 1)]
 
 
 def _text(cell: Any) -> str:
@@ -180,7 +96,7 @@ def _text(cell: Any) -> str:
 
     value = cell.value
     if isinstance(value, str | None):
-        return unescape(value or "")  # Excel stores a carriage return as _x000D_
+        return with_pairs_joined(unescape(value or ""))  # Excel stores a carriage return as _x000D_
     if type(value) is int and re.fullmatch("00+", cell.number_format):  # it shows 7 as 007
         return f"{value:0{len(cell.number_format)}}"
     text = Typed(value)

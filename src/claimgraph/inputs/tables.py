@@ -5,27 +5,32 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, count, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from claimgraph.errors import ClaimgraphError
+from claimgraph.inputs.submission import Note
+from claimgraph.text import MAX_LINE_CHARACTERS
 
 SAMPLE_ROWS = 100  # that a header, a separator and a column are chosen by
+SAMPLE_CHARACTERS = 50_000  # of each cell in them
 ESSAY_WORDS = 20  # a column whose cells are this long on average holds prose
 _MAX_ROWS_ABOVE_HEADER = 10
 _MAX_HEADER_ROWS = 3
 _MAX_HEADING_WORDS = 40  # a longer cell is an essay, unless the cells beside it are headings
 _USUAL_HEADING = re.compile(r"(student|user|first|last|full|sur)?(name|id)|student|email(address)?|timestamp")
+_HEADING_WORD = re.compile(r"essay|text|answer|respon|content|body|draft|submi|prompt|question|name|\b(id|q\d)", re.I)
+_SERIAL = re.compile(r"\d+|(?<= )[A-Z]$|[\w.]+(?=@)")  # what tells ids, dates, "Student A" or addresses apart
 _DIGIT = re.compile(r"\d")
 
-logger = logging.getLogger(__name__)
+T = TypeVar("T")
 Cells = Sequence[str]
 
 
 class BadRow(ClaimgraphError):
     """A row that cannot be read. Its `cells`, by position or by column, are what could be, and may say whose it is."""
 
-    def __init__(self, message: str, number: int, cells: Any = ()) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, number: int, cells: Any = (), option: str | None = None) -> None:
+        super().__init__(message, option)
         self.number, self.cells = number, cells
 
 
@@ -46,29 +51,44 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
-    """A row that cannot be read stands in `rows` as its error. `sheet` tells the tables of one file apart."""
+    """A row that cannot be read stands in `rows` as its error. `notes` may grow while they are read."""
 
     columns: list[str]
     rows: Iterator[Row | BadRow]
-    sheet: str | None = None
+    notes: list[Note]
+    sheet: str | None = None  # tells the tables of one file apart
 
 
-def grid_table(grid: Iterator[GridRow], name: str, *, is_delimited: bool, sheet: str | None = None) -> Table:
+def first_of(items: Iterator[T], most: int = SAMPLE_ROWS) -> list[T]:
+    """Take a sample, which ends early if its rows are huge."""
+    sample, size = [], 0
+    for item in islice(items, most):
+        sample.append(item)
+        if (size := size + len(str(item))) > 2 * MAX_LINE_CHARACTERS:
+            break
+    return sample
+
+
+def grid_table(grid: Iterator[GridRow], name: str, notes: list[Note], *, is_delimited: bool) -> Table:
     """Skips blank rows, a title above the header, a survey's further header rows, and a header that is repeated.
 
     If the first row already holds an essay, there is no header, and the columns are named 1, 2 and so on.
     """
     grid = (row for row in grid if isinstance(row, BadRow) or any(cell.strip() for cell in row[1]))
-    sample = list(islice(grid, SAMPLE_ROWS))
+    sample = first_of(grid)
     readable = [row for row in sample if not isinstance(row, BadRow)]
     if not readable:
-        return Table([], (row for row in sample if isinstance(row, BadRow)), sheet)
+        return Table([], (row for row in sample if isinstance(row, BadRow)), notes)
     top = _top_row([cells for _, cells in readable])
     first_number, first = readable[top]
     below = [cells for _, cells in readable[top + 1 :]]
     headers = [first, *_further_headers(first, below)] if _is_header(first, below) else []
     if len(headers) > 1:
-        logger.info(f"{name}: rows {first_number} to {readable[top + len(headers) - 1][0]} are the header.")
+        last = readable[top + len(headers) - 1][0]
+        notes.append(Note(f"{name}: rows {first_number} to {last} are the header.", logging.INFO))
+    elif headers and not (_has_headings(first, below) or any(map(_HEADING_WORD.search, first))):
+        doubt = f"row {first_number} ({', '.join(first)}) is read as the header, but that is in doubt"
+        notes.append(Note(f"{name}: {doubt}. If it is a student's, add a row of headings above it."))
     names = [" ".join(cell.split()).lstrip("\ufeff") for cell in first] if headers else []
     width = len(names) if headers and is_delimited else max(len(cells) for _, cells in readable[top:])
     columns = distinct_names([*names, *[""] * (width - len(names))])
@@ -76,7 +96,7 @@ def grid_table(grid: Iterator[GridRow], name: str, *, is_delimited: bool, sheet:
     def rows() -> Iterator[Row | BadRow]:
         for row in chain(sample, grid):
             if isinstance(row, BadRow):
-                yield BadRow(str(row), row.number, dict(zip(columns, row.cells, strict=False)))
+                yield BadRow(str(row), row.number, dict(zip(columns, row.cells, strict=False)), row.option)
                 continue
             number, cells = row
             if number < first_number or cells in headers:
@@ -85,15 +105,13 @@ def grid_table(grid: Iterator[GridRow], name: str, *, is_delimited: bool, sheet:
                 more = map(str, count(len(columns) + 1))
                 yield Row(number, dict.fromkeys(columns, "") | dict(zip(chain(columns, more), cells, strict=False)))
             elif any(cells[len(columns) :]):
-                message = (
-                    f"{name}, row {number} has {len(cells)} cells, and there are {len(columns)} columns. Put each "
-                    "essay in double quotes, or name the right separator with --separator."
-                )
-                yield BadRow(message, number, dict(zip(columns, cells, strict=False)))
+                message = f"{name}, row {number} has {len(cells)} cells, and there are {len(columns)} columns."
+                known = dict(zip(columns, cells, strict=False))
+                yield BadRow(f"{message} Put each essay in double quotes.", number, known, "separator")
             else:
                 yield Row(number, dict(zip(columns, cells, strict=False)))
 
-    return Table(columns, rows(), sheet)
+    return Table(columns, rows(), notes)
 
 
 def _filled(cells: Cells) -> int:
@@ -102,7 +120,7 @@ def _filled(cells: Cells) -> int:
 
 
 def _longest(cells: Cells) -> int:
-    return max(len(cell.split()) for cell in cells)
+    return max(len(cell[:SAMPLE_CHARACTERS].split()) for cell in cells)
 
 
 def _top_row(rows: list[Cells]) -> int:
@@ -122,7 +140,15 @@ def _usual_length(rows: list[Cells]) -> float:
 
 
 def _is_header(cells: Cells, below: list[Cells]) -> bool:
-    return _longest(cells) < min(_MAX_HEADING_WORDS, max(6, _usual_length(below) / 2)) or _has_headings(cells, below)
+    is_short = _longest(cells) < min(_MAX_HEADING_WORDS, max(6, _usual_length(below) / 2))
+    is_named = any(map(_HEADING_WORD.match, cells))
+    return (is_short and (is_named or not _is_like(cells, below))) or _has_headings(cells, below)
+
+
+def _is_like(cells: Cells, below: list[Cells]) -> bool:
+    """Whether a cell is one of a series with all those below it, as a row's id is and a heading is not."""
+    series = ([cell, *_column(below, index)] for index, cell in enumerate(cells) if _SERIAL.search(cell))
+    return any(len(set(row)) > 1 and len({_SERIAL.sub("", cell[:100]) for cell in row}) == 1 for row in series)
 
 
 def _has_headings(cells: Cells, below: list[Cells]) -> bool:
@@ -178,4 +204,4 @@ def find_column(wanted: str, columns: list[str]) -> str | None:
 
 
 def name_key(column: str) -> str:
-    return re.sub(r"[\W_]", "", column).casefold()
+    return re.sub(r"[\W_]", "", column[:SAMPLE_CHARACTERS]).casefold()

@@ -1,34 +1,39 @@
-"""List the files in a zip, and copy them out one at a time, so that each is read as any other file is."""
+"""Open a zip within limits: a class's files, an office document or a corpus. Nothing is unpacked to disk."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import re
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
+from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from claimgraph.errors import ClaimgraphError, reading
-from claimgraph.text import check_unpacked_size
+from claimgraph.errors import ClaimgraphError
 
 MAX_ZIP_BYTES = 500_000_000  # what it unpacks to
 _HAS_UTF8_NAME = 0x800
 _HAS_PASSWORD = 0x1
-_REMEDY = "Unpack it, and give the folder."
+_UNPACK = "Unpack it, and give the folder."
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/(?=main|relationships)")
 
 
-def is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and not path.is_dir()
+class Zip(ZipFile):
+    """Messages call it `name`. Its size is what its members declare, and no more is ever read of one."""
 
+    def __init__(self, file: Path | IO[bytes], name: str, limit: int = MAX_ZIP_BYTES, remedy: str = _UNPACK) -> None:
+        super().__init__(file)
+        self.name = name
+        if (size := sum(member.file_size for member in self.infolist())) > limit:
+            raise ClaimgraphError(
+                f"{name} unpacks to {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. {remedy}"
+            )
+        if any(member.flag_bits & _HAS_PASSWORD for member in self.infolist()):
+            raise ClaimgraphError(f"{name} has a password. {remedy}")
+        # Of the other kinds, `zipfile` unpacks a whole block at once, whatever its size.
+        if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in self.infolist()):
+            raise ClaimgraphError(f"{name} has an unusual kind of compression. {remedy}")
 
-def open_zip(path: Path) -> ZipFile:
-    """Raises ClaimgraphError for one that is damaged, locked or past the limit."""
-    with reading(path, "a zip"):
-        check_unpacked_size(path, MAX_ZIP_BYTES, _REMEDY)
-        archive = ZipFile(path)
-    if any(member.flag_bits & _HAS_PASSWORD for member in archive.infolist()):
-        archive.close()
-        raise ClaimgraphError(f"{path} has a password. {_REMEDY}")
-    return archive
+    def read(self, name: Any, pwd: bytes | None = None) -> bytes:
+        with ZipFile.open(self, name) as member:
+            return member.read(self.getinfo(name).file_size + 1)
 
 
 def member_path(member: ZipInfo) -> PurePosixPath:
@@ -40,13 +45,6 @@ def member_path(member: ZipInfo) -> PurePosixPath:
     return PurePosixPath(*(part for part in name.replace("\\", "/").split("/") if part != ".."))
 
 
-@contextmanager
-def unpacked(archive: ZipFile, member: ZipInfo, name: str) -> Iterator[Path]:
-    """A private copy of the member, with its suffix, until the block ends. Messages call it `name`."""
-    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # `zipfile` holds only these to their declared size
-        raise ClaimgraphError(f"{name} is in a zip with an unusual kind of compression. {_REMEDY}")
-    with TemporaryDirectory(prefix="claimgraph-") as folder:
-        path = Path(folder, f"essay{member_path(member).suffix}")
-        with reading(name, "part of a zip"), archive.open(member) as packed, path.open("wb") as copy:
-            shutil.copyfileobj(packed, copy)
-        yield path
+def transitional(xml: bytes) -> bytes:
+    """A part of a Strict Open XML file, with the namespaces of the usual kind."""
+    return _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", xml)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from claimgraph.text import printable
+from claimgraph.terminal import printable
 
 
 def percent(value: float | None, interval: Sequence[float] | None = None, *, sign: str = "") -> str:

@@ -17,7 +17,7 @@ from claimgraph.report.facts import find_facts, withheld
 from claimgraph.report.index import HEADINGS, NO_ARGUMENT, NO_POSITION
 from claimgraph.report.marked_text import element_marks
 from claimgraph.report.summary import NOT_ENGLISH
-from claimgraph.text import printable
+from claimgraph.terminal import printable
 
 _THESIS_STYLE = "bold magenta"
 _COLOURS = {"thesis": _THESIS_STYLE, "claim": "bold green", "against": "bold red", "premise": "green"}
