@@ -38,7 +38,7 @@ from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_layout import paragraph_starts
 from claimgraph.model_code.processing_tagger import without_title
 from claimgraph.model_code.scheme import Scheme
-from claimgraph.report.facts import Facts, Passage, find_facts, has_elements
+from claimgraph.report.facts import Facts, Passage, find_facts, has_elements, withheld
 from claimgraph.report.marked_text import ELEMENTS, GRAPH, Label, labels
 
 
@@ -184,7 +184,11 @@ class _Editor:
         if self.agrees and stances and links and self.scheme.structure == "forest":
             graph = with_agreeing_sides(graph, self.document, stances, links)
         graph = replace(graph, elements=_retargeted(before, graph.elements), verdicts=None, corrected=True)
-        return replace(graph, verdicts=_settled(facts, find_facts(graph, self.document)) or None)
+        marks: list[Passage] = [*graph.elements, *graph.components]
+        if withheld(before) and not marks:
+            return replace(before, corrected=True)
+        argues = {ARGUMENT: YES} if any(mark.score is None for mark in marks) else {}
+        return replace(graph, verdicts=_settled(facts, find_facts(graph, self.document)) | argues or None)
 
     def _words(self, passage: Passage) -> range:
         return self.document.touched(passage.start, passage.end)
@@ -273,20 +277,18 @@ def _retargeted(before: Graph, elements: Sequence[Element]) -> tuple[Element, ..
 
 
 def _settled(before: Facts, after: Facts) -> dict[str, str]:
-    """The verdicts after a change. One stays as it was, unless the change bears on it."""
+    """The verdicts after a change, where `after` rests on no stored ones. One stays unless the change bears on it."""
     verdicts = {name: verdict for name, verdict in before.verdicts.items() if name == ARGUMENT}
     for question, passages in after.found.items():
-        earlier, is_new = before.found.get(question, []), question not in before.verdicts
-        if passages and after.verdicts.get(question) == YES:  # a person marked one
-            verdicts |= {question: YES, ARGUMENT: YES}
+        earlier = before.found.get(question, [])
+        if passages and after.verdicts[question] == YES:  # a person marked one
+            verdicts[question] = YES
         elif earlier and not passages:
             verdicts[question] = NO
-        elif is_new or len(passages) != len(earlier):
-            verdicts[question] = NO if question == THESIS and not passages else UNSURE
+        elif bool(passages) > bool(earlier) or (len(passages) < len(earlier) and question != THESIS):
+            verdicts[question] = UNSURE
         else:
-            verdicts[question] = before.verdicts[question]
-    if verdicts.get(ARGUMENT) == NO and after.verdicts.get(ARGUMENT) == YES:
-        verdicts[ARGUMENT] = YES
+            verdicts[question] = before.verdicts.get(question, NO if question == THESIS else UNSURE)
     if after.counter_arguments and verdicts[ANSWER] == YES:
         verdicts[COUNTER_ARGUMENT] = YES
     elif after.counter_arguments and not before.counter_arguments:
