@@ -28,9 +28,10 @@ button:focus-visible { outline: 2px solid var(--body-text-color) !important; out
 _INTRODUCTION = "# claimgraph\nSee how each essay builds its argument, and correct what the model gets wrong."
 _HOUR = 3600
 _BROKEN = "Something went wrong, and the demo's terminal says what. Try again, with fewer files."
+_SHOW_PROGRESS = """() => document.getElementById("messages").scrollIntoView({ block: "nearest" })"""
 # This page's address names the batch too, so that a pasted essay is there to edit after Back.
 _OPEN_REPORT = """(key) => {
-  if (!key) return document.getElementById("messages").scrollIntoView({ block: "nearest" });
+  if (!key) return;
   history.replaceState(null, "", `?class=${key}`);
   location.assign(`classes/${key}/`);
 }"""
@@ -65,6 +66,7 @@ def build_page(parser: Parser, batches: OpenBatches) -> gr.Blocks:
     def on_click(button: gr.Button, parse: Callable[..., tuple[str, str]], inputs: list[Any]) -> None:
         """One batch is parsed at a time."""
         event = button.click(parse, inputs, [key, messages], concurrency_id="model", show_progress_on=messages)
+        button.click(None, js=_SHOW_PROGRESS)
         event.failure(lambda: _listed([_BROKEN]), None, messages, api_visibility="private")
         event.success(None, key, js=_OPEN_REPORT)
 

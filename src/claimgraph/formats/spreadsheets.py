@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
 from pathlib import Path
+from textwrap import wrap
 from typing import Any, NamedTuple, TextIO
 
 from claimgraph.errors import ClaimgraphError
@@ -24,6 +25,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x000D_ as a carriage return
 # What Excel holds.
 _MAX_ROWS, _MAX_COLUMNS, _MAX_CELL_UNITS, _MAX_EXACT = 1_048_576, 16_384, 32_767, 10**15
+_LINE_POINTS, _MAX_ROW_POINTS = 15, 409
 _CUT = " [cut: too long for a cell]"
 _WIDTHS = {"id": 24, "thesis": 60, "text": 60, "file": 40, "problem": 40}
 _BATCH_ROWS = 10_000
@@ -83,9 +85,7 @@ def write_workbook(sheet: Sheet, path: Path) -> None:
 
 
 def _add_sheet(workbook: Any, sheet: Sheet, path: Path, *, is_for_people: bool) -> None:
-    """For people, long cells wrap, and a printed page is as wide as the sheet and repeats its header."""
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Alignment, Font
+    """For people, a printed page is as wide as the sheet and repeats its header."""
     from openpyxl.utils import get_column_letter
 
     with spool(sheet.rows) as rows:
@@ -99,21 +99,31 @@ def _add_sheet(workbook: Any, sheet: Sheet, path: Path, *, is_for_people: bool) 
         page.freeze_panes = "B2"
         page.auto_filter.ref = f"A1:{get_column_letter(len(sheet.header))}{len(rows) + 1}"
         for number, name in enumerate(sheet.header, 1):
-            width = sheet.widths.get(name, min(max(len(name) + 4, 12 if is_for_people else 20), 40))
+            width = sheet.widths.get(name, min(max(len(name) + 4, 20), 40))
             page.column_dimensions[get_column_letter(number)].width = width
         if is_for_people:
             page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
             page.sheet_properties.pageSetUpPr.fitToPage, page.print_title_rows = True, "1:1"
-        alignments = [Alignment(vertical="top", wrap_text=name in sheet.widths) for name in sheet.header]
         for number, row in enumerate(chain([sheet.header], rows), 1):
             cells = [_workbook_cell(page, value, f"{path}, {sheet.title}, row {number}") for value in row]
-            if is_for_people:
-                cells = [cell if hasattr(cell, "font") else WriteOnlyCell(page, cell) for cell in cells]
-                for cell, alignment in zip(cells, alignments, strict=True):
-                    cell.alignment = alignment
-                    if number == 1:
-                        cell.font = Font(name="Calibri", size=11, bold=True)
-            page.append(cells)
+            page.append(_styled(page, sheet, number, cells) if is_for_people else cells)
+            page.row_dimensions.clear()  # the row is written, and memory stays flat
+
+
+def _styled(page: Any, sheet: Sheet, number: int, values: list[Any]) -> list[Any]:
+    """A row's cells. Those with a width of their own wrap, and since not every program fits a row to them, we do."""
+    from openpyxl.cell import Cell, WriteOnlyCell
+    from openpyxl.styles import Alignment, Font
+
+    cells, lines = [value if isinstance(value, Cell) else WriteOnlyCell(page, value) for value in values], 1
+    for cell, name in zip(cells, sheet.header, strict=True):
+        cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=name in sheet.widths)
+        if name in sheet.widths:
+            lines = max(lines, len(wrap(str(cell.value), sheet.widths[name] - 2)))
+        if number == 1:
+            cell.font = Font(name="Calibri", size=11, bold=True)
+    page.row_dimensions[number].height = min(_LINE_POINTS * lines, _MAX_ROW_POINTS)
+    return cells
 
 
 def _workbook_cell(page: Any, value: Any, name: str) -> Any:

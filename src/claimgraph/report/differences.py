@@ -62,12 +62,12 @@ def _view(predicted: Graph, gold: Graph, alpha: Fraction) -> dict[str, Any]:
     roles = Roles.of(replace(gold, components=tuple(components), roles=gold.roles or predicted.roles))
     looks = element_looks(label.type for label in found) if by_elements else component_looks(found, roles)
 
-    def mark(component: Component, key: int) -> Mark:
+    def numbered(component: Component, key: int) -> Mark:
         letters, name, style = looks[Label(component.type, component.stance)]
         return Mark(component, key, f"{letters}{key + 1}", name, style)
 
     pairs = [
-        [mark(component, key) if component else None for component in pair]
+        [numbered(component, key) if component else None for component in pair]
         for key, pair in enumerate(_paired(document, gold, predicted, alpha))
     ]
     sides = [[mark for pair in pairs if (mark := pair[side])] for side in (0, 1)]

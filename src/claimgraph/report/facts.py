@@ -101,7 +101,7 @@ def find_facts(graph: Graph, document: Document) -> Facts:
         found[THESIS] = [component for component in graph.components if component.type == roles.thesis]
         if has_sides:
             objections = _objections(graph, roles)
-            found |= {COUNTER_ARGUMENT: list(objections), ANSWER: list(filter(objections.get, objections))}
+            found |= {COUNTER_ARGUMENT: list(objections), ANSWER: [own for own in objections if objections[own]]}
     unsure = {component.id for component in graph.components if is_unsure(component)}
     return Facts(
         from_elements=from_elements,

@@ -27,7 +27,9 @@ _FACTS = ["quote", THESIS, COUNTER_ARGUMENT, ANSWER, "claims", "evidence", "prem
 _ONLY_IF_FILLED = {"evidence", "premises", "corrected"}
 _ROSTER = "roster:"  # begins the key of a roster's column
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,11})(\.\d{1,3})?")
-_WIDTHS = {HEADINGS["name"]: 24, HEADINGS["detail"]: 24, HEADINGS["quote"]: 60}
+_WIDTHS = {
+    heading: {"name": 24, "detail": 24, "quote": 60}.get(key, len(heading) + 5) for key, heading in HEADINGS.items()
+}
 
 Row = dict[str, Any]
 
@@ -39,8 +41,8 @@ def index_row(summary: Mapping[str, Any], roster: Mapping[str, Any]) -> Row:
     """
     name, file, problem = summary["name"], summary["file"], summary["problem"]
     detail = summary["id"] if summary["id"] != name and not (file and str(summary["id"]) in file) else file
-    if detail and name and name in (parts := detail.partition("/"))[0]:
-        detail = parts[2] or detail  # without the student's folder
+    if detail and name and name in detail:
+        detail = detail.partition(name)[2].partition("/")[2] or detail  # without the student's folder
     row = {
         "id": summary["id"],
         "name": name,

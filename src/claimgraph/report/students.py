@@ -48,13 +48,14 @@ _HEADING_LINES, _HEADING_CHARACTERS, _MAX_LINE = 6, 1000, 80
 def student_name(graph: Graph) -> str | None:
     """From the first of: the roster's names, the platform or folder, the roster's ids, the heading, and the id."""
     cells, origin = {**(graph.meta or {}), **graph.origin.columns}, graph.origin
-    row_ids = (own for cell in cells.values() if (own := _text(cell)) and (graph.id or "").split(" (")[0] == own)
+    ids = graph.id, re.sub(r" \(\d+\)$", "", graph.id or "")  # a repeated one has gained a number
+    row_id = next((own for cell in cells.values() if (own := _text(cell)) and own in ids), "")
     return (
         _roster_name(cells)
         or origin.student
         or _on_platform(origin.file)
-        or _cell(cells, _ID)
-        or next(row_ids, None)
+        or (_cell(cells, _ID) if row_id.isdigit() or not row_id else None)  # a form only numbers its rows
+        or row_id
         or _in_heading(graph.text)
         or graph.id
     )
