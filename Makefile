@@ -3,8 +3,18 @@ PYTHON ?= python3
 ESSAY ?= examples/school-essay.txt
 # A further package index for torch, such as that of its CPU builds.
 TORCH_INDEX ?=
+# For retraining: further flags for the recipe, the corpora, the teacher of `small`, and where things go.
+FLAGS =
+SCHOOL = persuade
+GRAPHS = aaec
+SHORT = microtexts
+WRITING = $(CLAIMGRAPH_DATA)/other-writing
+TEACHER = base
+RUNS = runs
+WEIGHTS = src/claimgraph/checkpoints/weights
 
 BIN := .venv/bin
+CLAIMGRAPH := $(BIN)/claimgraph
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 LIGHT_PIP := .venv/light/bin/python -m pip --quiet --disable-pip-version-check
 # The strict editable install is a tree of links, which mypy and import-linter can follow.
@@ -15,7 +25,7 @@ SOURCE_FOLDERS := $(shell find src/claimgraph model_code dataset_script evaluate
 .PHONY: parse install test lint small base tagger edu-ap edu-segmenter
 
 parse: install
-	@$(BIN)/claimgraph parse "$(ESSAY)"
+	@$(CLAIMGRAPH) parse "$(ESSAY)"
 
 install: build/linked
 
@@ -30,37 +40,32 @@ lint: .venv/tools-installed build/linked
 	$(BIN)/mypy -p claimgraph
 	$(BIN)/lint-imports --no-cache
 
-# Retrain a bundled model. It needs its corpora: see docs/reference/corpora.md.
-small base edu-segmenter: install
-	$(BIN)/python train.py recipes/$@.yaml
-	$(if $(filter base,$@),$(BIN)/python -m claimgraph.training.element_head runs/$@ persuade aaec)
-	$(if $(filter small base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ persuade)
-	$(if $(filter small base,$@),$(BIN)/python -m claimgraph.training.calibration runs/$@ aaec)
-	$(BIN)/python -m claimgraph.checkpoints.pack runs/$@ src/claimgraph/checkpoints/weights/$@
+# Retrain a bundled model, or go on where that stopped. It needs its corpora: see docs/reference/corpora.md.
+base: install
+	$(CLAIMGRAPH) train recipes/base.yaml --output_dir $(RUNS)/base $(FLAGS)
+	$(finish_parser)
+
+small: $(RUNS)/labelled-essays/corpus.yaml
+	$(CLAIMGRAPH) train recipes/small.yaml --output_dir $(RUNS)/small --extra_corpus $(<D) $(FLAGS)
+	$(finish_parser)
+
+$(RUNS)/labelled-essays/corpus.yaml: | install
+	$(CLAIMGRAPH) label $(SCHOOL) $(@D) --model $(TEACHER)
+
+define finish_parser
+$(CLAIMGRAPH) pack $(RUNS)/$@ $(WEIGHTS)/$@ --english-only
+$(CLAIMGRAPH) calibrate $(WEIGHTS)/$@ $(SCHOOL) $(GRAPHS) --other-writing $(WRITING)
+$(BIN)/python benchmarks/card.py $(WEIGHTS)/$@ $(SCHOOL) $(GRAPHS) $(WRITING) $(SHORT)
+endef
 
 # The papers' models. EDU-AP is packed without its segmenter, so retrain it after edu-segmenter.
 tagger edu-ap: install
-	$(BIN)/python train.py recipes/$@-bundled.yaml
-	$(BIN)/python -m claimgraph.checkpoints.pack runs/$@-bundled src/claimgraph/checkpoints/weights/$@
+	$(CLAIMGRAPH) train recipes/$@-bundled.yaml --output_dir $(RUNS)/$@-bundled
+	$(CLAIMGRAPH) pack $(RUNS)/$@-bundled $(WEIGHTS)/$@ --english-only
 
-# Each step starts from the one before. The models' cards describe them.
-base: runs/labelled-essays/corpus.yaml
-small: runs/small-twelve-topics/results.json
-
-runs/small-twelve-topics/results.json: runs/labelled-essays/corpus.yaml
-	mkdir -p runs/twelve-topics && cp $< runs/twelve-topics
-	grep -v -F -f recipes/three-topics.txt $(<D)/train.jsonl > runs/twelve-topics/train.jsonl
-	$(BIN)/python train.py recipes/small-twelve-topics.yaml
-
-runs/labelled-essays/corpus.yaml: runs/small-graphs/results.json
-	$(BIN)/python -m claimgraph.training.distillation persuade $(@D) $(<D)
-
-runs/small-graphs/results.json: runs/base-graphs/results.json
-	$(BIN)/python -m claimgraph.training.distillation persuade-sample runs/labelled-sample $(<D)
-	$(BIN)/python train.py recipes/small-graphs.yaml
-
-runs/base-graphs/results.json: | install
-	$(BIN)/python train.py recipes/base-graphs.yaml
+edu-segmenter: install
+	$(CLAIMGRAPH) train recipes/$@.yaml --output_dir $(RUNS)/$@
+	$(CLAIMGRAPH) pack $(RUNS)/$@ $(WEIGHTS)/$@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Try: make PYTHON=python3.11")'

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 from itertools import product
-from typing import NamedTuple
+from operator import and_
+from typing import Any, NamedTuple
 
 import networkx
 
@@ -48,13 +50,26 @@ def count_by_halves(predicted: Sequence[Item], gold: Sequence[Item]) -> ClassCou
     counts = {}
     for label in sorted({item.label for item in [*predicted, *gold]}):
         ours, theirs = ([item.spans[0] for item in side if item.label == label] for side in (predicted, gold))
-        pairs = [(_overlap(a, b), i, j) for i, a in enumerate(ours) for j, b in enumerate(theirs)]
+        pairs = [
+            (_overlap(a, b), i, j)
+            for i, a in enumerate(ours)
+            for j, b in enumerate(theirs)
+            if share_halves(a.start, a.stop, b.start, b.stop)
+        ]
         partners: dict[int, int] = {}
-        for (smaller_share, _), i, j in sorted(pairs, key=lambda pair: pair[0][::-1], reverse=True):
-            if smaller_share >= 0.5 and i not in partners and j not in partners.values():
+        for _, i, j in sorted(pairs, key=lambda pair: pair[0][::-1], reverse=True):
+            if i not in partners and j not in partners.values():
                 partners[i] = j
         counts[label] = (len(partners), len(ours) - len(partners), len(theirs) - len(partners))
     return counts
+
+
+def share_halves(start: Any, stop: Any, other_start: int, other_stop: int) -> Any:
+    """Whether two spans share at least half of each one's words. The first may be given as arrays of bounds."""
+    # Each of these is at least the shared length, and one of them is that length.
+    lengths = stop - other_start, other_stop - start, stop - start, other_stop - other_start
+    checks = [(2 * own >= stop - start) & (2 * own >= other_stop - other_start) & (own > 0) for own in lengths]
+    return reduce(and_, checks)
 
 
 def _overlap(a: Span, b: Span) -> list[float]:

@@ -157,12 +157,16 @@ def _from_the_roots(size: int, heads: Mapping[int, int]) -> Iterator[int]:
         waiting += children[index]
 
 
-def sides(size: int, heads: Mapping[int, int], opposes: Sequence[bool | None]) -> list[bool]:
-    """Whether each node of a forest is against the writer, given whether it opposes its head or, with none, them."""
-    against = [False] * size
-    for index in _from_the_roots(size, heads):
+def opposing_roles(graph: Graph) -> list[str]:
+    """For each component of a forest, the element that its links make it: Counterclaim, Rebuttal or "".
+
+    A Counterclaim turns against the writer, and a Rebuttal turns back.
+    """
+    heads, opposes = _forest_of(graph, Roles.of(graph))
+    against = [False] * len(graph.components)
+    for index in _from_the_roots(len(against), heads):
         against[index] = (index in heads and against[heads[index]]) != bool(opposes[index])
-    return against
+    return [(COUNTERCLAIM if own else REBUTTAL) if turns else "" for own, turns in zip(against, opposes, strict=True)]
 
 
 def _forest_of(graph: Graph, roles: Roles) -> tuple[dict[int, int], list[bool | None]]:
@@ -188,9 +192,8 @@ def with_agreeing_sides(graph: Graph, document: Document, stances: Sequence[str]
 def contradictions(graph: Graph) -> Iterator[str]:
     """Each way in which a graph, its elements, their targets and its verdicts fail to give one account."""
     roles, document, types = Roles.of(graph), Document.from_text(graph.text), [e.type for e in graph.elements]
-    agreement, (heads, opposes) = Agreement(document, graph.elements), _forest_of(graph, roles)
-    against = sides(len(graph.components), heads, opposes)
-    if any(against) and COUNTERCLAIM not in types:
+    agreement, turns = Agreement(document, graph.elements), opposing_roles(graph)
+    if COUNTERCLAIM in turns and COUNTERCLAIM not in types:
         yield "a component opposes the writer, and there is no Counterclaim"
     for component in graph.components:
         holder = agreement.type_of(document.touched(component.start, component.end))
@@ -198,7 +201,7 @@ def contradictions(graph: Graph) -> Iterator[str]:
             yield f"component {component.id} is against the writer, and lies in a {holder}"
     if len(without_early_rebuttals(graph.elements)) < len(types):
         yield "a Rebuttal has no Counterclaim before it"
-    if REBUTTAL not in types and any(against[target] and opposes[source] for source, target in heads.items()):
+    if REBUTTAL in turns and REBUTTAL not in types:
         yield "an opposing component is attacked, and there is no Rebuttal"
     if any(component.type == roles.thesis for component in graph.components) != (POSITION in types):
         yield "there is a major claim or a Position, and not both"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .decoding_forest import ROOT, best_forest
+from .decoding_language import english_only
 from .decoding_scores import Stage, as_score, log_sigmoid, run_stage
 from .decoding_tagger import SegmenterPredictor
 from .graph import Component, Graph, Relation
@@ -206,6 +207,9 @@ class EduApPredictor:
         if self.decoding not in DECODINGS:
             raise ValueError(f"there is no decoding {self.decoding!r}. Choose one of: {', '.join(DECODINGS)}.")
 
+    language: str | None = None
+
+    @english_only
     def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
         """One graph per document. Given `spans`, ranges of words for each, those are the components."""
         starts = self.segmenter.starts(documents)

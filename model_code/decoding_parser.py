@@ -1,31 +1,31 @@
-"""Run the parser's two stages over documents and decode their scores into graphs."""
+"""Run the parser's stages over documents, and decode their scores into one account of each."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from .account import Agreement, without_early_rebuttals
-from .decoding_elements import find_elements
-from .decoding_forest import ROOT, best_forest
+from .account import Agreement, marked, without_early_rebuttals
+from .decoding_account import Account
+from .decoding_components import ComponentDecoder
+from .decoding_denials import with_denials
+from .decoding_elements import ElementScores
+from .decoding_language import english_only
 from .decoding_parts import joined, parts_of
-from .decoding_scores import Stage, as_score, calibrated, run_word_stage, span_probabilities
-from .elements import POSITION
-from .graph import Component, Element, Graph, Relation, with_targets
+from .decoding_scores import Arrays, Stage, calibrated, run_word_stage, span_probabilities
+from .decoding_verdicts import Verdict, argument_signs
+from .elements import CLAIM, CONCLUSION, COUNTERCLAIM, EVIDENCE, POSITION
+from .graph import ARGUMENT, NO, Element, Graph, with_targets
 from .processing_document import Document
 from .processing_parser import IMPOSSIBLE, element_inputs, parser_passages, span_inputs
 from .processing_tagger import best_tags, tags_to_spans
 from .processing_windows import WindowEncoder
+from .processing_words import split_sentences
 from .scheme import Scheme
 from .settings import ParserSettings
-
-# In a graph, a link is kept from this probability. F1 is highest at about half its own value, not at 0.5.
-_LINK_THRESHOLD = 0.25
-
-_Arrays = dict[str, np.ndarray]
-_Links = list[tuple[int, int]]  # source and target
 
 
 @dataclass(frozen=True)
@@ -37,148 +37,169 @@ class ParserPredictor:
     settings: ParserSettings
     element_stage: Stage | None = None
 
+    @property
+    def language(self) -> str | None:
+        return self.settings.language
+
+    @english_only
     def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
         """One graph per document. Given `spans`, ranges of words for each, those are the components."""
-        parts = [[document] if spans else parts_of(document) for document in documents]
-        if any(len(own) > 1 for own in parts):
-            return [joined([self([part])[0] for part in own]) for own in parts]
+        if not spans and any(len(parts_of(document)) > 1 for document in documents):
+            return [self._parse_in_parts(document) for document in documents]
         return [
-            self._parse(document, words, None if spans is None else spans[index])
+            self.parse(document, words, None if spans is None else spans[index])
             for index, (document, words) in enumerate(zip(documents, self.read_words(documents), strict=True))
         ]
 
-    def read_words(self, documents: Sequence[Document]) -> list[_Arrays]:
-        passages = [own for document in documents for own in parser_passages(document, self.settings.read_title)]
-        return run_word_stage(self.word_stage, self.encode(passages), documents)
+    def read_words(self, documents: Sequence[Document]) -> list[Arrays]:
+        """Each word's `vectors` and `tags` and, from any element head, its `types` and `begins`."""
+        passages = [own for document in documents for own in parser_passages(document, self.settings)]
+        read = run_word_stage(self.word_stage, self.encode(passages), documents)
+        for document, words in zip(documents, read, strict=True):
+            if self.element_stage and document.paragraphs:
+                words |= self.element_stage(word_vectors=words["vectors"], **element_inputs(document))
+        return read
 
-    def read_elements(self, document: Document, words: _Arrays) -> tuple[Element, ...]:
+    def parse(self, document: Document, words: Arrays, given: Sequence[range] | None = None) -> Graph:
+        """The graph of a document, from what `read_words` gives."""
         if not (self.element_stage and document.paragraphs):
-            return ()
-        scores = self.element_stage(word_vectors=words["vectors"], **element_inputs(document))
-        calibration = (self.settings.calibration or {}).get("elements", {})
-        elements = without_early_rebuttals(find_elements(document, scores, self.scheme.element_types, calibration))
-        return with_targets(elements, [document.words[paragraph.start].start for paragraph in document.paragraphs])
+            return self.with_elements(document, words, (), given)
+        found, verdicts = self.element_scores(document, words), {}
+        if fitted := self._fitted("verdicts").get(ARGUMENT):
+            argument = Verdict.of(argument_signs(words["vectors"], found), fitted)
+            verdicts[ARGUMENT] = argument.word(argument.is_likely or document.always_mark or given is not None)
+        if verdicts.get(ARGUMENT) == NO:
+            return replace(self._empty(document), verdicts=verdicts)
+        laid_out, account, scores = self.account(found, words, given)
+        elements = account.elements()
+        if given is not None and self._has_thesis:
+            elements = _with_thesis_in_spans(document, elements, given)
+        graph = self._graph(laid_out, words, elements, account.spans, scores, is_given=given is not None)
+        targets = with_targets(elements, document.paragraph_starts)
+        return replace(graph, elements=targets, verdicts=verdicts | account.verdicts(elements) or None)
 
-    def _parse(self, document: Document, words: _Arrays, given: Sequence[range] | None) -> Graph:
-        elements = self.read_elements(document, words)
-        roles, sought = self.scheme.roles or None, bool(self.element_stage)
-        graph = Graph(text=document.text, elements=elements, roles=roles, _sought_elements=sought)
-        can_agree = POSITION in {*self.scheme.element_types, *(element.type for element in elements)}
-        agreement = None
-        if can_agree and self._thesis is not None:
-            agreement = Agreement(document, elements)
-        if given is not None:
-            return self._with_components(graph, document, given, words, agreement)
-        spans = [span for span in _find_spans(document, words) if len(span) >= self.settings.min_component_words]
-        spans = agreement.with_thesis_spans(spans) if agreement else spans
-        graph = self._with_components(graph, document, spans, words, agreement)
-        if spans and self.settings.calibration and "component" in self.settings.calibration:
-            return calibrated(graph, _boundary_scores(document, spans, words["tags"]), self.settings.calibration)
-        return graph
-
-    @cached_property
-    def _thesis(self) -> int | None:
-        """The index of the thesis's type, or None if the scheme has none or is no forest."""
-        types, thesis = self.scheme.component_types, self.scheme.get_roles().thesis
-        return types.index(thesis) if thesis in types and self.scheme.structure == "forest" else None
-
-    @cached_property
-    def _has_two_sides(self) -> bool:
-        """Whether there are two stances and two relation types, of which the first supports and the second opposes."""
-        roles = self.scheme.get_roles()
-        pairs = self.scheme.stances, self.scheme.relation_types
-        return all(len(pair) == 2 and pair[0] in roles.supports and pair[1] in roles.opposes for pair in pairs)
-
-    def _with_components(
-        self, graph: Graph, document: Document, spans: Sequence[range], words: _Arrays, agreement: Agreement | None
+    def with_elements(
+        self, document: Document, words: Arrays, elements: Sequence[Element], given: Sequence[range] | None = None
     ) -> Graph:
+        """The graph that agrees with known elements, if there are any."""
+        spans = self._find_spans(document, words) if given is None else given
+        return self._graph(document, words, elements, spans, None, is_given=given is not None)
+
+    def element_scores(self, document: Document, words: Arrays) -> ElementScores:
+        return ElementScores.of(document, words, self.scheme.element_types, self._fitted("elements"))
+
+    def account(
+        self, found: ElementScores, words: Arrays, given: Sequence[range] | None = None
+    ) -> tuple[Document, Account, Arrays]:
+        """What both heads say, with the document as the span stage read it, and that stage's scores."""
+        document, elements = found.document, found.chosen()
+        spans = self._find_spans(document, words) if given is None else given
+        if given is None and self._has_thesis:
+            spans = Agreement(document, elements).with_thesis_spans(spans)
+        document = _in_paragraphs(document, elements, spans)
+        theses, opposition = np.zeros(len(spans)), np.zeros((len(spans), 2))
+        if scores := self._score_spans(document, words, spans):
+            opposition = self._decoder.opposition(scores)
+            theses = theses if self._decoder.thesis is None else np.exp(scores["types"][:, self._decoder.thesis])
+        return document, Account(found, spans, theses, opposition, self._fitted("verdicts")), scores
+
+    @cached_property
+    def _decoder(self) -> ComponentDecoder:
+        return ComponentDecoder(self.scheme, self.settings.thesis_bonus)
+
+    @property
+    def _has_thesis(self) -> bool:
+        """Whether both heads have a label for the thesis."""
+        return self._decoder.thesis is not None and POSITION in self.scheme.element_types
+
+    def _fitted(self, part: str) -> Any:
+        return (self.settings.calibration or {}).get(part, {})
+
+    def _empty(self, document: Document) -> Graph:
+        return Graph(text=document.text, roles=self.scheme.roles or None, _sought_elements=bool(self.element_stage))
+
+    def _parse_in_parts(self, document: Document) -> Graph:
+        """If any part argues, all are marked."""
+
+        def parsed(part: Document) -> Graph:
+            return self.parse(part, self.read_words([part])[0])
+
+        graphs = list(map(parsed, parts := parts_of(document)))
+        abstains = [(graph.verdicts or {}).get(ARGUMENT) == NO for graph in graphs]
+        for index in [] if all(abstains) else np.flatnonzero(abstains):
+            graphs[index] = parsed(replace(parts[index], always_mark=True))
+        return joined(document, graphs) if len(graphs) > 1 else graphs[0]
+
+    def _find_spans(self, document: Document, words: Arrays) -> Sequence[range]:
+        return list(_tagged_spans(document, words, self.settings.min_component_words))
+
+    def _score_spans(self, document: Document, words: Arrays, spans: Sequence[range]) -> Arrays:
+        if not spans:
+            return {}
+        inputs = span_inputs(document, spans, self.settings.max_link_distance, self.scheme.across_paragraphs)
+        return inputs | self.span_stage(word_vectors=words["vectors"], **inputs)
+
+    def _graph(
+        self,
+        document: Document,
+        words: Arrays,
+        elements: Sequence[Element],
+        spans: Sequence[range],
+        scores: Arrays | None,
+        is_given: bool,
+    ) -> Graph:
+        """`scores` are those of the spans, if they are known."""
+        graph, agreement = replace(self._empty(document), elements=tuple(elements)), None
+        if self._has_thesis or (self._decoder.thesis is not None and any(own.type == POSITION for own in elements)):
+            agreement = Agreement(document, elements)
+            if not is_given and (with_thesis := agreement.with_thesis_spans(spans)) != spans:
+                spans, scores = with_thesis, None
         if not spans:
             return graph
-        inputs = span_inputs(document, spans, self.settings.max_link_distance, self.scheme.across_paragraphs)
-        scores = self.span_stage(word_vectors=words["vectors"], **inputs)
-        if self.scheme.structure != "forest":
-            types, links = self._any_links(scores, inputs)
-        elif agreement and self._thesis is not None:
-            allowed = agreement.type_scores(spans, scores["types"], self._thesis)
-            types, links = self._forest(scores | {"types": allowed}, inputs)
-        else:
-            types, links = self._forest_with_thesis(scores, inputs)
-        slots = [inputs["candidates"][source].tolist().index(target) for source, target in links]
-        stances = scores["stances"].argmax(axis=1).tolist()
-        labels = [scores["relations"][source, slot].argmax() for (source, _), slot in zip(links, slots, strict=True)]
-        if agreement and self._has_two_sides:
-            has_stance = [self.scheme.component_types[index] in self.scheme.stance_types for index in types]
-            guesses = [bool(stance) if has else None for stance, has in zip(stances, has_stance, strict=True)]
-            for (source, _), label in zip(links, labels, strict=True):
-                guesses[source] = bool(label)
-            stances = [int(opposes) for opposes in agreement.oppositions(spans, dict(links), guesses)]
-            labels = [stances[source] for source, _ in links]
-        relations = [
-            Relation(
-                source=source,
-                target=target,
-                type=self.scheme.relation_types[label],
-                score=as_score(scores["heads"][source, 1 + slot], scores["relations"][source, slot, label]),
-            )
-            for (source, target), slot, label in zip(links, slots, labels, strict=True)
-        ]
-        components = self._components(document, spans, types, stances, scores)
-        return replace(graph, components=tuple(components), relations=tuple(relations))
-
-    def _forest_with_thesis(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
-        """The best forest. If it has no thesis, search again with `thesis_bonus` for the likeliest one."""
-        types, links = self._forest(scores, inputs)
-        if not self.settings.thesis_bonus or self._thesis is None or self._thesis in types:
-            return types, links
-        favoured = scores["types"].copy()
-        favoured[favoured[:, self._thesis].argmax(), self._thesis] += self.settings.thesis_bonus
-        return self._forest(scores | {"types": favoured}, inputs)
-
-    def _forest(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
-        """The best valid types and links. Where links stay inside a paragraph, each is searched alone."""
-        candidates = inputs["candidates"]
-        starts = [0] if self.scheme.across_paragraphs else np.flatnonzero(inputs["flags"][:, 0]).tolist()
-        types, links = [], []
-        for start, stop in pairwise([*starts, len(candidates)]):
-            rows = slice(start, stop)
-            local = np.maximum(candidates[rows] - start, -1)
-            part = best_forest(scores["types"][rows], scores["heads"][rows], local, self.scheme)
-            types += part.types.tolist()
-            links += [(start + span, start + head) for span, head in enumerate(part.heads.tolist()) if head != ROOT]
-        return types, links
-
-    def _any_links(self, scores: _Arrays, inputs: _Arrays) -> tuple[list[int], _Links]:
-        types, candidates = scores["types"].argmax(axis=1).tolist(), inputs["candidates"]
-        names = [self.scheme.component_types[index] for index in types]
-        sources, slots = np.nonzero((scores["heads"][:, 1:] >= np.log(_LINK_THRESHOLD)) & (candidates >= 0))
-        links = zip(sources.tolist(), candidates[sources, slots].tolist(), strict=True)
-        return types, [
-            (source, target) for source, target in links if self.scheme.may_link(names[source], names[target])
-        ]
-
-    def _components(
-        self, document: Document, spans: Sequence[range], types: list[int], stances: list[int], scores: _Arrays
-    ) -> Iterator[Component]:
-        for index, (span, type_index) in enumerate(zip(spans, types, strict=True)):
-            start, end = document.offsets(span)
-            name = self.scheme.component_types[type_index]
-            has_stance = name in self.scheme.stance_types
-            yield Component(
-                id=index,
-                type=name,
-                start=start,
-                end=end,
-                text=document.text[start:end],
-                stance=self.scheme.stances[stances[index]] if has_stance else None,
-                score=as_score(scores["types"][index, type_index]),
-            )
+        scores = scores or self._score_spans(document, words, spans)
+        components, relations = self._decoder(document, spans, scores, agreement)
+        graph = replace(graph, components=components, relations=relations)
+        if is_given or not self._fitted("component"):
+            return graph
+        return calibrated(graph, _boundary_scores(document, spans, words["tags"]), self.settings.calibration or {})
 
 
-def _find_spans(document: Document, words: _Arrays) -> Iterator[range]:
+def _tagged_spans(document: Document, words: Arrays, least: int) -> Iterator[range]:
     first = document.body.start
-    for paragraph in document.paragraphs:
+    for paragraph in document.prose:
         tags = best_tags(words["tags"][paragraph.start - first : paragraph.stop - first])
-        yield from (span for span, _ in tags_to_spans(tags, paragraph.start))
+        spans = [span for span, _ in tags_to_spans(tags, paragraph.start) if len(span) >= least]
+        yield from with_denials(document.words, spans, paragraph)
+
+
+def _in_paragraphs(document: Document, elements: Sequence[Element], spans: Sequence[range]) -> Document:
+    """An essay that is one block gets a paragraph for each point that has evidence, and one for its conclusion."""
+    if len(document.prose) > 1:
+        return document
+    [block], following = document.prose, [*(element.type for element in elements[1:]), None]
+    starts = {
+        document.touched(element.start, element.end).start
+        for element, after in zip(elements, following, strict=False)
+        if element.type in (COUNTERCLAIM, CONCLUSION) or (element.type, after) == (CLAIM, EVIDENCE)
+    }
+    starts &= {sentence.start for sentence in split_sentences(document.words, block)}
+    starts -= {word for span in spans for word in span[1:]}
+    bounds = sorted({*starts, *(paragraph.start for paragraph in document.paragraphs), document.body.stop})
+    return replace(document, paragraphs=[range(*pair) for pair in pairwise(bounds)])
+
+
+def _with_thesis_in_spans(document: Document, elements: list[Element], given: Sequence[range]) -> list[Element]:
+    """A Position must hold a span, and given ones cannot change. So it takes in one that it overlaps, or is dropped."""
+    agreement = Agreement(document, elements)
+    if POSITION in map(agreement.type_of, given):
+        return elements
+    others = [element for element in elements if element.type != POSITION]
+    for thesis in set(elements) - set(others):
+        own = document.touched(thesis.start, thesis.end)
+        if span := next((span for span in given if span.start < own.stop and own.start < span.stop), None):
+            words = range(min(own.start, span.start), max(own.stop, span.stop))
+            return without_early_rebuttals(marked(document, others, words, replace(thesis, **document.place(words))))
+    return others
 
 
 def _boundary_scores(document: Document, spans: Sequence[range], tags: np.ndarray) -> list[float]:

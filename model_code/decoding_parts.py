@@ -1,11 +1,11 @@
 """Parse a very long text in parts, so that memory does not grow with its words' vectors and its pairs of spans."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from .graph import Component, Graph, Relation
+from .graph import NO, THESIS, UNSURE, YES, Component, Graph, Relation, with_targets
 from .processing_document import Document
-from .processing_words import split_sentences
+from .processing_words import grouped, split_sentences
 
 MAX_WORDS = 10_000  # in a part; about twenty pages
 
@@ -15,7 +15,7 @@ def parts_of(document: Document) -> list[Document]:
     if len(document.body) <= MAX_WORDS:
         return [document]
     pieces = [piece for paragraph in document.paragraphs for piece in _pieces(document, paragraph)]
-    return [replace(document, paragraphs=group) for group in _grouped(pieces)]
+    return [replace(document, paragraphs=group) for group in grouped(pieces, MAX_WORDS)]
 
 
 def _pieces(document: Document, paragraph: range) -> list[range]:
@@ -23,20 +23,10 @@ def _pieces(document: Document, paragraph: range) -> list[range]:
         return [paragraph]
     sentences = split_sentences(document.words, paragraph)
     bounded = [own[first : first + MAX_WORDS] for own in sentences for first in range(0, len(own), MAX_WORDS)]
-    return [range(group[0].start, group[-1].stop) for group in _grouped(bounded)]
+    return [range(group[0].start, group[-1].stop) for group in grouped(bounded, MAX_WORDS)]
 
 
-def _grouped(runs: Sequence[range]) -> Iterator[list[range]]:
-    group: list[range] = []
-    for run in runs:
-        if group and run.stop - group[0].start > MAX_WORDS:
-            yield group
-            group = []
-        group.append(run)
-    yield group
-
-
-def joined(graphs: Sequence[Graph]) -> Graph:
+def joined(document: Document, graphs: Sequence[Graph]) -> Graph:
     """One graph from those of a document's parts."""
     components: list[Component] = []
     relations: list[Relation] = []
@@ -44,5 +34,14 @@ def joined(graphs: Sequence[Graph]) -> Graph:
         before = len(components)
         components += [replace(own, id=before + own.id) for own in graph.components]
         relations += [replace(own, source=before + own.source, target=before + own.target) for own in graph.relations]
-    elements = dict.fromkeys(element for graph in graphs for element in graph.elements)  # given ones come with each
-    return replace(graphs[0], components=tuple(components), relations=tuple(relations), elements=tuple(elements))
+    elements = with_targets([element for graph in graphs for element in graph.elements], document.paragraph_starts)
+    verdicts = {name: _joined_verdict(name, graphs) for graph in graphs for name in graph.verdicts or {}} or None
+    return replace(
+        graphs[0], components=tuple(components), relations=tuple(relations), elements=elements, verdicts=verdicts
+    )
+
+
+def _joined_verdict(question: str, graphs: Sequence[Graph]) -> str:
+    """The text has what any part has. But each part has a thesis of its own, so none is surely the text's."""
+    words = {(graph.verdicts or {}).get(question, NO) for graph in graphs}
+    return NO if words == {NO} else YES if YES in words and question != THESIS else UNSURE

@@ -15,7 +15,8 @@ from .graph import Graph
 from .processing_document import Document
 from .processing_windows import EncodedPassages
 
-Stage = Callable[..., dict[str, np.ndarray]]
+Arrays = dict[str, np.ndarray]
+Stage = Callable[..., Arrays]
 _MARGIN = 5e-5  # half of a score's last digit
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from .decoding_language import english_only
 from .decoding_scores import Stage, as_score, log_sigmoid, run_word_stage
 from .graph import Component, Graph
 from .processing_document import Document
@@ -28,7 +29,9 @@ class TaggerPredictor:
     word_stage: Stage
     scheme: Scheme
     level: str
+    language: str | None = None
 
+    @english_only
     def __call__(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
         """One graph per document. Given `spans`, ranges of words for each, those are the components."""
         encoded = self.encode([p for document in documents for p in tagger_passages(document, self.level)])

@@ -175,7 +175,9 @@ class Graph:
         stored = data.get("elements") or ()
         elements = tuple(Element(target=item.get("target"), **_span_fields(item, text)) for item in stored)
         if elements and not any("target" in item for item in stored):
-            elements = with_targets(elements, paragraph_starts(text))
+            elements = with_targets(
+                elements, [own["start"] for own in data.get("paragraphs") or ()] or paragraph_starts(text)
+            )
         return cls(
             id=data.get("id"),
             text=text,

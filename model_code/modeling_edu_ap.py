@@ -221,6 +221,7 @@ class ClaimgraphEduAp(ClaimgraphModel):
             scheme=self.config.get_scheme(),
             context=self.config.context,
             decoding=self.config.decoding,
+            language=self.config.language,
         )
 
 

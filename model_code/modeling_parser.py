@@ -5,13 +5,12 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_sequence
 from transformers import PreTrainedTokenizerBase
 
 from .configuration import ParserConfig
 from .decoding_parser import ParserPredictor
-from .modeling_base import IGNORE, ClaimgraphModel, concatenate, mean_loss
-from .modeling_elements import ElementHead, element_loss, span_means
+from .modeling_base import IGNORE, ClaimgraphModel, mean_loss
+from .modeling_elements import ElementHead, element_loss, in_context, span_means
 from .processing_parser import IMPOSSIBLE
 
 _FLAGS = 3
@@ -108,15 +107,9 @@ class ClaimgraphParser(ClaimgraphModel):
         before = words[(start - 1).clamp(min=0)] * (1 - flags[:, 2:])
         spans = self.span_projection(torch.cat([mean, words[start], before], dim=-1))
         spans = self.dropout(nn.functional.gelu(spans))
-        return self.dropout(spans + self._in_context(torch.cat([spans, flags], dim=-1).to(self.dtype), counts))
-
-    def _in_context(self, spans: Tensor, counts: Sequence[int]) -> Tensor:
-        if len(counts) < 2:
-            return self.span_context(spans)[0]
-        rows: Any = pack_sequence(list(torch.arange(len(spans)).split(list(counts))), enforce_sorted=False)
-        rows = rows.to(spans.device)
-        context, _ = self.span_context(rows._replace(data=spans[rows.data]))
-        return context.data[rows.data.argsort()]
+        return self.dropout(
+            spans + in_context(self.span_context, torch.cat([spans, flags], dim=-1).to(self.dtype), counts)
+        )
 
     def gold_loss(
         self,
@@ -124,12 +117,12 @@ class ClaimgraphParser(ClaimgraphModel):
         word_labels: dict[str, Tensor],
         spans: dict[str, Any],
         span_labels: dict[str, Tensor],
-        elements: Sequence[dict[str, Any]],
+        elements: dict[str, Any],
     ) -> Tensor:
         """The loss on gold spans. `spans` is what `score_spans` takes, or empty if the batch has none.
 
-        `word_labels` are for the words at its `rows`. `elements` has, for each document with labels for the element
-        head, its `rows` of words, its `inputs` and its `labels`.
+        `word_labels` are for the words at its `rows`. `elements` has the `rows`, `inputs` and `labels` of the words
+        that teach the element head, or is empty.
         """
         vectors = words["vectors"].to(self.dtype)
         # The heads are small and their shapes vary. In bf16, a CPU would compile a kernel for each.
@@ -138,11 +131,10 @@ class ClaimgraphParser(ClaimgraphModel):
             if word_labels:
                 losses.append(self._word_loss(vectors[word_labels["rows"]], word_labels))
             if spans:
-                losses.append(self._span_loss(self.score_spans(vectors, **spans), span_labels, spans["candidates"]))
+                losses.append(self._span_loss(self.score_spans(vectors, **spans), span_labels, spans))
             if elements and self.elements:
-                scores = concatenate([self.elements(vectors[own["rows"]], **own["inputs"]) for own in elements])
-                labels = concatenate([own["labels"] for own in elements])
-                losses.append(self.config.element_loss_weight * element_loss(scores, labels))
+                scores = self.elements(vectors[elements["rows"]], **elements["inputs"])
+                losses.append(self.config.element_loss_weight * element_loss(scores, elements["labels"]))
         return torch.stack(losses).sum()
 
     def _word_loss(self, vectors: Tensor, labels: dict[str, Tensor]) -> Tensor:
@@ -150,12 +142,12 @@ class ClaimgraphParser(ClaimgraphModel):
         tag_loss = _CHAIN_WEIGHT * chain_loss(scores, tags) if self.config.structured_loss else mean_loss(scores, tags)
         return self.config.tag_loss_weight * tag_loss + mean_loss(self.word_type_head(vectors), labels["types"])
 
-    def _span_loss(self, scores: dict[str, Tensor], labels: dict[str, Tensor], candidates: Tensor) -> Tensor:
+    def _span_loss(self, scores: dict[str, Tensor], labels: dict[str, Tensor], spans: dict[str, Any]) -> Tensor:
         """Each part is a mean over the components."""
         polarity = sum(self._label_loss(scores[name], labels[name]) for name in ("stances", "relations"))
         is_forest = self.config.get_scheme().structure == "forest"
         if is_forest and self.config.structured_loss:
-            heads = forest_loss(scores["heads"], candidates, labels["heads"])
+            heads = forest_loss(scores["heads"], spans["candidates"], labels["heads"], spans["counts"])
         elif is_forest:
             heads = mean_loss(scores["heads"], labels["heads"])
         else:
@@ -195,17 +187,24 @@ def chain_loss(scores: Tensor, tags: Tensor) -> Tensor:
     return (steps[0, 0].logsumexp(0) - scores.gather(1, tags[:, None]).sum()) / len(tags)
 
 
-def forest_loss(scores: Tensor, candidates: Tensor, heads: Tensor) -> Tensor:
-    """The mean loss of the gold forest among all, for `scores` [N, 1 + K], root first. A negative head is unknown."""
+def forest_loss(scores: Tensor, candidates: Tensor, heads: Tensor, counts: Sequence[int] = ()) -> Tensor:
+    """The mean loss of the gold forest among all, for `scores` [N, 1 + K], root first. A negative head is unknown.
+
+    `counts` are the numbers of spans of several documents.
+    """
     weights = scores.cpu().double().exp() + 1e-12  # not every accelerator has doubles
-    candidates, heads = candidates.cpu(), heads.cpu()[:, None]
+    candidates, heads, sizes = candidates.cpu(), heads.cpu()[:, None], torch.tensor(counts or [len(scores)])
     allowed = (heads < 0) | (heads == torch.arange(scores.shape[1]))
-    loss = _log_total(weights, candidates) - _log_total(weights * allowed + 1e-24, candidates)
+    loss = _log_total(weights, candidates, sizes) - _log_total(weights * allowed + 1e-24, candidates, sizes)
     return (loss / len(heads)).float().to(scores.device)
 
 
-def _log_total(weights: Tensor, candidates: Tensor) -> Tensor:
-    """The summed weight of all forests is a determinant, by the matrix-tree theorem."""
-    links = weights.new_zeros(len(weights), len(weights))
-    links = links.scatter_add(1, candidates.clamp(min=0), weights[:, 1:] * (candidates >= 0))
-    return torch.linalg.slogdet(torch.diag(links.sum(1) + weights[:, 0]) - links).logabsdet
+def _log_total(weights: Tensor, candidates: Tensor, sizes: Tensor) -> Tensor:
+    """The summed weight of a document's forests is a determinant, by the matrix-tree theorem."""
+    first, longest = (sizes.cumsum(0) - sizes).repeat_interleave(sizes)[:, None], int(sizes.max())
+    columns = torch.cat([torch.arange(len(weights))[:, None], candidates], dim=1) - first
+    links = weights[:, 1:] * (candidates >= 0)
+    entries = torch.cat([weights[:, :1] + links.sum(1, keepdim=True), -links], dim=1)
+    rows = weights.new_zeros(len(weights), longest).scatter_add(1, columns.clamp(min=0), entries)
+    matrices = torch.eye(longest, dtype=rows.dtype).repeat(len(sizes), 1, 1)
+    return matrices.index_put((torch.arange(longest) < sizes[:, None],), rows).slogdet().logabsdet.sum()

@@ -40,6 +40,7 @@ class ClaimgraphTagger(ClaimgraphModel):
             word_stage=self._numpy_stage(self.score_words),
             scheme=self.config.get_scheme(),
             level=self.config.level,
+            language=self.config.language,
         )
 
 

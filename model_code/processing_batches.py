@@ -85,7 +85,7 @@ def _edge_label_matrix(labels: EduLabels) -> np.ndarray:
 
 def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: ParserConfig) -> Batch:
     scheme = config.get_scheme()
-    encoded = encode([p for example in examples for p in parser_passages(example.document, config.read_title)])
+    encoded = encode([p for example in examples for p in parser_passages(example.document, config)])
     word_labels, inputs, labels, elements, words_before = [], [], [], [], 0
     counts: list[int] = []
     tags = [np.full(len(example.document.body), IGNORE) for example in examples]
@@ -95,8 +95,8 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
         if example.graph.components or not (example.graph.elements and scheme.element_types):
             word_labels.append({"rows": rows, **_word_labels(example, spans, scheme)})
             own_tags[:] = word_labels[-1]["tags"] + 2 * (word_labels[-1]["types"] - 1).clip(min=0)
-        if own := element_labels(example, scheme):
-            elements.append({"rows": rows, "inputs": element_inputs(example.document), "labels": own})
+        if own := element_labels(example, scheme, config):
+            elements.append(({"rows": rows, **element_inputs(example.document)}, own))
         if spans:
             own = span_inputs(
                 example.document, list(spans.values()), config.max_link_distance, scheme.across_paragraphs
@@ -110,12 +110,26 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
         "word_labels": _joined(word_labels, IGNORE),
         "spans": {**_joined(inputs, -1), "counts": counts} if counts else {},
         "span_labels": _joined(labels, IGNORE),
-        "elements": elements,
+        "elements": _element_batch(*zip(*elements, strict=True)) if elements else {},
     }
     return Batch(encoded, tags, gold)
 
 
-def _joined(parts: list[dict[str, np.ndarray]], filler: int) -> dict[str, np.ndarray]:
+def _element_batch(inputs: Sequence[dict[str, np.ndarray]], labels: Sequence[dict[str, np.ndarray]]) -> dict[str, Any]:
+    """The documents one after another, as the element head takes them, with the `rows` of their words in the batch."""
+    counts = [len(own["clauses"]) for own in inputs]
+    words_before, clauses_before = np.cumsum(
+        [[0, 0], *((len(own["rows"]), len(own["clauses"])) for own in inputs)], 0
+    ).T
+    shifted = [
+        own | {"clauses": own["clauses"] + words, "clause_of": own["clause_of"] + clauses}
+        for own, words, clauses in zip(inputs, words_before, clauses_before, strict=False)
+    ]
+    joined = _joined(shifted, 0)
+    return {"rows": joined.pop("rows"), "inputs": {**joined, "counts": counts}, "labels": _joined(labels, 0)}
+
+
+def _joined(parts: Sequence[dict[str, np.ndarray]], filler: int) -> dict[str, np.ndarray]:
     """The documents' rows one after another, padded to the widest."""
     joined = {}
     for name in parts[0] if parts else []:

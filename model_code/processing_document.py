@@ -4,11 +4,12 @@ import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 from .graph import Component
-from .processing_layout import find_layout
+from .processing_layout import find_layout, find_prose
 from .processing_words import Word, split_words
 
 Spans = Iterable[Sequence[int] | Mapping[str, Any] | Component]  # (start, end) pairs, or components
@@ -21,7 +22,7 @@ class Document:
     """A text with its words. `title` and each of `paragraphs` are ranges of `words`; no title is an empty range.
 
     `prompt` is the task that the writer was set, if it is known. `references` are the words of a reference list after
-    the last paragraph, in which nothing is sought.
+    the last paragraph, in which nothing is sought. With `always_mark`, no model abstains from the text.
     """
 
     text: str
@@ -30,30 +31,35 @@ class Document:
     paragraphs: Sequence[range]
     prompt: str | None = None
     references: range = range(0)
+    always_mark: bool = False
 
     @classmethod
-    def from_text(cls, text: str, prompt: str | None = None) -> "Document":
+    def from_text(cls, text: str, prompt: str | None = None, always_mark: bool = False) -> "Document":
         if not isinstance(text, str):
             raise TypeError(f"expected a text as a str, but got {type(text).__name__}. Read or decode it first.")
         if not isinstance(prompt, str | None):
             raise TypeError(f"expected a prompt as a str, but got {type(prompt).__name__}. Pass its text.")
         words = split_words(text)
         title, paragraphs, references = find_layout(text, words)
-        return cls(text, words, title, paragraphs, prompt, references)
+        return cls(text, words, title, paragraphs, prompt, references, always_mark)
 
     @property
     def body(self) -> range:
         """The words of all paragraphs."""
         return range(self.paragraphs[0].start, self.paragraphs[-1].stop) if self.paragraphs else range(0)
 
-    @property
+    @cached_property
     def prose(self) -> list[range]:
-        """The paragraphs in which an argument is sought."""
-        return list(self.paragraphs)
+        """The paragraphs in which the parser seeks an argument: all but headings, signatures and the like."""
+        return find_prose(self.text, self.words, self.paragraphs)
 
     @property
     def title_text(self) -> str | None:
         return self.text[slice(*self.offsets(self.title))] if self.title else None
+
+    @property
+    def paragraph_starts(self) -> list[int]:
+        return [self.words[paragraph.start].start for paragraph in self.paragraphs]
 
     def paragraph_offsets(self) -> list[dict[str, int]]:
         return [{"start": start, "end": end} for start, end in map(self.offsets, self.paragraphs)]

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .elements import CONCLUSION, POSITION
+from .account import opposing_roles
+from .elements import CONCLUSION, COUNTERCLAIM, POSITION, REBUTTAL
 from .graph import Graph
 from .processing_document import Document
 from .processing_edu_ap import APPEND, DEFAULT, Block, edu_classes
 from .processing_parser import element_owners
 from .processing_words import split_sentences
 from .scheme import Roles, Scheme
+from .settings import ParserSettings
 
 _USUAL_LENGTH = 45  # of an element, in words
 
@@ -79,28 +81,50 @@ def _links(last: dict[int, int], graph: Graph, scheme: Scheme) -> Iterator[tuple
             yield last[relation.target], last[relation.source], label
 
 
+class Taught(NamedTuple):
+    """A teacher's probabilities for the words that begin at the offsets `starts`, as the element head gives them."""
+
+    starts: np.ndarray
+    types: np.ndarray
+    begins: np.ndarray
+
+
 @dataclass(frozen=True)
 class Example:
     document: Document
     graph: Graph
     edu_starts: Sequence[int] = ()  # for a model that reads EDUs
     edu_labels: Sequence[EduLabels] = ()  # of each block, in place of the graph's
+    taught: Taught | None = None
 
     def gold_spans(self) -> dict[int, range]:
         return gold_spans(self.document, self.graph)
 
 
-def element_labels(example: Example, scheme: Scheme) -> dict[str, np.ndarray] | None:
+def element_labels(example: Example, scheme: Scheme, settings: ParserSettings) -> dict[str, np.ndarray] | None:
     """What `element_loss` takes, for the words of the body. None if the essay has nothing to teach."""
     names = ["O", *scheme.element_types]
     if scheme.element_types and example.graph.elements:
-        return _from_elements(example, names)
-    if POSITION in names and scheme.get_roles().thesis in scheme.component_types and example.graph.components:
-        return _from_thesis(example, names)
-    return None
+        labels = _from_elements(example, names, settings.rare_element_weight)
+    elif POSITION in names and scheme.get_roles().thesis in scheme.component_types and example.graph.components:
+        labels = _from_graph(example, names)
+    else:
+        return None
+    if not example.taught:
+        return labels | {"taught": np.zeros(labels["types"].shape, dtype=np.float32)}
+    # Augmentation may have cut some of the words.
+    starts = [word.start for word in example.document.words[example.document.body.start : example.document.body.stop]]
+    rows, share = (
+        np.searchsorted(example.taught.starts, starts).clip(max=len(example.taught.starts) - 1),
+        settings.teacher_weight,
+    )
+    return labels | {
+        "taught": share * example.taught.types[rows].astype(np.float32),
+        "begins": (1 - share) * labels["begins"] + share * example.taught.begins[rows],
+    }
 
 
-def _from_elements(example: Example, names: list[str]) -> dict[str, np.ndarray]:
+def _from_elements(example: Example, names: list[str], rare_weight: float) -> dict[str, np.ndarray]:
     """Labels from gold elements. A word of a short element weighs more, since scoring counts elements."""
     document, elements = example.document, example.graph.elements
     owners = 1 + element_owners(document, elements)
@@ -112,6 +136,7 @@ def _from_elements(example: Example, names: list[str]) -> dict[str, np.ndarray]:
     lengths = np.array([stop - start for start, stop in pairwise([*np.flatnonzero(begins), len(owners)])])
     types = np.array([0, *(names.index(element.type) for element in elements)])[owners]
     weights = np.sqrt(_USUAL_LENGTH / np.repeat(lengths, lengths).clip(min=10))
+    weights *= np.where(np.isin(names, [COUNTERCLAIM, REBUTTAL]), rare_weight, 1)[types]
     return {
         "types": np.eye(len(names), dtype=bool)[types],
         "type_weights": np.where(owners > 0, weights, 1).astype(np.float32),
@@ -120,16 +145,23 @@ def _from_elements(example: Example, names: list[str]) -> dict[str, np.ndarray]:
     }
 
 
-def _from_thesis(example: Example, names: list[str]) -> dict[str, np.ndarray]:
-    """Partial labels from a graph: a thesis lies in a Position or a conclusion, and no other sentence is a Position."""
-    document = example.document
-    types = np.tile(np.array(names) != POSITION, (len(document.words), 1))
-    for sentence in thesis_sentences(document, example.graph):
-        types[sentence.start : sentence.stop] = True
-    thesis = Roles.of(example.graph).thesis
+def _from_graph(example: Example, names: list[str]) -> dict[str, np.ndarray]:
+    """Partial labels from a graph, by which the two heads learn to agree.
+
+    The first thesis is a Position, a later one may lie in a conclusion, and no other sentence is a Position. A claim
+    or an attack that turns against the writer is a Counterclaim, and one that turns back a Rebuttal. An essay
+    without those has neither.
+    """
+    document, graph = example.document, example.graph
+    turns, thesis, holders = opposing_roles(graph), Roles.of(graph).thesis, [POSITION]
+    types = np.tile(~np.isin(names, [POSITION, *{COUNTERCLAIM, REBUTTAL} - set(turns)]), (len(document.words), 1))
+    for sentence in thesis_sentences(document, graph):
+        types[sentence.start : sentence.stop, names.index(POSITION)] = True
     for id_, span in example.gold_spans().items():
-        if example.graph.components[id_].type == thesis:
-            types[span.start : span.stop] = np.isin(names, [POSITION, CONCLUSION])
+        if graph.components[id_].type == thesis:
+            types[span.start : span.stop], holders = np.isin(names, holders), [POSITION, CONCLUSION]
+        elif turns[id_] in names:
+            types[span.start : span.stop] = np.isin(names, [turns[id_]])
     nothing = np.zeros(len(document.body), dtype=np.float32)
     return {
         "types": types[document.body.start : document.body.stop],

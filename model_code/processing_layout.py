@@ -8,6 +8,19 @@ from typing import NamedTuple
 
 import regex
 
+from .processing_lines import (
+    MAX_LABEL_WORDS,
+    is_address,
+    is_byline_or_date,
+    is_greeting,
+    is_heading,
+    is_in_title_case,
+    is_label,
+    is_mail_header,
+    is_markdown_heading,
+    lacks_only_its_stop,
+    spelt,
+)
 from .processing_words import Word, split_sentences, split_words
 
 _LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
@@ -15,14 +28,7 @@ _LINE_ENDINGS = {".", "!", "?", "…", ":", '"', "'", ")"}
 _MAX_TITLE_WORDS = 24
 _MAX_TITLE_WORDS_WITH_FULL_STOP = 16  # such a line is more often a short paragraph
 _FIRST_PERSON = {"i", "my"}
-_MAX_LABEL_WORDS = 8
-_MAX_LINES_ABOVE_TITLE = 6
-# Labels that are no title, matched against their words in lower case, with a space between each two.
-_OPENS_BODY = regex.compile(r"dear(?: .*)?|introduction(?: :)?")
-_BYLINE_OR_DATE = regex.compile(
-    r"(?:by|(?:name|date|class|course|teacher|student|period|word count) :)(?: .*)?"
-    r"|(?:.* )?(?:\d+ [-/.] \d+ [-/.] \d+|(?:\d+\w* (?:of )?\p{L}+|\p{L}+ (?:\. )?\d+\w*)(?: ,)? \d{4})"
-)
+_MAX_LINES_ABOVE_TITLE = 12
 # A text is hard-wrapped if this share of its lines stop in the middle of a sentence, and none is wider than this.
 _WRAPPED_SHARE = 0.25
 _MAX_WRAPPED_WIDTH = 200
@@ -31,7 +37,7 @@ _SHORT_LINE = 0.75  # of a full line
 _MIN_SENTENCE_LINES = 8
 _ONE_SENTENCE_SHARE = 0.9
 _MAX_USUAL_SENTENCE_WORDS = 40
-# A reference list's heading, matched as the labels above are. Those named `unsure` may also head a part of an essay.
+# A reference list's heading, matched against its `spelt` words. Those named `unsure` may also head a part of an essay.
 _LIST_HEADING = regex.compile(
     r"(?:\w{1,4} [.)] |\d+ )?(?:list of |selected |annotated |mla |apa )?"
     r"(?:works? (?:cited|consulted)|(?:sources?|literature|references?) (?:cited|consulted|used)"
@@ -66,28 +72,45 @@ def paragraph_starts(text: str) -> list[int]:
     return [words[paragraph.start].start for paragraph in find_layout(text, words)[1]]
 
 
+def find_prose(text: str, words: Sequence[Word], paragraphs: Sequence[range]) -> list[range]:
+    """The paragraphs, without headings, greetings, signatures and addresses. A text of such lines alone keeps them."""
+    headings = _headings(text, words, paragraphs)
+    return [paragraph for paragraph in paragraphs if paragraph not in headings] or list(paragraphs)
+
+
 def _title_and_paragraphs(text: str, words: Sequence[Word], lines: list[_Line]) -> tuple[range, list[range]]:
     """Each line is a paragraph unless the text is hard-wrapped or has one sentence per line.
 
     A short first line is the title, unless it is a sentence that nothing sets off from the paragraphs.
     Labels above the title, such as a name and a date, belong to neither.
     """
+    headings = _headings(text, words, [line.words for line in lines])
+    alone = {bound for line in headings for bound in (line.start, line.stop)} - {len(words)}
     starts = _unwrapped(lines, words) if _is_wrapped(lines, words) else [line.words.start for line in lines]
-    blocks = _ranges(starts, len(words))
+    blocks = _ranges(sorted({*starts, *alone}), len(words))
     title = _title(blocks, words)
-    if title and _reads_as_prose(words[title.start : title.stop]) and not _is_set_off(title, lines, text, words):
+    if title and _is_first_sentence(title, lines, text, words):
         title = range(title.start, title.start)
     paragraphs = [block for block in blocks if block.start >= title.stop]
     if _are_sentences(paragraphs, words):
-        marked = [line.words.start for line in lines if line.after_blank or line.indented]
-        paragraphs = _ranges([title.stop, *(start for start in marked if start > title.stop)], len(words))
+        marked = {*alone, *(line.words.start for line in lines if line.after_blank or line.indented)}
+        paragraphs = _ranges([title.stop, *sorted(start for start in marked if start > title.stop)], len(words))
     return title, paragraphs
 
 
-def is_label(line: Sequence[Word]) -> bool:
-    """A few words that are no sentence: a name, a date, a greeting or a signature."""
-    ends_in_initial = len(line) == 3 and line[-1].form == "." and len(line[1].form) == 1 and line[1].form.isupper()
-    return len(line) <= _MAX_LABEL_WORDS and (line[-1].form not in {".", "!", "?"} or ends_in_initial)
+def _headings(text: str, words: Sequence[Word], lines: Sequence[range]) -> set[range]:
+    """The lines that are no part of a sentence. What a stray line break has cut from one is not among them."""
+    found: set[range] = set()
+    for before, line, following in zip([None, *lines], lines, [*lines[1:], None], strict=False):
+        own = words[line.start : line.stop]
+        continues = before and before not in found and words[before[-1]].form not in _LINE_ENDINGS
+        goes_on = following and (
+            words[following.start].form[0].islower() or (own[-1].form == "," and len(following) > MAX_LABEL_WORDS)
+        )
+        is_plain = is_markdown_heading(text, own[0]) or is_greeting(own) or is_mail_header(own)
+        if is_plain or (not continues and not goes_on and is_heading(own)):
+            found.add(line)
+    return found
 
 
 def _ranges(starts: list[int], stop: int) -> list[range]:
@@ -116,7 +139,7 @@ def _end_of_essay(lines: list[_Line], words: Sequence[Word]) -> int:
         for number, line in enumerate(lines)
         if (first := line.words.start)
         and (not words[first].form.islower() or words[first - 1].form in _LINE_ENDINGS)  # no wrapped sentence
-        and (match := _LIST_HEADING.fullmatch(_spelt(words[first : line.words[:_MAX_LABEL_WORDS].stop])))
+        and (match := _LIST_HEADING.fullmatch(spelt(words[first : line.words[:MAX_LABEL_WORDS].stop])))
     ]
     if headings:
         prose = [0, *accumulate(_prose_words(words[line.words.start : line.words.stop]) for line in lines)]
@@ -130,10 +153,6 @@ def _end_of_essay(lines: list[_Line], words: Sequence[Word]) -> int:
 def _prose_words(line: Sequence[Word]) -> int:
     plain = sum(word.spaced and word.form.isalpha() and not word.form.istitle() for word in line)
     return plain if plain >= max(_MIN_PROSE_WORDS, _PROSE_SHARE * len(line)) else 0
-
-
-def _spelt(line: Sequence[Word]) -> str:
-    return " ".join(word.form.lower() for word in line)
 
 
 def _is_wrapped(lines: list[_Line], words: Sequence[Word]) -> bool:
@@ -160,23 +179,28 @@ def _unwrapped(lines: list[_Line], words: Sequence[Word]) -> list[int]:
     starts = [0]
     for number, (before, line) in enumerate(pairwise(lines), 1):
         ends_sentence = words[before.words[-1]].form in _LINE_ENDINGS
-        is_heading = number < first_full or (number == first_full and not words[line.words.start].form[0].islower())
-        if marked[number] or is_heading or (before.width < short and ends_sentence and not has_marks):
+        is_at_top = number < first_full or (number == first_full and not words[line.words.start].form[0].islower())
+        if marked[number] or is_at_top or (before.width < short and ends_sentence and not has_marks):
             starts.append(line.words.start)
     return starts
 
 
 def _title(blocks: list[range], words: Sequence[Word]) -> range:
-    """The title's words, which end where the paragraphs begin. It is empty if the top lines are all labels."""
-    title = range(0)
+    """The title's words, which end where the paragraphs begin. It is empty if the top lines are all labels.
+
+    What stands above an address, or between one and a greeting, is a name.
+    """
+    title, is_letter = range(0), False
     for block in blocks[:-1][: 1 + _MAX_LINES_ABOVE_TITLE]:
         line = words[block.start : block.stop]
-        if not is_label(line):
-            return block if _is_title(line) and not (title.stop and line[-1].form == ".") else title
-        label = _spelt(line)
-        if _OPENS_BODY.fullmatch(label):
-            return title
-        if not _BYLINE_OR_DATE.fullmatch(label):
+        if is_address(line) or (is_mail_header(line) and not (is_label(line) and is_byline_or_date(line))):
+            title, is_letter = range(block.stop, block.stop), True
+        elif is_greeting(line) or spelt(line[:3]) in ("introduction", "introduction :"):
+            return range(block.start, block.start) if is_letter else title
+        elif not is_label(line) or lacks_only_its_stop(line):
+            is_prose = line[-1].form == "." or lacks_only_its_stop(line)
+            return block if _is_title(line) and not (title.stop and is_prose) else title
+        elif not is_byline_or_date(line):
             title = block
         elif not title:
             title = range(block.stop, block.stop)
@@ -186,20 +210,23 @@ def _title(blocks: list[range], words: Sequence[Word]) -> range:
 def _is_title(line: Sequence[Word]) -> bool:
     if line[-1].form not in {".", "!"}:
         return len(line) <= _MAX_TITLE_WORDS
-    speaks = any(word.form.lower() in _FIRST_PERSON for word in line)
     one_sentence = len(split_sentences(line, range(len(line)))) == 1
-    return len(line) <= _MAX_TITLE_WORDS_WITH_FULL_STOP and one_sentence and not speaks
+    return len(line) <= _MAX_TITLE_WORDS_WITH_FULL_STOP and one_sentence and not _speaks(line)
 
 
-def _reads_as_prose(line: Sequence[Word]) -> bool:
-    """Whether a line ends as a sentence does, and is not in title case."""
-    return line[-1].form in {".", "!"} and any(len(word.form) > 3 and word.form.islower() for word in line)
+def _is_first_sentence(title: range, lines: list[_Line], text: str, words: Sequence[Word]) -> bool:
+    """Whether what could be the title reads as a sentence, and is no Markdown heading.
+
+    The text's last blank line sets it off as a title, unless the writer speaks in it.
+    """
+    line = words[title.start : title.stop]
+    is_sentence = lacks_only_its_stop(line) or (line[-1].form in {".", "!"} and not is_in_title_case(line))
+    is_set_off = title.stop == max((own.words.start for own in lines if own.after_blank), default=0)
+    return is_sentence and not is_markdown_heading(text, line[0]) and (_speaks(line) or not is_set_off)
 
 
-def _is_set_off(title: range, lines: list[_Line], text: str, words: Sequence[Word]) -> bool:
-    """Whether the title is a Markdown heading, or is followed by the last blank line of the text."""
-    last_gap = max((line.words.start for line in lines if line.after_blank), default=0)
-    return last_gap == title.stop or text[: words[title.start].start].rstrip(" ").endswith("#")
+def _speaks(line: Sequence[Word]) -> bool:
+    return any(word.form.lower() in _FIRST_PERSON for word in line)
 
 
 def _are_sentences(blocks: list[range], words: Sequence[Word]) -> bool:

@@ -42,7 +42,7 @@ _WRAPPED_AT_HYPHEN = regex.compile(r"(?<=[\p{L}\p{M}\p{N}]\p{Cf}*-)[\s\p{Cf}]*?[
 _STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 _TERMINALS = {".", "!", "?", "…"}
 _CLOSERS = _TERMINALS | {'"', "'", ")", "]"}
-_ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "prof", "st", "vs", "cf"}
+_ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "prof", "st", "vs", "cf", "qtd", "pp", "vol", "approx"}
 
 
 def hide_markup(text: str) -> str:
@@ -98,7 +98,7 @@ def split_sentences(words: Sequence[Word], paragraph: range) -> list[range]:
         if ended and _may_begin(word, words[index - 1], words[index - 2]):
             starts.append(index)
         if word.form in _TERMINALS:
-            ended = not (word.form == "." and _is_abbreviation(words, index - 1))
+            ended = not (word.form == "." and is_abbreviation(words, index - 1))
         else:
             ended = ended and word.form in _CLOSERS and not word.spaced
     return [range(start, stop) for start, stop in zip(starts, [*starts[1:], paragraph.stop], strict=True)]
@@ -111,8 +111,18 @@ def _may_begin(word: Word, mark: Word, before_mark: Word) -> bool:
     return word.form.istitle() and mark.form in _TERMINALS and before_mark.form.islower()
 
 
-def _is_abbreviation(words: Sequence[Word], index: int) -> bool:
+def is_abbreviation(words: Sequence[Word], index: int) -> bool:
     """A known one, or a letter of a dotted one such as e.g. or U.S."""
     word = words[index]
     dotted = len(word.form) == 1 and word.form.isalpha() and not word.spaced and words[index - 1].form == "."
     return dotted or word.form.lower() in _ABBREVIATIONS
+
+
+def grouped(runs: Sequence[range], limit: int) -> list[list[range]]:
+    """Neighbouring runs of words, in groups of up to `limit` words. A longer run stands alone."""
+    groups: list[list[range]] = []
+    for run in runs:
+        if not groups or run.stop - groups[-1][0].start > limit:
+            groups.append([])
+        groups[-1].append(run)
+    return groups

@@ -40,6 +40,7 @@ def fixed(default: Any, **limits: float) -> Any:
 class Settings:
     window: int = setting(512, "Subwords per encoder window, cut to what the encoder allows.", ge=16)
     dropout: float = fixed(0.1, ge=0, lt=1)
+    language: str | None = None  # with "en", a text in another language gets an empty graph
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> Self:
@@ -56,6 +57,9 @@ class Settings:
 @dataclass(kw_only=True)
 class ParserSettings(Settings):
     read_title: bool = setting(True, "Whether the encoder reads the title before each paragraph.")
+    join_paragraphs: int = setting(
+        0, "The encoder reads neighbouring paragraphs together, up to this many words.", ge=0
+    )
     max_link_distance: int = setting(12, "How many components away a link's target may be. In AAEC, 11 at most.", gt=0)
     min_component_words: int = setting(1, "A shorter span is taken for a slip, and left out, unless it is given.", gt=0)
     thesis_bonus: float = setting(
@@ -64,6 +68,8 @@ class ParserSettings(Settings):
     structured_loss: bool = setting(False, "Train on whole tag sequences and forests, not on each word and head alone.")
     rare_label_weight: float = setting(1.0, "The loss weight of every stance and relation type but the first.", gt=0)
     element_loss_weight: float = setting(4.0, "The loss weight of the elements, beside the graph.", gt=0)
+    rare_element_weight: float = setting(1.0, "The loss weight of the words of a Counterclaim or a Rebuttal.", gt=0)
+    teacher_weight: float = setting(0.5, "The share of a teacher's probabilities in the elements' targets.", ge=0, le=1)
     tag_loss_weight: float = fixed(3.0, ge=0)
     head_loss_weight: float = fixed(0.5, ge=0)
     span_size: int = fixed(256, ge=2)

@@ -1,29 +1,34 @@
-# The second step of `make base`: the same adapter learns school essays too. The model's settings are inherited.
+# `make base`: a low-rank adapter on roberta-base, which learns graphs from AAEC and elements from PERSUADE.
 format_version: 1
 model_type: claimgraph-parser
-init_from: runs/base-graphs
+encoder: FacebookAI/roberta-base
+encoder_revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
 corpus: aaec
-extra_corpus: ../runs/labelled-essays
-extra_per_epoch: 1400
+extra_corpus: persuade
+extra_per_epoch: 2429  # a fifth of it
 output_dir: runs/base
 
+read_title: false
+join_paragraphs: 420
+min_component_words: 3
+structured_loss: true
+rare_label_weight: 2
+element_loss_weight: 6
 adapter_rank: 32
-continue_adapter: true
-adapter_int8: true
-bf16: false  # int8 is faster
 
-one_block: 0.12
-drop_thesis: 0.04
+one_block: 0.08
+drop_thesis: 0.03
 misspell: 0.01
 
-num_train_epochs: 3.3
-per_device_train_batch_size: 3
-learning_rate: 5.0e-4
+num_train_epochs: 20
+per_device_train_batch_size: 16
+learning_rate: 8.0e-4
 head_learning_rate: 1.2e-3
-warmup_steps: 0.04
+warmup_steps: 0.05
 attention_dropout: 0
-hidden_dropout: 0
+eval_strategy: steps
+eval_steps: 0.25
 save_strategy: steps
-save_steps: 100
+save_steps: 0.05
 load_best_model_at_end: false
 seed: 0

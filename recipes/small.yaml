@@ -1,23 +1,37 @@
-# The last step of `make small`: school essays on all topics. The model's settings are inherited.
+# `make small`: a narrowed MiniLM, which learns from AAEC and from PERSUADE as `base` labelled it.
 format_version: 1
 model_type: claimgraph-parser
-init_from: runs/small-twelve-topics
+encoder: sentence-transformers/all-MiniLM-L6-v2
+encoder_revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+feed_forward_width: 384
 corpus: aaec
 extra_corpus: ../runs/labelled-essays
-extra_per_epoch: 1000
+extra_per_epoch: 4049  # a third of it
 output_dir: runs/small
 
+read_title: false
+min_component_words: 3
 thesis_bonus: 5  # for a model that is fine-tuned from it with no elements
+structured_loss: true
+rare_label_weight: 2
+element_loss_weight: 6
+teacher_weight: 0.7
 
-one_block: 0.15
-drop_thesis: 0.04
+one_block: 0.1
+drop_thesis: 0.03
 misspell: 0.01
 
-num_train_epochs: 7
-per_device_train_batch_size: 6
-learning_rate: 1.5e-4
-head_learning_rate: 1.0e-3
+num_train_epochs: 39
+per_device_train_batch_size: 32
+learning_rate: 3.5e-4
+head_learning_rate: 1.5e-3
 warmup_steps: 0.05
+attention_dropout: 0
+hidden_dropout: 0.05
 freeze_word_embeddings: true
+eval_strategy: steps
+eval_steps: 0.25
+save_strategy: steps
+save_steps: 0.05
 load_best_model_at_end: false
-seed: 1
+seed: 0

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_parser import parser_passages
+from claimgraph.model_code.settings import ParserSettings
 from support import ESSAY, sample_graphs
 
 
@@ -65,7 +66,7 @@ def test_a_name_and_date_above_and_a_signature_below_change_no_paragraphs_role()
     def passages(text):
         return [
             [word.form for word in (*prefix, *words)]
-            for words, prefix in parser_passages(Document.from_text(text), read_title=True)
+            for words, prefix in parser_passages(Document.from_text(text), ParserSettings())
         ]
 
     assert passages(f"Your Name\n3 March 2024\n{ESSAY}Sincerely,\nYour Name")[:-2] == passages(ESSAY)

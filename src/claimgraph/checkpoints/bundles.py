@@ -62,11 +62,11 @@ def segmenter_weights() -> Weights:
     return {IN_SEGMENTER + name: tensor for name, tensor in weights.items()}
 
 
-def unpacked(name: str) -> Path:
-    """The bundle as a checkpoint folder. It is named after the weights, so new code needs no second copy."""
-    bundle = WEIGHTS / name
+def unpacked(name: str | Path) -> Path:
+    """A shipped bundle, or the one at a path, as a checkpoint folder. New code needs no second copy."""
+    bundle = name.absolute() if isinstance(name, Path) else WEIGHTS / name
     digest = hashlib.sha256(b"".join((bundle / file).read_bytes() for file in [COMPACT_FILE, *CHECKPOINT_FILES]))
-    folder = cache_dir() / "models" / f"{name}-{digest.hexdigest()[:12]}"
+    folder = cache_dir() / "models" / f"{bundle.name}-{digest.hexdigest()[:12]}"
     try:
         if not (folder / "model.safetensors").exists():
             _expand_weights(bundle, folder)

@@ -1,9 +1,5 @@
-"""Make a bundle from a trained checkpoint: `python -m claimgraph.checkpoints.pack CHECKPOINT BUNDLE`.
+"""Make a bundle from a trained checkpoint."""
 
-After a change to the network, `python -m claimgraph.checkpoints.pack --renew` exports it again for each shipped bundle.
-"""
-
-import argparse
 import json
 from pathlib import Path
 
@@ -25,10 +21,9 @@ from claimgraph.checkpoints.compact import Weights, compact, factors_of, split_a
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.errors import UsageError
 from claimgraph.files import replacing, write_json, write_text
-from claimgraph.messages import printing_messages
 
 
-def pack(checkpoint: Path, bundle: Path) -> None:
+def pack(checkpoint: Path, bundle: Path, english_only: bool = False) -> None:
     if (bundle / "model.safetensors").exists():
         raise UsageError(f"{bundle} holds a checkpoint, whose files would be overwritten. Name another folder.")
     weights = load_file(checkpoint / "model.safetensors")
@@ -47,7 +42,7 @@ def pack(checkpoint: Path, bundle: Path) -> None:
         if name == "tokenizer.json":  # indentation would add half to its size
             write_text(bundle / name, json.dumps(data, ensure_ascii=False, separators=(",", ":")))
         else:
-            write_json(bundle / name, data)
+            write_json(bundle / name, data | {"language": "en"} if english_only and name == "config.json" else data)
     renew_network(bundle)
 
 
@@ -71,16 +66,6 @@ def renew_network(bundle: Path) -> None:
         (bundle / NETWORK_FILE).unlink(missing_ok=True)
 
 
-if __name__ == "__main__":
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("folders", nargs="*", type=Path, metavar="FOLDER", help="the checkpoint, and then the bundle")
-    options.add_argument("--renew", action="store_true")
-    given = options.parse_args()
-    if len(given.folders) != (0 if given.renew else 2):
-        options.error("give a checkpoint and a bundle, or --renew alone.")
-    with printing_messages():
-        if given.renew:
-            for file in WEIGHTS.glob(f"*/{COMPACT_FILE}"):
-                renew_network(file.parent)
-        else:
-            pack(*given.folders)
+def renew_networks() -> None:
+    for file in WEIGHTS.glob(f"*/{COMPACT_FILE}"):
+        renew_network(file.parent)

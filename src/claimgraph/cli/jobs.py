@@ -22,7 +22,13 @@ logger = logging.getLogger(__name__)
 
 
 def journal_for(
-    output: Path, sources: Sequence[Source], options: ReadOptions, model: str, backend: str, prompt: str | None
+    output: Path,
+    sources: Sequence[Source],
+    options: ReadOptions,
+    model: str,
+    backend: str,
+    prompt: str | None,
+    always_mark: bool,
 ) -> Journal:
     more = [options.prompt_column, *options.keep_columns]
     first = repr(options).partition(", prompt_column")[0] + ")"
@@ -32,6 +38,7 @@ def journal_for(
         "model": model_digest(find_checkpoint(model)),
         "backend": backend,
         "prompt": repr(prompt),
+        **({"choice of --always-mark": "on"} if always_mark else {}),
     }
     return Journal(output.resolve(), job, model if model in bundled_names() else None)
 

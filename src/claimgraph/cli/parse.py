@@ -56,6 +56,10 @@ def parse(
     prompt: Annotated[
         str | None, typer.Option(help="The task that the writers were set, for EDU-AP. The default is each title.")
     ] = None,
+    always_mark: Annotated[
+        bool,
+        typer.Option("--always-mark", help="Mark a text although it seems to make no argument, or not to be English."),
+    ] = False,
     backend: Backend = "auto",
     device: Device = None,
     threads: Threads = None,
@@ -86,7 +90,7 @@ def parse(
             from claimgraph.inference.parser import load
 
             parser = load(model, backend=backend, device=device, threads=threads)
-            yield from parse_essays(parser, chain([essay], essays), prompt)
+            yield from parse_essays(parser, chain([essay], essays), prompt, always_mark)
 
     failures: list[str] = []
     essays = noting_failures(read_essays(sources, options), failures)
@@ -95,7 +99,7 @@ def parse(
     if targets[0].path and targets[0].is_stored:
         from claimgraph.cli.jobs import journal_for, run_job
 
-        journal = journal_for(targets[0].path, sources, options, model, backend, prompt)
+        journal = journal_for(targets[0].path, sources, options, model, backend, prompt, always_mark)
         run_job(journal, targets, essays, failures, parsed, total, resume=resume)
     elif resume or int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise UsageError("only a job that writes to a file can resume, or run in several processes. Name one with -o.")

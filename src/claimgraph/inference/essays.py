@@ -20,14 +20,16 @@ _FRAME = "the DataFrame"
 logger = logging.getLogger(__name__)
 
 
-def parse_essays(parser: "Parser", essays: Iterable[Essay], prompt: str | None = None) -> Iterator[Graph]:
+def parse_essays(
+    parser: "Parser", essays: Iterable[Essay], prompt: str | None = None, always_mark: bool = False
+) -> Iterator[Graph]:
     """A graph for every essay, in order. That of one that was not read is empty, and has `origin.problem`.
 
     `prompt` is for the essays with none of their own. `Output.save` takes the graphs as they are.
     """
     for_names, for_texts, for_prompts, for_warnings = tee(essays, 4)
     texts, prompts = (essay.text for essay in for_texts), (essay.prompt or prompt for essay in for_prompts)
-    graphs = parser._stream(texts, prompts, (essay.id for essay in for_warnings))
+    graphs = parser._stream(texts, prompts, (essay.id for essay in for_warnings), always_mark)
     for graph, essay in zip(graphs, for_names, strict=True):
         yield essay.named(graph)
 

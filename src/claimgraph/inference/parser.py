@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import count, zip_longest
 from pathlib import Path
@@ -47,18 +48,28 @@ class Parser:
         return self._backend.predict.scheme
 
     @overload
-    def __call__(self, texts: str, *, spans: Spans | None = None, prompt: str | None = None) -> Graph: ...  # type: ignore[overload-overlap]
+    def __call__(
+        self, texts: str, *, spans: Spans | None = None, prompt: str | None = None, always_mark: bool = False
+    ) -> Graph: ...  # type: ignore[overload-overlap]
 
     @overload
     def __call__(
-        self, texts: Iterable[str], *, spans: Iterable[Spans] | None = None, prompt: Prompts = None
+        self,
+        texts: Iterable[str],
+        *,
+        spans: Iterable[Spans] | None = None,
+        prompt: Prompts = None,
+        always_mark: bool = False,
     ) -> list[Graph]: ...
 
-    def __call__(self, texts: str | Iterable[str], *, spans: Any = None, prompt: Prompts = None) -> Graph | list[Graph]:
+    def __call__(
+        self, texts: str | Iterable[str], *, spans: Any = None, prompt: Prompts = None, always_mark: bool = False
+    ) -> Graph | list[Graph]:
         """Parse one text into a `Graph`, or an iterable of texts into a list of graphs in the same order.
 
         `spans` fixes the components: (start, end) character offsets for one text, or a list of them for each text.
         `prompt` is the task that the writers were set, or one for each text. Only EDU-AP reads it.
+        With `always_mark`, a text is marked although the model finds that it makes no argument, or is not in English.
         Raises TypeError for a text that is no str, and ClaimgraphError for spans or prompts that do not fit the texts.
 
         >>> graph = claimgraph.load()("Ban cars, since they pollute.", spans=[(0, 8), (16, 28)])
@@ -66,30 +77,33 @@ class Parser:
         ['Ban cars', 'they pollute']
         """
         if isinstance(texts, str):
-            return self([texts], spans=None if spans is None else [spans], prompt=prompt)[0]
+            return self([texts], spans=None if spans is None else [spans], prompt=prompt, always_mark=always_mark)[0]
         if isinstance(texts, Mapping | bytes) or not isinstance(texts, Iterable):
             raise TypeError(
                 f"expected a str or an iterable of str, but got {type(texts).__name__}. Pass the text itself."
             )
         if spans is None:
-            return list(self.stream(texts, prompt=prompt))
+            return list(self.stream(texts, prompt=prompt, always_mark=always_mark))
         documents, spans = list(_documents(texts, prompt)), list(spans)
         if len(documents) != len(spans):
             raise ClaimgraphError(f"there are {len(documents)} texts and {len(spans)} lists of spans. Give one each.")
         return [self._with_spans(document, given) for document, given in zip(documents, spans, strict=True)]
 
-    def stream(self, texts: Iterable[str], *, prompt: Prompts = None) -> Iterator[Graph]:
-        """Yield each text's `Graph` in order, reading only a few texts ahead. `prompt` and errors are as for a call.
+    def stream(self, texts: Iterable[str], *, prompt: Prompts = None, always_mark: bool = False) -> Iterator[Graph]:
+        """Yield each text's `Graph` in order, reading only a few texts ahead. The rest is as for a call.
 
         >>> next(claimgraph.load().stream(f"Ban {thing}." for thing in ["cars", "homework"])).text
         'Ban cars.'
         """
         names = (f"Text {number}" for number in count(1))
-        return self._stream([texts] if isinstance(texts, str) else texts, prompt, names)
+        return self._stream([texts] if isinstance(texts, str) else texts, prompt, names, always_mark)
 
-    def _stream(self, texts: Iterable[str], prompt: Prompts, names: Iterable[str]) -> Iterator[Graph]:
+    def _stream(
+        self, texts: Iterable[str], prompt: Prompts, names: Iterable[str], always_mark: bool = False
+    ) -> Iterator[Graph]:
         """`names` are what warnings call the texts."""
-        documents = map(Document.warn_of_references, _documents(texts, prompt), names)
+        read = map(Document.warn_of_references, _documents(texts, prompt), names)
+        documents = (replace(document, always_mark=always_mark) for document in read)
         chunks = _chunks(documents, self._backend.words)
         if self._backend.calls == 1:
             yield from (graph for chunk in chunks for graph in self._predict(chunk))
@@ -190,11 +204,13 @@ def _load_again(folder: Path, versions: tuple[int, ...], **settings: Any) -> Par
 _load_once = lru_cache(maxsize=2)(load)
 
 
-def parse(text: str, model: str | os.PathLike = "small") -> Graph:
+def parse(text: str, model: str | os.PathLike = "small", *, always_mark: bool = False) -> Graph:
     """Parse one essay into its `Graph`. `model` and the errors are as for `load`. It stays loaded between calls.
+
+    `always_mark` is as for a call of a `Parser`.
 
     >>> graph = claimgraph.parse(Path("examples/essay.txt").read_text(encoding="utf-8"))
     >>> "Premise" in {component.type for component in graph.components}
     True
     """
-    return _load_once(model if isinstance(model, str) else Path(model).absolute())(text)
+    return _load_once(model if isinstance(model, str) else Path(model).absolute())(text, always_mark=always_mark)

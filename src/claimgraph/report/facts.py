@@ -23,7 +23,7 @@ from claimgraph.model_code.graph import (
     Relation,
 )
 from claimgraph.model_code.processing_document import Document
-from claimgraph.model_code.processing_layout import is_label
+from claimgraph.model_code.processing_lines import is_label
 from claimgraph.model_code.scheme import Roles
 
 # Below this, a calibrated score says that a statement or a link is more likely wrong than right.

@@ -21,6 +21,7 @@ from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.errors import ClaimgraphError
 from claimgraph.model_code.configuration import EduApConfig, ParserConfig, SegmenterConfig
+from claimgraph.model_code.elements import COUNTERCLAIM
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
 from claimgraph.model_code.processing_document import Document
@@ -28,6 +29,7 @@ from claimgraph.model_code.processing_edu_ap import edu_blocks
 from claimgraph.model_code.processing_labels import Example, edu_labels
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.training.augmentation import TrainingSet
+from claimgraph.training.distillation import with_probabilities
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.starting_model import parent_settings
 
@@ -145,7 +147,8 @@ def training_examples(data: TrainingData, recipe: Recipe, model: PreTrainedModel
         shuffled: Sequence[Any] = add_shuffled(rows, recipe.shuffling_percent, mode=recipe.shuffling, seed=recipe.seed)
         examples += as_examples(shuffled[len(rows) :], model)
     extra = [example for name, own in data.extra.items() for example in _extra_examples(name, own, recipe, model)]
-    return TrainingSet(examples, extra, recipe)
+    rare = [own for own in extra if any(element.type == COUNTERCLAIM for element in own.graph.elements)]
+    return TrainingSet(examples, extra + rare * recipe.repeat_rare_essays, recipe)
 
 
 def _extra_examples(name: str, rows: Rows, recipe: Recipe, model: PreTrainedModel) -> list[Example]:
@@ -156,7 +159,7 @@ def _extra_examples(name: str, rows: Rows, recipe: Recipe, model: PreTrainedMode
                 f"{name}, essay {example.graph.id}: {problems[0]}. "
                 f"Give an extra_corpus that follows the scheme of {recipe.corpus}."
             )
-    return examples
+    return with_probabilities(examples, name, model.config.get_scheme().element_types)
 
 
 def as_examples(rows: Rows, model: PreTrainedModel) -> list[Example]:
@@ -188,6 +191,8 @@ def _causes(example: Example, config: Any) -> Iterator[str]:
     if is_parser:
         short = [span for span in spans.values() if len(span) < config.min_component_words]
         yield from ["components shorter than min_component_words"] * len(short)
+        headings = [place for place in places.values() if document.paragraphs[place] not in document.prose]
+        yield from ["components in a heading"] * len(headings)
     if not scheme.links:
         return
     order, linked = {id_: index for index, id_ in enumerate(places)}, set()

@@ -1,11 +1,8 @@
 """Train a parser's element head further while its encoder stays as it is, and store the head in its checkpoint.
 
-python -m claimgraph.training.element_head CHECKPOINT CORPUS...
-
 The encoder reads each essay once, so an epoch costs a small part of one that trains it too. Calibrate afterwards.
 """
 
-import argparse
 import hashlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,11 +17,9 @@ from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
 from claimgraph.checkpoints.folders import read_config
-from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.errors import UsageError
 from claimgraph.files import replacing
 from claimgraph.inference.backends import open_backend
-from claimgraph.messages import printing_messages
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.modeling_elements import ElementHead, element_loss
 from claimgraph.model_code.processing_document import Document
@@ -73,7 +68,7 @@ def _read(checkpoint: Path, rows: Sequence[dict[str, Any]], folder: Path) -> lis
 def _read_one(predict: Any, folder: Path, row: dict[str, Any]) -> _Essay | None:
     document = Document.from_text(row["text"])
     if not document.paragraphs or not (
-        labels := element_labels(Example(document, Graph.from_dict(row)), predict.scheme)
+        labels := element_labels(Example(document, Graph.from_dict(row)), predict.scheme, predict.settings)
     ):
         return None
     file = folder / f"{hashlib.sha256(row['text'].encode()).hexdigest()}.npy"
@@ -101,12 +96,3 @@ def _fit(head: ElementHead, essays: list[_Essay], epochs: int) -> None:
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()
-
-
-if __name__ == "__main__":
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("checkpoint", type=Path)
-    options.add_argument("corpora", nargs="+")
-    given = options.parse_args()
-    with printing_messages():
-        train_element_head(given.checkpoint, [row for name in given.corpora for row in load_split(name, "train", None)])

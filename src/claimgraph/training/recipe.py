@@ -22,7 +22,7 @@ _UNSUPPORTED = {
     "hub_token": "A recipe is published with its model. Set HF_TOKEN, or run `hf auth login`",
 }
 _MODEL_FIELDS = {
-    "claimgraph-parser": ["drop_thesis", "extra_corpus"],
+    "claimgraph-parser": ["drop_thesis", "extra_corpus", "feed_forward_width", "repeat_rare_essays"],
     "claimgraph-tagger": ["labels"],
     "claimgraph-edu-ap": ["segmenter"],
 }
@@ -68,6 +68,7 @@ class Recipe(_ModelSettings):
     max_train_documents: int | None = _field(None, "Train on a sample of this size, drawn with the seed.", gt=0)
     extra_corpus: str | list[str] | None = _field(None, "One or more further corpora, with graphs, elements or both.")
     extra_per_epoch: int = _field(1000, "How many of their essays an epoch has. All come once before any again.", gt=0)
+    repeat_rare_essays: int = _field(0, "How many more times one of those with a Counterclaim comes.", ge=0)
     output_dir: str = _field(..., "Where the run goes.")
 
     structure: Literal["forest", "graph"] | None = _field(None, "Of the links, in place of what the data show.")
@@ -90,6 +91,7 @@ class Recipe(_ModelSettings):
     attention_dropout: float | None = _field(None, "In place of the encoder's own. On a CPU, 0 is faster.", ge=0, lt=1)
     hidden_dropout: float | None = _field(None, "The same for its other dropout.", ge=0, lt=1)
     freeze_word_embeddings: bool = _field(False, "Faster, and keeps unseen words in line with seen ones.")
+    feed_forward_width: int | None = _field(None, "First narrow a BERT-like encoder to this, for speed.", gt=0)
     adapter_rank: int | None = _field(None, "Train a low-rank adapter on a frozen encoder. It is saved merged.", gt=0)
     continue_adapter: bool = _field(False, "Train the adapter of `init_from` further, and not a new one on top of it.")
     adapter_int8: bool = _field(False, "Multiply by the frozen weights in 8 bits, in fp32 runs on a CPU with AVX2.")
@@ -113,6 +115,8 @@ class Recipe(_ModelSettings):
                 raise ValueError(f"{name} is among the settings of {model_type}. Remove it, or set model_type")
         if self.adapter_int8 and not self.adapter_rank:
             raise ValueError("adapter_int8 needs an adapter. Remove it, or set adapter_rank")
+        if self.feed_forward_width and self.adapter_rank:
+            raise ValueError("feed_forward_width changes the encoder, which an adapter leaves as it is. Remove one")
         if self.continue_adapter and not (self.adapter_rank and self.init_from):
             raise ValueError("continue_adapter needs init_from and its adapter_rank. Remove it, or set both")
         if self.drop_title + self.one_block > 1:

@@ -16,6 +16,7 @@ from claimgraph.hub.cards import Training, model_card, model_card_files
 from claimgraph.hub.pushing import model_contents
 from claimgraph.hub.repository import Repository
 from claimgraph.training.data import Rows, TrainingData, training_data, training_examples
+from claimgraph.training.narrowing import narrow
 from claimgraph.training.processes import from_main
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.run_folder import PLACE_FIELDS, RunFolder, begun_recipe
@@ -115,6 +116,8 @@ def _carry_out(recipe: Recipe, args: TrainingArguments, data: TrainingData, fold
     with args.main_process_first():
         model, tokenizer = starting_model(recipe, task, data.corpus, resumed)
     examples = training_examples(data, recipe, model.to(args.device))
+    if recipe.feed_forward_width:
+        narrow(model, tokenizer, [*examples.examples, *examples.extra], recipe.feed_forward_width)
     from_main(args, pusher.connect)
     from_main(args, folder.begin)
     trainer = GraphTrainer(

@@ -20,6 +20,7 @@ from claimgraph.model_code.settings import SETTINGS
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.tasks import Task
 
+_FITTED = ("calibration", "language")  # settings that hold for the parent alone
 _DROPOUTS = {  # a recipe's field, and its names in encoders' configs
     "attention_dropout": ("attention_probs_dropout_prob", "attention_dropout"),
     "hidden_dropout": ("hidden_dropout_prob", "mlp_dropout", "dropout"),
@@ -55,7 +56,7 @@ def starting_model(
     is_same_type = parent is not None and parent.config.model_type == recipe.model_type
     if is_same_type:
         inherited = vars(SETTINGS[recipe.model_type].of(vars(parent.config)))
-        settings = {name: value for name, value in inherited.items() if name != "calibration"} | settings
+        settings = {name: value for name, value in inherited.items() if name not in _FITTED} | settings
     if recipe.model_type == "claimgraph-edu-ap":
         has_own_markers = not resumed or read_config(resumed).get("own_markers", False)
         settings |= {"segmenter": recipe.segmenter, "own_markers": has_own_markers}

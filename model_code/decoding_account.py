@@ -1,0 +1,105 @@
+"""Settle an essay's elements where the two heads disagree, and give the verdicts that go with them.
+
+Whether there is a counter-argument or an answer is decided first, from the signs of both heads. The elements are then
+chosen to fit that, and the graph to fit the elements.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .account import EVIDENCE_OF, Agreement, marked, without_early_rebuttals
+from .decoding_elements import ElementScores
+from .decoding_verdicts import Verdict, opposition_signs, thesis_signs
+from .elements import CONCLUSION, COUNTERCLAIM, POSITION, REBUTTAL
+from .graph import ANSWER, COUNTER_ARGUMENT, NO, THESIS, UNSURE, YES, Element
+from .processing_words import split_sentences
+
+_LIKELY = 0.5  # from this probability, a component calls for an element that the element head missed
+
+
+@dataclass(frozen=True)
+class Account:
+    """`theses` [N] and `opposition` [N, 2] have what the span stage says of the `spans`: see `ComponentDecoder`."""
+
+    found: ElementScores
+    spans: Sequence[range]
+    theses: np.ndarray
+    opposition: np.ndarray
+    fitted: Mapping[str, Any]
+
+    def elements(self) -> list[Element]:
+        """With no fitted verdicts, the element head alone decides whether there is a Counterclaim or a Rebuttal."""
+        likely = {EVIDENCE_OF[name]: verdict.is_likely for name, verdict in self._opposition_verdicts().items()}
+        elements = self._with_thesis(self.found.chosen([name for name, is_likely in likely.items() if not is_likely]))
+        if likely.get(COUNTERCLAIM) and not _of_type(elements, COUNTERCLAIM):
+            elements = self._with_best(elements, COUNTERCLAIM, self.opposition.max(axis=1, initial=0))
+        elements = without_early_rebuttals(elements)
+        if likely.get(REBUTTAL) and _of_type(elements, COUNTERCLAIM) and not _of_type(elements, REBUTTAL):
+            elements = self._with_best(elements, REBUTTAL, self.opposition[:, 1])
+        return elements
+
+    def signs(self, elements: Sequence[Element]) -> dict[str, np.ndarray]:
+        """For each question that the model's types let it answer; for the thesis, only if there is one."""
+        signs = self._opposition_signs()
+        for thesis in _of_type(elements, POSITION):
+            agreement = Agreement(self.found.document, [thesis])
+            inside = self.theses[[index for index, span in enumerate(self.spans) if agreement.type_of(span)]]
+            signs[THESIS] = thesis_signs(self.found, thesis, float(inside.max(initial=0)))
+        return signs
+
+    def verdicts(self, elements: Sequence[Element]) -> dict[str, str]:
+        words = {THESIS: NO} if THESIS in self.fitted else {}
+        for question, signs in self.signs(elements).items():
+            if question in self.fitted:
+                is_marked = bool(_of_type(elements, EVIDENCE_OF[question]))
+                words[question] = Verdict.of(signs, self.fitted[question]).word(is_marked)
+        # An answer is no surer than what it answers.
+        if ANSWER in words and words.get(COUNTER_ARGUMENT) == NO:
+            words[ANSWER] = NO
+        elif words.get(ANSWER) == YES and words.get(COUNTER_ARGUMENT) != YES:
+            words[ANSWER] = UNSURE
+        return words
+
+    def _opposition_signs(self) -> dict[str, np.ndarray]:
+        questions = [name for name in (COUNTER_ARGUMENT, ANSWER) if EVIDENCE_OF[name] in self.found.names]
+        return dict.fromkeys(questions, opposition_signs(self.found, self.opposition))
+
+    def _opposition_verdicts(self) -> dict[str, Verdict]:
+        signs = self._opposition_signs()
+        return {name: Verdict.of(signs[name], self.fitted[name]) for name in signs if name in self.fitted}
+
+    def _with_thesis(self, elements: list[Element]) -> list[Element]:
+        """An essay with no Position takes one from a likely major claim in its conclusion."""
+        if _of_type(elements, POSITION) or POSITION not in self.found.names:
+            return elements
+        agreement = Agreement(self.found.document, elements)
+        chances = self.theses * [agreement.type_of(span) == CONCLUSION for span in self.spans]
+        return self._with(elements, self._around_likeliest(POSITION, chances))
+
+    def _with_best(self, elements: list[Element], name: str, chances: np.ndarray) -> list[Element]:
+        """Add a type's best candidate or, if it has none, the sentence of the span with the best of `chances`."""
+        kept = _of_type(elements, POSITION) + _of_type(elements, COUNTERCLAIM)[:1]
+        after = kept[-1].end if name == REBUTTAL else 0
+        best = self.found.best(name, kept, after) or self._around_likeliest(name, chances)
+        is_free = best and best.start >= after and all(best.end <= own.start or own.end <= best.start for own in kept)
+        return self._with(elements, best if is_free else None)
+
+    def _around_likeliest(self, name: str, chances: np.ndarray) -> Element | None:
+        if chances.max(initial=0) < _LIKELY:
+            return None
+        document, span = self.found.document, self.spans[int(chances.argmax())]
+        sentences = split_sentences(document.words, document.paragraphs[document.paragraph_of(span.start)])
+        own = [sentence for sentence in sentences if sentence.start < span.stop and span.start < sentence.stop]
+        element = Element(type=name, **document.place(range(own[0].start, own[-1].stop)))
+        return replace(element, score=round(float(self.found.of_type(name)[self.found.rows(element)].mean()), 4))
+
+    def _with(self, elements: list[Element], new: Element | None) -> list[Element]:
+        document = self.found.document
+        return marked(document, elements, document.touched(new.start, new.end), new) if new else elements
+
+
+def _of_type(elements: Sequence[Element], name: str) -> list[Element]:
+    return [element for element in elements if element.type == name]

@@ -1,0 +1,107 @@
+"""Calibrate a parser on validation essays, and store the result in its config."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from claimgraph.calibration.arguments import Source, fit_argument, read_writing
+from claimgraph.calibration.elements import fit_elements
+from claimgraph.calibration.graphs import outcomes, platt_scaling
+from claimgraph.calibration.verdicts import fit_verdicts
+from claimgraph.checkpoints.bundles import COMPACT_FILE, unpacked
+from claimgraph.checkpoints.folders import read_config
+from claimgraph.dataset_script.dataset_script import load_split
+from claimgraph.errors import UsageError
+from claimgraph.files import write_json
+from claimgraph.inference.backends import Backend, open_backend
+from claimgraph.model_code.decoding_parser import ParserPredictor
+from claimgraph.model_code.decoding_scores import Arrays
+from claimgraph.model_code.decoding_verdicts import argument_signs
+from claimgraph.model_code.graph import ARGUMENT, Graph
+from claimgraph.model_code.processing_document import Document
+from claimgraph.model_code.settings import ParserSettings
+
+_UNCHANGED = [1.0, 0.0]
+
+
+def calibrate(
+    checkpoint: Path, corpora: Sequence[str], writing: Path | None = None, data_dir: Path | None = None
+) -> None:
+    """Fit what the corpora's validation essays have gold for. Any other calibration stays.
+
+    With a folder of `writing` that makes no argument, the model also learns to abstain. `checkpoint` may be a bundle.
+    """
+    config = read_config(checkpoint)
+    if config["model_type"] != "claimgraph-parser":
+        raise UsageError(
+            f"{checkpoint} is a {config['model_type']}, which has no calibration. Give a claimgraph-parser."
+        )
+
+    def graphs(corpus: str, split: str) -> list[Graph]:
+        return list(map(Graph.from_dict, load_split(corpus, split, data_dir)))
+
+    validation = [graphs(corpus, "validation") for corpus in corpora]
+    sources = read_writing(writing) if writing else []
+    if sources:
+        sources += [Source(True, graphs(name, "train"), own) for name, own in zip(corpora, validation, strict=True)]
+    folder = unpacked(checkpoint) if (checkpoint / COMPACT_FILE).exists() else checkpoint
+    backend = open_backend(folder, "auto", None, None, None)
+    if not (fitted := fit(backend, [graph for own in validation for graph in own], sources)):
+        raise UsageError(
+            f"the validation essays have no gold of a kind that {checkpoint} finds. Give a corpus that it learnt from."
+        )
+    write_json(checkpoint / "config.json", config | {"calibration": (config.get("calibration") or {}) | fitted})
+
+
+def fit(backend: Backend, golds: Sequence[Graph], sources: Sequence[Source] = ()) -> dict[str, Any]:
+    """The parts of a config's `calibration`, each fitted with those before it in place. An essay is read once."""
+    parser: Any = backend.predict
+    essays = [(gold, Document.from_text(gold.text, always_mark=True)) for gold in golds]
+    essays = [(gold, document) for gold, document in essays if document.paragraphs]
+    with ThreadPoolExecutor(backend.calls) as pool:
+        read = list(pool.map(lambda essay: (*essay, _read(parser, essay[1])), essays))
+    fitted: dict[str, Any] = {}
+    verdicts = (parser.settings.calibration or {}).get("verdicts", {})
+    if parser.element_stage and (marked := [essay for essay in read if essay[0].elements]):
+        scores = [parser.element_scores(document, words) for _, document, words in marked]
+        fitted["elements"] = fit_elements(scores, [gold for gold, *_ in marked])
+        own = _with(parser, fitted | {"verdicts": {}})
+        accounts = [own.account(own.element_scores(document, words), words)[1] for _, document, words in read]
+        kept = {ARGUMENT: verdicts[ARGUMENT]} if ARGUMENT in verdicts else {}
+        fitted["verdicts"] = verdicts = kept | fit_verdicts(accounts, [gold for gold, *_ in read])
+    if sources:
+        if not parser.element_stage:
+            raise UsageError("only a parser with elements can learn to abstain. Leave out the other writing.")
+        own = _with(parser, fitted)
+        argument = fit_argument(sources, lambda texts: _argument_signs(own, texts, backend.calls))
+        fitted["verdicts"] = verdicts | {ARGUMENT: argument}
+    if linked := [essay for essay in read if essay[0].components]:
+        own = _with(parser, fitted | {"component": _UNCHANGED, "relation": _UNCHANGED})
+        graphs = [own.parse(document, words) for _, document, words in linked]
+        fitted |= {
+            kind: platt_scaling(items) for kind, items in outcomes(graphs, [gold for gold, *_ in linked]).items()
+        }
+    return fitted
+
+
+def _read(parser: ParserPredictor, document: Document) -> Arrays:
+    return parser.read_words([document])[0]
+
+
+def _with(parser: ParserPredictor, parts: dict[str, Any]) -> ParserPredictor:
+    """A copy in which these parts of the calibration replace the parser's own."""
+    calibration = (parser.settings.calibration or {}) | parts
+    return replace(parser, settings=ParserSettings.of(vars(parser.settings) | {"calibration": calibration}))
+
+
+def _argument_signs(parser: ParserPredictor, texts: list[str], threads: int) -> np.ndarray:
+    def signs(text: str) -> np.ndarray:
+        words = _read(parser, document := Document.from_text(text))
+        return argument_signs(words["vectors"], parser.element_scores(document, words))
+
+    with ThreadPoolExecutor(threads) as pool:
+        return np.array(list(pool.map(signs, texts)))
