@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 import claimgraph
-from claimgraph.training.calibration import Outcomes, outcomes
+from claimgraph.calibration.graphs import Outcomes, outcomes
 
 BOUNDS = [0, 0.3, 0.5, 0.7, 0.85, 0.95, 1.01]
 BINS = 10

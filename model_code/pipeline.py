@@ -17,6 +17,7 @@ class ArgumentMiningPipeline(Pipeline):
 
     It also takes many texts, such as a column of a data set, or rows with a `text` and perhaps a `prompt`.
     `prompt=` is the task that the writers were set, or one for each text. `decoding=` is EDU-AP's: valid or paper.
+    With `always_mark=True`, a text is marked although it seems to make no argument, or not to be in English.
     """
 
     _load_tokenizer = True
@@ -39,17 +40,24 @@ class ArgumentMiningPipeline(Pipeline):
         return super().__call__(inputs, *args, prompt=prompt, **kwargs) if inputs else []
 
     def _sanitize_parameters(
-        self, spans: Spans | None = None, prompt: str | None = None, decoding: str | None = None
+        self,
+        spans: Spans | None = None,
+        prompt: str | None = None,
+        decoding: str | None = None,
+        always_mark: bool | None = None,
     ) -> tuple[dict, dict, dict]:
         if decoding and not hasattr(self.model.config, "decoding"):
             raise ValueError(f"a {self.model.config.model_type} has no decoding. Leave that out.")
-        given = {name: value for name, value in {"spans": spans, "prompt": prompt}.items() if value is not None}
+        given = {"spans": spans, "prompt": prompt, "always_mark": always_mark}
+        given = {name: value for name, value in given.items() if value is not None}
         return given, {"decoding": decoding} if decoding else {}, {}
 
-    def preprocess(self, text: Any, spans: Spans | None = None, prompt: str | None = None) -> dict[str, Any]:
+    def preprocess(
+        self, text: Any, spans: Spans | None = None, prompt: str | None = None, always_mark: bool = False
+    ) -> dict[str, Any]:
         if isinstance(text, Mapping) and "text" in text:
             text, prompt = text["text"], text.get("prompt") or prompt
-        document = Document.from_text(text, prompt)
+        document = Document.from_text(text, prompt, always_mark)
         if spans is None:
             return {"document": document.warn_of_references("The text")}
         return dict(zip(("document", "spans"), spans_as_words(document, spans), strict=True))

@@ -1,8 +1,6 @@
 """What was written against a release, or stored with one, still works."""
 
 import json
-import re
-import runpy
 import shutil
 
 import pytest
@@ -17,19 +15,6 @@ RELEASE = ROOT / "tests" / "frozen" / "release-1"
 
 def test_every_released_name_parameter_flag_and_field_is_still_there():
     assert set((RELEASE / "surface.txt").read_text().splitlines()) - set(surface()) == set()
-
-
-@pytest.mark.parametrize(
-    "module", ["checkpoints.pack", "training.calibration", "training.distillation", "training.element_head"]
-)
-@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
-@pytest.mark.parametrize("is_complete", [False, True])
-def test_the_documented_entry_points_are_still_there_and_name_what_is_missing(module, is_complete, monkeypatch, capsys):
-    arguments = ["missing", "missing", "small"][: 3 if "distillation" in module else 2]
-    monkeypatch.setattr("sys.argv", [module, *arguments] if is_complete else [module])
-    with pytest.raises(SystemExit):
-        runpy.run_module(f"claimgraph.{module}", run_name="__main__")
-    assert re.match("error: .*missing" if is_complete else "usage: ", capsys.readouterr().err)
 
 
 @pytest.mark.parametrize("path", sorted((RELEASE / "recipes").iterdir()), ids=lambda path: path.stem)

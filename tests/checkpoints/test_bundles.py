@@ -62,7 +62,7 @@ def test_a_shipped_export_is_that_of_the_torch_module(name, tmp_path):
     is_current = shipped.exists() and shipped.read_bytes() == (tmp_path / bundles.NETWORK_FILE).read_bytes()
     assert is_current, (
         f"{shipped} is not what the torch module exports. With the versions in constraints.txt installed, run: "
-        "python -m claimgraph.checkpoints.pack --renew"
+        "claimgraph renew-networks"
     )
 
 

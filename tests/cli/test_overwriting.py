@@ -132,4 +132,4 @@ def test_distillation_keeps_a_corpus(cli, tmp_path):
 
     cli("convert", GOLD, "-o", tmp_path / "train.jsonl")
     with pytest.raises(ClaimgraphError, match=r"train\.jsonl may hold annotations"):
-        write_labelled(str(SAMPLES), tmp_path, [MODEL])
+        write_labelled(str(SAMPLES), tmp_path, MODEL)
