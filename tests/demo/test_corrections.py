@@ -54,6 +54,11 @@ def test_a_new_thesis_replaces_the_old_in_both_grains_and_the_restatement_stays(
     assert texts(result.components, "MajorClaim") == ["Bikes are best", "cars must go"]
 
 
+def test_a_line_that_looks_like_a_heading_can_be_made_the_thesis():
+    result = mark(ESSAY, "elements", "Cars", "Position")
+    assert texts(result.components, "MajorClaim") == ["Cars", "cars must go"]
+
+
 def test_without_elements_a_new_thesis_replaces_the_one_that_the_report_quoted():
     result = mark(PLAIN, "graph", "Bikes are best", "MajorClaim", scheme=ESSAY_SCHEME)
     assert (texts(result.components, "MajorClaim"), result.elements) == (["Bikes are best", "cars must go"], ())

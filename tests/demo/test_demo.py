@@ -120,6 +120,20 @@ def test_a_pasted_essay_gives_its_report_outlives_a_reload_and_is_there_to_edit_
     assert MARKUP in "".join(page.locator(".picture .text").all_text_contents())
     assert page.evaluate("window.broken") is None
     assert structure(json.loads(other_format(page, "json").read_bytes())) == structure(claimgraph.parse(text))
+
+    page.locator(".finer summary").click()
+    page.locator(".finer .text mark.premise").first.click()
+    page.get_by_role("dialog").get_by_role("button", name="Point against").click()
+    expect(page.locator(".essay [role=status]")).to_contain_text("Saved in")
+    expect(page.locator(".fact-counter_argument .verdict")).to_have_text("yes")
+    page.locator(".essay [role=status]").evaluate("status => status.replaceChildren()")
+    page.get_by_role("button", name="Save as right").click()
+    expect(page.locator(".essay [role=status]")).to_contain_text("Saved in")
+    expect(page.locator(".verdict.unsure, .doubt, [data-tag$='?']")).to_have_count(0)
+    for _ in range(2):
+        page.reload()
+        page.get_by_role("button", name="Undo").click()
+        expect(page.locator(".essay [role=status]")).to_have_text("The last change is undone.")
     page.go_back()
     expect(page.get_by_label("Essay", exact=True)).to_have_value(text)
 
@@ -262,6 +276,22 @@ def test_a_correction_goes_from_the_click_to_the_facts_the_downloads_and_a_file_
     page.get_by_role("button", name="Remove the mark").click()
     expect(page.get_by_role("alert")).to_contain_text(f"Nothing was changed. {path}")
     assert path.read_text() == "{"
+
+
+def test_a_text_that_the_model_left_alone_says_why_and_is_marked_on_request(page):
+    story = (
+        "Last summer we drove to the lake with my grandmother. We put up the tent beside the water. In the night it "
+        "rained, and my brother woke up with wet socks. The next morning we cooked eggs and watched the ducks. Then we "
+        "packed the car and drove home. I fell asleep on the way."
+    )
+    paste(page, story)
+    expect(page.locator(".nothing")).to_contain_text("No argument was found.")
+    expect(page.locator(".facts, mark")).to_have_count(0)
+    page.get_by_role("button", name="Mark it anyway").click()
+    expect(page.locator(".picture .text mark").first).to_be_visible()
+    page.reload()
+    expect(page.locator(".facts")).to_be_visible()
+    assert json.loads(other_format(page, "json").read_bytes())["elements"]
 
 
 @pytest.mark.parametrize("count", [1, 2])

@@ -241,8 +241,11 @@ class _Editor:
         for words in agreement.with_thesis_spans(theses):
             if words not in theses:
                 graph = self._with_component(graph, words, Label(str(self._thesis), None))
-        if holders and not self._holders_of_theses(graph):
-            raise ClaimgraphError("A thesis lies in the essay's paragraphs, not in a heading. Choose other words.")
+        held = self._holders_of_theses(graph)
+        for words in [self._words(e) for n, e in enumerate(graph.elements) if e.type == POSITION and n not in held]:
+            # It lies in a heading, where the decoder puts none.
+            line = _overlap(words, self.document.paragraphs[self.document.paragraph_of(words.start)])
+            graph = self._with_component(graph, line, Label(str(self._thesis), None))
         return graph
 
 

@@ -46,7 +46,7 @@ def index_row(summary: Mapping[str, Any], roster: Mapping[str, Any]) -> Row:
     row = {
         "id": summary["id"],
         "name": name,
-        "detail": detail,
+        "detail": None if detail and detail.rpartition(".")[0] == name else detail,
         "problem": problem,
         "words": summary["words"],
         "corrected": YES if summary["corrected"] else None,
