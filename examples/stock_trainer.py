@@ -6,6 +6,7 @@ It also runs under `accelerate launch`, and takes every flag of TrainingArgument
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from transformers import AutoModel, AutoTokenizer, HfArgumentParser, Trainer, TrainingArguments
 
@@ -32,6 +33,9 @@ def main() -> None:
     with args.main_process_first():
         corpus = claimgraph.load_corpus(choices.corpus, view)
         model, tokenizer = model_class.from_encoder(choices.encoder), AutoTokenizer.from_pretrained(choices.encoder)
+    info = corpus["train"].info
+    terms = {"name": Path(choices.corpus).name, "credit": info.description, "terms": info.license}
+    model.config.trained_on = [*(model.config.trained_on or []), terms]  # they are saved and pushed with the weights
 
     trainer = Trainer(
         model,
@@ -50,7 +54,7 @@ def main() -> None:
     print(f"Processes: {args.world_size}.", {name: score for name, score in scores.items() if name.endswith("_100_f1")})
     source = args.output_dir
     if args.hub_model_id:  # Trainer's own --push_to_hub would publish training_args.bin, a pickle
-        model.push_to_hub(args.hub_model_id)
+        model.push_to_hub(args.hub_model_id, private=args.hub_private_repo is not False)
         tokenizer.push_to_hub(args.hub_model_id)
         source = args.hub_model_id
     print(AutoModel.from_pretrained(source, trust_remote_code=True).config.id2label)

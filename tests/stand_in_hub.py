@@ -191,7 +191,10 @@ class _Handler(BaseHTTPRequestHandler):
         if name not in commit.files:
             raise Refusal(404, "Entry not found", "EntryNotFound")
         content = commit.files[name]
-        return 200, {"X-Repo-Commit": commit.sha, "ETag": f'"{_blob_id(content)}"'}, content
+        headers = {"X-Repo-Commit": commit.sha, "ETag": f'"{_blob_id(content)}"'}
+        if part := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):  # HfFileSystemFile._fetch_range
+            return 206, headers, content[int(part[1]) : int(part[2]) + 1]
+        return 200, headers, content
 
 
 def _blob_id(content):

@@ -52,5 +52,6 @@ def test_a_wheel_built_from_the_sdist_parses_offline_and_takes_the_stock_calls(t
     result = run_python(script, "parse", ESSAY_FILE, **place)
     assert "Thesis" in result.stdout
     assert "non-commercial research" in result.stderr
-    route = run_python("-m", "pytest", "-p", "no:cacheprovider", ROOT / "tests" / "test_route.py", **place)
+    files = [ROOT / "tests" / name for name in ("test_route.py", "on_a_wheel.py")]
+    route = run_python("-m", "pytest", "-p", "no:cacheprovider", *files, **place)
     assert " passed" in route.stdout

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from claimgraph.dataset_script.features import graph_features
     from claimgraph.dataset_script.shuffling import add_shuffled, shuffle_sentences
     from claimgraph.errors import ClaimgraphError
+    from claimgraph.inference.cluster import parse_dask
     from claimgraph.inference.parser import Parser, load, parse
     from claimgraph.model_code.graph import Component, Element, Graph, Relation
     from claimgraph.model_code.processing_collator import DataCollator
@@ -53,6 +54,7 @@ __all__ = [
     "load_corpus",
     "make_compute_metrics",
     "parse",
+    "parse_dask",
     "predicted_graphs",
     "shuffle_sentences",
     "train",
@@ -65,6 +67,7 @@ _MODULES = {
     "dataset_script.features": ["graph_features"],
     "dataset_script.shuffling": ["add_shuffled", "shuffle_sentences"],
     "errors": ["ClaimgraphError"],
+    "inference.cluster": ["parse_dask"],
     "inference.parser": ["Parser", "load", "parse"],
     "model_code.graph": ["Component", "Element", "Graph", "Relation"],
     "model_code.processing_collator": ["DataCollator"],

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from typing import TypeVar
 
 _EXTRAS = {
+    "dask": ("dask[dataframe,distributed]", "dask"),
     "docx": ("python-docx", "office"),
     "gradio": ("gradio", "demo"),
     "openpyxl": ("openpyxl", "office"),

@@ -1,22 +1,14 @@
-import json
 
 from claimgraph import Graph, load_corpus
 from claimgraph.evaluate_metric.scoring import Scorer
-from support import ROOT, SAMPLES, graph, run_python
-
-ALONE = """
-import json, sys
-sys.modules["claimgraph"] = None
-import evaluate
-predicted, gold = json.loads(sys.argv[2])
-print(json.dumps(evaluate.load(sys.argv[1]).compute(predictions=[predicted], references=[gold], alpha=0.25)))
-"""
+from support import ROOT, SAMPLES, graph
 
 
-def test_the_module_works_where_claimgraph_cannot_be_imported():
-    predicted, gold = graph("[M a] b [C+ c]"), graph("[M a b] [C+ c]")
-    result = run_python("-c", ALONE, ROOT / "evaluate_metric", json.dumps([predicted, gold]))
-    assert json.loads(result.stdout) == Scorer(alpha=0.25)([predicted], [gold])
+def test_the_module_works_where_claimgraph_cannot_be_imported(stranger):
+    ours, gold = graph("[M a] b [C+ c]"), graph("[M a b] [C+ c]")
+    call = "evaluate.load(folder).compute(predictions=[ours], references=[gold], alpha=0.25)"
+    scores = stranger("import evaluate", call, folder=ROOT / "evaluate_metric", ours=ours, gold=gold)
+    assert scores == Scorer(alpha=0.25)([ours], [gold])
 
 
 def test_pipeline_outputs_and_corpus_rows_work_as_they_are():

@@ -1,18 +1,38 @@
 import shlex
 
+import pytest
+
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from stand_in_hub import READ_TOKEN
 from stranger import code_blocks
-from support import ROOT
+from support import ROOT, run_python
 
 TUTORIAL = ROOT / "docs" / "guides" / "tutorial.md"
 
 
-def test_the_tutorial_runs_as_written(tmp_path, monkeypatch, hub, cli, stranger):
-    for name in ("examples", "recipes"):
+@pytest.fixture(autouse=True)
+def in_a_clone(tmp_path, monkeypatch):
+    for name in ("evaluate_metric", "examples", "recipes", "train.py"):
         (tmp_path / name).symlink_to(ROOT / name)
     monkeypatch.chdir(tmp_path)
+
+
+def test_the_readmes_quick_start_runs_as_written(tmp_path, hub, cli, stranger):
+    section = (ROOT / "README.md").read_text(encoding="utf-8").split("## With Hugging Face\n")[1].split("\n## ")[0]
+    for line in code_blocks(section, "sh")[0].splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "accelerate":
+            run_python("-m", "accelerate.commands.accelerate_cli", *arguments)
+        else:
+            assert (program, cli(*arguments).code) == ("claimgraph", 0)
+    assert hub.repos["model", "your-name/mine"].private
+    result = "type(model).__name__, scores['documents'], scores['component_100']['f1']"
+    name, essays, f1 = stranger(code_blocks(section, "python")[0], result, cwd=tmp_path, token=READ_TOKEN)
+    assert (name, essays) == ("ClaimgraphParser", 6) and f1 > 0.3
+
+
+def test_the_tutorial_runs_as_written(hub, cli, stranger):
     for command in code_blocks(TUTORIAL, "sh"):
         program, *arguments = shlex.split(command)
         result = cli(*arguments)

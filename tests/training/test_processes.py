@@ -175,4 +175,7 @@ def test_the_researchers_script_runs_under_accelerate(tmp_path, tiny_encoder, hu
     assert result.returncode == 0, result.stderr
     assert "Processes: 2. {'eval_component_100_f1':" in result.stdout and "1: 'B-MajorClaim'" in result.stdout
     files = hub.repos["model", "lab/mine"].files
+    assert (
+        hub.repos["model", "lab/mine"].private and json.loads(files["config.json"])["trained_on"][0]["name"] == "essays"
+    )
     assert "modeling_parser.py" in files and not [name for name in files if name.endswith((".bin", ".pt"))]

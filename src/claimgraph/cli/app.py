@@ -2,7 +2,7 @@
 
 import typer
 
-from claimgraph.cli import learn, parse, publish, score, tools, train
+from claimgraph.cli import learn, papers, parse, publish, score, tools, train
 from claimgraph.messages import printing_messages
 
 _TAKES_ANY_FLAG = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -24,6 +24,7 @@ app.command()(score.evaluate)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.train)
 app.command(context_settings=_TAKES_ANY_FLAG)(train.experiment)
 app.add_typer(tools.app)
+app.add_typer(papers.app, name="paper")
 app.add_typer(publish.app)
 
 

@@ -71,7 +71,7 @@ def _scores(summary: Summary) -> str:
         recipe, scores = setting["recipe"], setting["scores"]
         cells = [score_of(scores[measure], summary["statistic"]) for measure in summary["measures"]]
         rows.append([name, recipe["encoder"] or recipe["init_from"], len(setting["runs"]), scores["documents"], *cells])
-    return _section("Scores", ["Setting", "Encoder", "Runs", "Essays", *summary["measures"]], rows)
+    return section("Scores", ["Setting", "Encoder", "Runs", "Essays", *summary["measures"]], rows)
 
 
 def _comparisons(summary: Summary) -> Iterator[str]:
@@ -83,7 +83,7 @@ def _comparisons(summary: Summary) -> Iterator[str]:
                 cells = [difference(tests[measure][summary["statistic"]]) for measure in summary["measures"]]
                 rows.append([label, tests["documents"], *cells])
         if rows:
-            yield _section(heading, ["Setting", "Essays", *summary["measures"]], rows)
+            yield section(heading, ["Setting", "Essays", *summary["measures"]], rows)
 
 
 def _runs(summary: Summary) -> str:
@@ -93,7 +93,7 @@ def _runs(summary: Summary) -> str:
             epoch = f"{run['kept_epoch']:.3g}" if run["kept_epoch"] else "last"
             cells = [percent(run["scores"][measure]) for measure in summary["measures"]]
             rows.append([name, "-" if run["fold"] is None else run["fold"], run["seed"], epoch, *cells])
-    return _section("Runs", ["Setting", "Fold", "Seed", "Epoch kept", *summary["measures"]], rows)
+    return section("Runs", ["Setting", "Fold", "Seed", "Epoch kept", *summary["measures"]], rows)
 
 
 def _classes(summary: Summary) -> Iterator[str]:
@@ -104,10 +104,10 @@ def _classes(summary: Summary) -> Iterator[str]:
             if isinstance(scores, dict)
             for label, entry in scores["per_class"].items()
         ]
-        yield _section(f"Classes: {name}", ["Measure", "Class", "Precision", "Recall", "F1", "Accuracy"], rows)
+        yield section(f"Classes: {name}", ["Measure", "Class", "Precision", "Recall", "F1", "Accuracy"], rows)
 
 
-def _section(heading: str, header: list[str], rows: list[list[Any]]) -> str:
+def section(heading: str, header: list[str], rows: list[list[Any]]) -> str:
     """A heading with a table."""
     lines = [[str(cell).replace("|", r"\|") for cell in line] for line in [header, ["---"] * len(header), *rows]]
     return f"## {heading}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)

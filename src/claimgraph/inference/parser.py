@@ -5,13 +5,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import count, zip_longest
 from pathlib import Path
 from threading import Semaphore
 from typing import Any, overload
 
-from claimgraph.checkpoints.folders import checkpoint_files, find_checkpoint
+from claimgraph.checkpoints.bundles import bundled_names
+from claimgraph.checkpoints.folders import checkpoint_files, find_checkpoint, model_digest
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.backends import Backend, Predictor, open_backend
 from claimgraph.model_code.graph import Graph
@@ -32,16 +33,16 @@ class Parser:
     ['Ban cars.', 'Plant trees.']
     """
 
-    def __init__(self, backend: Backend | Predictor, reload: Callable[[], "Parser"] | None = None) -> None:
+    def __init__(self, backend: Backend | Predictor, source: "_Source | None" = None) -> None:
         self._backend = backend if isinstance(backend, Backend) else Backend(backend)
-        self._reload = reload
+        self._source = source
         self._slots: dict[int, Semaphore] = {}  # by process: a fork may copy one that a thread holds
 
-    def __reduce__(self) -> tuple[Callable[[], "Parser"], tuple]:
+    def __reduce__(self) -> tuple[Callable[..., "Parser"], tuple]:
         """A pickle holds only how to load the model again."""
-        if self._reload is None:
+        if self._source is None:
             raise TypeError("only a parser from claimgraph.load can be pickled")
-        return self._reload, ()
+        return self._source.reduced()
 
     @property
     def _scheme(self) -> Scheme:
@@ -192,13 +193,48 @@ def load(
     """
     folder = find_checkpoint(model).absolute()
     settings: dict[str, Any] = {"backend": backend, "device": device, "threads": threads, "decoding": decoding}
-    # datasets names its cached results after the pickle, so that must change with the checkpoint.
-    versions = tuple(path.stat().st_mtime_ns for path in checkpoint_files(folder) if path.exists())
-    return Parser(open_backend(folder, **settings), partial(_load_again, folder, versions, **settings))
+    return Parser(open_backend(folder, **settings), _Source(model, folder, settings))
 
 
-def _load_again(folder: Path, versions: tuple[int, ...], **settings: Any) -> Parser:
-    return load(folder, **settings)
+class _Source:
+    """What a parser's pickle holds: the model as the user named it, so that another machine can find it.
+
+    It also holds a hash of the weights, since `datasets` names its cached results after the pickle.
+    """
+
+    def __init__(self, model: str | os.PathLike, folder: Path, settings: dict[str, Any]) -> None:
+        self._is_bundled = isinstance(model, str) and model in bundled_names()
+        self._folder, self._settings, self._times = folder, settings, _times(folder)
+        self._name = model if self._is_bundled or not Path(model).expanduser().is_dir() else folder
+
+    @cached_property
+    def version(self) -> str:
+        if self._is_bundled:  # named after the packed weights, which unlike the unpacked ones are alike on every CPU
+            return self._folder.name
+        return model_digest(self._folder) if _times(self._folder) == self._times else f"replaced after {self._times}"
+
+    def reduced(self) -> tuple[Callable[..., Parser], tuple]:
+        return _load_again, (self._name, self.version, tuple(self._settings.items()))
+
+
+def _times(folder: Path) -> list[int]:
+    return [path.stat().st_mtime_ns for path in checkpoint_files(folder) if path.exists()]
+
+
+def _load_again(*source: Any) -> Parser:
+    """A plain function, since `datasets` would pickle a cached one's code and all that it calls."""
+    return _unpickled(*source)
+
+
+@lru_cache(maxsize=2)  # a worker gets the pickle with every task
+def _unpickled(model: str | Path, version: str, settings: tuple[tuple[str, Any], ...]) -> Parser:
+    parser = load(model, **dict(settings))
+    if parser._source and parser._source.version != version:
+        raise ClaimgraphError(
+            f"the model {model} has other weights here than when the parser was loaded. "
+            "Give every machine the same weights and release of claimgraph, and load it again."
+        )
+    return parser
 
 
 _load_once = lru_cache(maxsize=2)(load)
