@@ -1,4 +1,3 @@
-
 from claimgraph import Graph, load_corpus
 from claimgraph.evaluate_metric.scoring import Scorer
 from support import ROOT, SAMPLES, graph
