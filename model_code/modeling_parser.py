@@ -15,6 +15,7 @@ from .processing_parser import IMPOSSIBLE
 
 _FLAGS = 3
 _DISTANCE_SIZE = 32
+_ARGUMENT_SCALE = 8  # a channel stays within about ±1
 _CHAIN_WEIGHT = 3  # a CRF's loss is about that much smaller than the words' own
 
 
@@ -118,11 +119,12 @@ class ClaimgraphParser(ClaimgraphModel):
         spans: dict[str, Any],
         span_labels: dict[str, Tensor],
         elements: dict[str, Any],
+        texts: dict[str, Tensor],
     ) -> Tensor:
         """The loss on gold spans. `spans` is what `score_spans` takes, or empty if the batch has none.
 
         `word_labels` are for the words at its `rows`. `elements` has the `rows`, `inputs` and `labels` of the words
-        that teach the element head, or is empty.
+        that teach the element head, or is empty. So may be `texts`, which says of whole texts whether each `argues`.
         """
         vectors = words["vectors"].to(self.dtype)
         # The heads are small and their shapes vary. In bf16, a CPU would compile a kernel for each.
@@ -135,6 +137,8 @@ class ClaimgraphParser(ClaimgraphModel):
             if elements and self.elements:
                 scores = self.elements(vectors[elements["rows"]], **elements["inputs"])
                 losses.append(self.config.element_loss_weight * element_loss(scores, elements["labels"]))
+            if texts:
+                losses.append(argument_loss(vectors, **texts))
         return torch.stack(losses).sum()
 
     def _word_loss(self, vectors: Tensor, labels: dict[str, Tensor]) -> Tensor:
@@ -173,6 +177,15 @@ class ClaimgraphParser(ClaimgraphModel):
 
 
 ClaimgraphParser.register_for_auto_class("AutoModel")
+
+
+def argument_loss(vectors: Tensor, bounds: Tensor, argues: Tensor) -> Tensor:
+    """Teach the first channel of a text's mean word vector whether the text argues.
+
+    That needs no weights of its own: calibration fits a regression on the whole mean vector.
+    """
+    logits = _ARGUMENT_SCALE * span_means(vectors[:, :1], bounds)[:, 0].float()
+    return nn.functional.binary_cross_entropy_with_logits(logits, argues)
 
 
 def chain_loss(scores: Tensor, tags: Tensor) -> Tensor:

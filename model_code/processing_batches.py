@@ -88,11 +88,16 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
     encoded = encode([p for example in examples for p in parser_passages(example.document, config)])
     word_labels, inputs, labels, elements, words_before = [], [], [], [], 0
     counts: list[int] = []
+    texts = []
     tags = [np.full(len(example.document.body), IGNORE) for example in examples]
     for example, own_tags in zip(examples, tags, strict=True):
         spans = example.gold_spans()
         rows = words_before + np.arange(len(example.document.body))
-        if example.graph.components or not (example.graph.elements and scheme.element_types):
+        if example.argues is not None:
+            texts.append({"bounds": np.array([[rows[0], rows[-1] + 1]]), "argues": np.float32([example.argues])})
+        if example.graph.components or not (
+            (example.graph.elements and scheme.element_types) or example.argues is not None
+        ):
             word_labels.append({"rows": rows, **_word_labels(example, spans, scheme)})
             own_tags[:] = word_labels[-1]["tags"] + 2 * (word_labels[-1]["types"] - 1).clip(min=0)
         if own := element_labels(example, scheme, config):
@@ -110,6 +115,7 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
         "word_labels": _joined(word_labels, IGNORE),
         "spans": {**_joined(inputs, -1), "counts": counts} if counts else {},
         "span_labels": _joined(labels, IGNORE),
+        "texts": _joined(texts, 0),
         "elements": _element_batch(*zip(*elements, strict=True)) if elements else {},
     }
     return Batch(encoded, tags, gold)

@@ -96,6 +96,7 @@ class Example:
     edu_starts: Sequence[int] = ()  # for a model that reads EDUs
     edu_labels: Sequence[EduLabels] = ()  # of each block, in place of the graph's
     taught: Taught | None = None
+    argues: bool | None = None  # if that is to be learnt; then a graph with nothing in it teaches nothing else
 
     def gold_spans(self) -> dict[int, range]:
         return gold_spans(self.document, self.graph)

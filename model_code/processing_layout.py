@@ -19,6 +19,7 @@ from .processing_lines import (
     is_mail_header,
     is_markdown_heading,
     lacks_only_its_stop,
+    opens_a_point,
     spelt,
 )
 from .processing_words import Word, split_sentences, split_words
@@ -94,6 +95,8 @@ def _title_and_paragraphs(text: str, words: Sequence[Word], lines: list[_Line]) 
     paragraphs = [block for block in blocks if block.start >= title.stop]
     if _are_sentences(paragraphs, words):
         marked = {*alone, *(line.words.start for line in lines if line.after_blank or line.indented)}
+        if not any(start > paragraphs[0].start for start in marked - alone):
+            marked |= {own.start for own in paragraphs if opens_a_point(words[own.start : own.stop])}
         paragraphs = _ranges([title.stop, *sorted(start for start in marked if start > title.stop)], len(words))
     return title, paragraphs
 

@@ -25,6 +25,13 @@ _BYLINE_OR_DATE = regex.compile(
     r"|(?:.* )?(?:\d+ [-/.] \d+ [-/.] \d+|(?:\d+\w* (?:of )?\p{L}+|\p{L}+ (?:\. )?\d+\w*)(?: ,)? \d{4})"
 )
 _MAIL_HEADER = regex.compile(r"(?:from|to|b?cc|subject|date|sent|re|fwd?|reply - to|attn|attachments?) :(?: .*)?")
+_NEW_POINT = regex.compile(
+    r"(?:(?:the|my|a|one|one more) )?(?:first|second|third|fourth|fifth|next|last|final|another)(?:ly)?"
+    r" (?:,|of all|off|but not|and (?:foremost|final)|(?:\w+ )?(?:reason|point|argument|benefit|problem|advantage))"
+    r"|one reason|finally|lastly|to (?:begin|start|conclude|sum|summari[sz]e)|in (?:conclusion|summary|closing|short)"
+    r"|all in all|overall ,|for (?:all (?:of )?)?these reasons|on the other hand|admittedly|granted ,"
+    r"|(?:some|others?|many|critics|opponents|you) (?:\w+ ){0,2}(?:say|argue|claim|object|worry|insist)"
+)
 _ADDRESS = regex.compile(
     r"(?:.* )?\d+\w? (?:\S+ ){1,5}"
     r"(?:street|st|avenue|ave|road|rd|drive|dr|lane|ln|boulevard|blvd|court|ct|terrace|highway|hwy|parkway)(?: [.,].*)?"
@@ -62,6 +69,11 @@ def is_address(line: Sequence[Word]) -> bool:
     """A line of a postal address, an email address or a telephone number."""
     is_short = len(line) <= _MAX_HEADING_WORDS
     return is_short and is_in_title_case(line, but_for_mail=True) and bool(_ADDRESS.fullmatch(spelt(line)))
+
+
+def opens_a_point(line: Sequence[Word]) -> bool:
+    """Whether a sentence begins as a new reason, an opposing view or a conclusion does."""
+    return bool(_NEW_POINT.match(spelt(line[:MAX_LABEL_WORDS])))
 
 
 def is_in_title_case(line: Sequence[Word], but_for_mail: bool = False) -> bool:

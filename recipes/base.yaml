@@ -6,6 +6,8 @@ encoder_revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
 corpus: aaec
 extra_corpus: persuade
 extra_per_epoch: 2429  # a fifth of it
+other_writing: other-writing
+other_per_epoch: 540
 output_dir: runs/base
 
 read_title: false
@@ -21,7 +23,7 @@ drop_thesis: 0.03
 misspell: 0.01
 
 num_train_epochs: 20
-per_device_train_batch_size: 16
+per_device_train_batch_size: 18
 learning_rate: 8.0e-4
 head_learning_rate: 1.2e-3
 warmup_steps: 0.05

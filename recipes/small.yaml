@@ -7,6 +7,8 @@ feed_forward_width: 384
 corpus: aaec
 extra_corpus: ../runs/labelled-essays
 extra_per_epoch: 4049  # a third of it
+other_writing: other-writing
+other_per_epoch: 600
 output_dir: runs/small
 
 read_title: false
@@ -22,7 +24,7 @@ drop_thesis: 0.03
 misspell: 0.01
 
 num_train_epochs: 39
-per_device_train_batch_size: 32
+per_device_train_batch_size: 36
 learning_rate: 3.5e-4
 head_learning_rate: 1.5e-3
 warmup_steps: 0.05

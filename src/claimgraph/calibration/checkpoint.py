@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from claimgraph.calibration.arguments import Source, fit_argument, read_writing
+from claimgraph.calibration.arguments import fit_argument
 from claimgraph.calibration.elements import fit_elements
 from claimgraph.calibration.graphs import outcomes, platt_scaling
 from claimgraph.calibration.verdicts import fit_verdicts
 from claimgraph.checkpoints.bundles import COMPACT_FILE, unpacked
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.dataset_script.dataset_script import load_split
+from claimgraph.dataset_script.other_writing import Source, read_writing
 from claimgraph.errors import UsageError
 from claimgraph.files import write_json
 from claimgraph.inference.backends import Backend, open_backend
@@ -29,7 +30,7 @@ _UNCHANGED = [1.0, 0.0]
 
 
 def calibrate(
-    checkpoint: Path, corpora: Sequence[str], writing: Path | None = None, data_dir: Path | None = None
+    checkpoint: Path, corpora: Sequence[str], writing: str | None = None, data_dir: Path | None = None
 ) -> None:
     """Fit what the corpora's validation essays have gold for. Any other calibration stays.
 
@@ -45,9 +46,11 @@ def calibrate(
         return list(map(Graph.from_dict, load_split(corpus, split, data_dir)))
 
     validation = [graphs(corpus, "validation") for corpus in corpora]
-    sources = read_writing(writing) if writing else []
+    sources = read_writing(writing, data_dir) if writing else []
     if sources:
-        sources += [Source(True, graphs(name, "train"), own) for name, own in zip(corpora, validation, strict=True)]
+        sources += [
+            Source(name, True, graphs(name, "train"), own) for name, own in zip(corpora, validation, strict=True)
+        ]
     folder = unpacked(checkpoint) if (checkpoint / COMPACT_FILE).exists() else checkpoint
     backend = open_backend(folder, "auto", None, None, None)
     if not (fitted := fit(backend, [graph for own in validation for graph in own], sources)):

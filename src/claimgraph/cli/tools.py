@@ -42,7 +42,7 @@ def calibrate(
     checkpoint: Checkpoint,
     corpora: Corpora,
     other_writing: Annotated[
-        Path | None, typer.Option(help="A folder of texts that make no argument, from which it learns to abstain.")
+        str | None, typer.Option(help="The name or folder of texts that make no argument, so that it can abstain.")
     ] = None,
     data_dir: DataDir = None,
 ) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from claimgraph.dataset_script.other_writing import Source, shortened
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_labels import Example, thesis_sentences
@@ -21,15 +22,23 @@ from claimgraph.training.recipe import Recipe
 
 @dataclass(frozen=True)
 class TrainingSet(Sequence[Example]):
-    """An epoch: each of `examples`, and the recipe's number of `extra` ones. Those all come once before any again."""
+    """An epoch: each of `examples`, and the recipe's number of `extra` ones. Those all come once before any again.
+
+    With `sources`, it also has texts drawn from those, which teach only whether a text argues.
+    """
 
     examples: Sequence[Example]
     extra: Sequence[Example]
     recipe: Recipe
+    sources: Sequence[Source] = ()
     # Shared, so that a data loader's workers see it change.
     epoch: torch.Tensor = field(default_factory=lambda: torch.tensor(0).share_memory_())
 
     def __len__(self) -> int:
+        return self._essays + (self.recipe.other_per_epoch if self.sources else 0)
+
+    @property
+    def _essays(self) -> int:
         return len(self.examples) + (self.recipe.extra_per_epoch if self.extra else 0)
 
     def __getitem__(self, index: Any) -> Any:
@@ -43,8 +52,19 @@ class TrainingSet(Sequence[Example]):
         return replace(example, document=_with_random_layout(document, self.recipe))
 
     def unvaried(self, index: int) -> Example:
+        if self._essays <= index < len(self):
+            return self._other(random.Random(f"{self.recipe.seed} {int(self.epoch)} {index}"))
         is_extra = len(self.examples) <= index < len(self)
-        return self._extra(index - len(self.examples)) if is_extra else self.examples[index]
+        example = self._extra(index - len(self.examples)) if is_extra else self.examples[index]
+        return replace(example, argues=True) if self.sources else example
+
+    def _other(self, generator: random.Random) -> Example:
+        """An essay with labels comes whole anyway, so here it is always shortened."""
+        source = generator.choice(self.sources)
+        graph = generator.choice(source.train)
+        is_whole = not (graph.components or graph.elements) and generator.random() < 0.5
+        text = graph.text if is_whole else shortened(graph, source.argues, generator)
+        return Example(Document.from_text(text), Graph(text=text), argues=source.argues)
 
     def _extra(self, index: int) -> Example:
         turn, place = divmod(int(self.epoch) * self.recipe.extra_per_epoch + index, len(self.extra))

@@ -17,6 +17,7 @@ from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus, document_row, infer_scheme
 from claimgraph.dataset_script.dataset_script import load_corpus, load_split, rows_of
 from claimgraph.dataset_script.folds import single_fold
+from claimgraph.dataset_script.other_writing import Source, read_writing
 from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.errors import ClaimgraphError
@@ -148,7 +149,11 @@ def training_examples(data: TrainingData, recipe: Recipe, model: PreTrainedModel
         examples += as_examples(shuffled[len(rows) :], model)
     extra = [example for name, own in data.extra.items() for example in _extra_examples(name, own, recipe, model)]
     rare = [own for own in extra if any(element.type == COUNTERCLAIM for element in own.graph.elements)]
-    return TrainingSet(examples, extra + rare * recipe.repeat_rare_essays, recipe)
+    sources = read_writing(recipe.other_writing, recipe.data_dir) if recipe.other_writing else []
+    sources += [Source("", True, [example.graph for example in own]) for own in (examples, extra) if sources]
+    return TrainingSet(
+        examples, extra + rare * recipe.repeat_rare_essays, recipe, [own for own in sources if own.train]
+    )
 
 
 def _extra_examples(name: str, rows: Rows, recipe: Recipe, model: PreTrainedModel) -> list[Example]:

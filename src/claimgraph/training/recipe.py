@@ -22,7 +22,7 @@ _UNSUPPORTED = {
     "hub_token": "A recipe is published with its model. Set HF_TOKEN, or run `hf auth login`",
 }
 _MODEL_FIELDS = {
-    "claimgraph-parser": ["drop_thesis", "extra_corpus", "feed_forward_width", "repeat_rare_essays"],
+    "claimgraph-parser": ["drop_thesis", "extra_corpus", "feed_forward_width", "other_writing", "repeat_rare_essays"],
     "claimgraph-tagger": ["labels"],
     "claimgraph-edu-ap": ["segmenter"],
 }
@@ -69,6 +69,10 @@ class Recipe(_ModelSettings):
     extra_corpus: str | list[str] | None = _field(None, "One or more further corpora, with graphs, elements or both.")
     extra_per_epoch: int = _field(1000, "How many of their essays an epoch has. All come once before any again.", gt=0)
     repeat_rare_essays: int = _field(0, "How many more times one of those with a Counterclaim comes.", ge=0)
+    other_writing: str | None = _field(
+        None, "Texts that make no argument, so that calibration can teach it to abstain."
+    )
+    other_per_epoch: int = _field(300, "How many of those, and of short arguments, an epoch has.", gt=0)
     output_dir: str = _field(..., "Where the run goes.")
 
     structure: Literal["forest", "graph"] | None = _field(None, "Of the links, in place of what the data show.")
@@ -155,7 +159,7 @@ def read_recipe_file(path: Path) -> dict[str, Any]:
             "Upgrade claimgraph."
         )
     return {
-        str(name): _from_folder(path.parent, value) if name in ("corpus", "extra_corpus") else value
+        str(name): _from_folder(path.parent, value) if name in ("corpus", "extra_corpus", "other_writing") else value
         for name, value in values.items()
     }
 

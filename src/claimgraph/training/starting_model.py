@@ -13,6 +13,7 @@ from claimgraph.checkpoints.folders import find_checkpoint, read_config, refuse_
 from claimgraph.checkpoints.models import MODELS, load_model, quiet_loading
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
+from claimgraph.dataset_script.other_writing import about_writing
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.model_code.processing_edu_ap import MARKERS
 from claimgraph.model_code.processing_tagger import UNTYPED
@@ -70,6 +71,8 @@ def starting_model(
         _copy_heads(parent, model)
     sources = [part.config for part in (parent, getattr(model, "segmenter", None)) if part is not None]
     model.config.trained_on = _corpora(sources, [corpus, *map(get_corpus, recipe.extra_corpora)])
+    if recipe.other_writing and (entry := about_writing(recipe.other_writing)) not in model.config.trained_on:
+        model.config.trained_on.append(entry)
     model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
     if recipe.adapter_rank:
         from claimgraph.training.adapter import add_adapter, take_up_factors  # peft is slow to import
