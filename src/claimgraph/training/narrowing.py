@@ -17,7 +17,7 @@ from claimgraph.model_code.processing_labels import Example
 from claimgraph.model_code.processing_parser import parser_passages
 from claimgraph.model_code.processing_windows import ONE_BY_ONE
 
-_ESSAYS, _DROPPED_AT_ONCE, _RIDGE, _ROWS_AT_ONCE = 200, 16, 1e-5, 4096
+_ESSAYS, _DROPPED_AT_ONCE, _RIDGE, _ROWS_AT_ONCE = 200, 32, 1e-5, 4096
 
 
 @torch.no_grad()
