@@ -14,13 +14,13 @@ import datasets
 from datasets import DatasetDict
 from datasets.exceptions import DatasetGenerationError
 
+from claimgraph.cache import digest_of
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Essay, document_row, infer_scheme
 from claimgraph.dataset_script.segmentation import Segmentation, fingerprint
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.dataset_script.views import VIEWS, make_view
 from claimgraph.errors import ClaimgraphError, UsageError
-from claimgraph.files import digest_of
 from claimgraph.formats.corpus_yaml import about_file
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Scheme

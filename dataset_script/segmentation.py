@@ -12,9 +12,10 @@ from pathlib import Path
 from datasets.fingerprint import Hasher
 from tqdm import tqdm
 
+from claimgraph.cache import cache_dir
 from claimgraph.checkpoints.folders import find_segmenter
 from claimgraph.errors import ClaimgraphError
-from claimgraph.files import cache_dir, visible_files, write_text
+from claimgraph.files import visible_files, write_text
 from claimgraph.model_code.decoding_tagger import SegmenterPredictor
 from claimgraph.model_code.processing_document import Document
 

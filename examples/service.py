@@ -2,6 +2,7 @@
 
 pip install fastapi uvicorn
 uvicorn --app-dir examples service:app
+curl -H "Content-Type: text/plain" --data-binary @examples/essay.txt http://127.0.0.1:8000/parse
 """
 
 from typing import Any
@@ -12,6 +13,7 @@ from fastapi.concurrency import run_in_threadpool
 import claimgraph
 
 MAX_BYTES = 100_000
+PLAIN_TEXT = {"text/plain", "text/markdown", "application/octet-stream"}
 
 parser = claimgraph.load()  # threads share it, and it lets one run on each core
 app = FastAPI(docs_url=None, redoc_url=None)  # those pages load scripts from other sites
@@ -19,6 +21,8 @@ app = FastAPI(docs_url=None, redoc_url=None)  # those pages load scripts from ot
 
 @app.post("/parse")
 async def parse(request: Request) -> dict[str, Any]:
+    if request.headers.get("content-type", "text/plain").partition(";")[0].strip().lower() not in PLAIN_TEXT:
+        raise HTTPException(415, "Send the essay itself as the body, with Content-Type: text/plain.")
     too_large = HTTPException(413, f"The essay has more than {MAX_BYTES} bytes. Send it in parts.")
     if int(request.headers.get("content-length", 0)) > MAX_BYTES:
         raise too_large

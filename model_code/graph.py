@@ -1,9 +1,8 @@
 """The argument graph and its JSON form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from importlib import import_module
-from typing import Any, Literal
+from typing import Any
 
 from .elements import find_targets
 from .processing_layout import paragraph_starts
@@ -18,6 +17,8 @@ QUESTIONS = ENGLISH, ARGUMENT, THESIS, COUNTER_ARGUMENT, ANSWER = (
     "counter_argument",
     "answer",
 )
+# The report's "summary" and "html" of a graph. `import claimgraph` sets them, so a checkpoint's copy has none.
+VIEWS: dict[str, Callable[["Graph"], Any]] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,22 +73,6 @@ class Element:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Origin:
-    """Where a graph's essay came from, for the summary and the report. It is no part of graph JSON.
-
-    `file` is its path inside the folder or zip, and `columns` are the other cells of its row: the roster.
-    `problem` says why there is no result. Then the essay is blank, or was not read and has an empty graph.
-    `student` is whose it is, where only the rest of the batch or a platform's receipt tells.
-    """
-
-    file: str | None = None
-    columns: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    problem: str | None = None
-    state: Literal["read", "skipped", "failed"] = "read"  # only a failure makes a command exit with 1
-    student: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
 class Graph:
     """A text with its components, in text order, and the relations between them.
 
@@ -95,7 +80,7 @@ class Graph:
     `verdicts` has "yes", "no" or "unsure" for each question that the model was fitted to answer, such as "thesis".
     `corrected` says that a person changed or approved it.
     `roles` says what the labels mean, where their names do not; `Roles` lists its keys.
-    `meta` holds the cells that `--keep-column` chose from the essay's row. `origin` is filled in by the command line.
+    `meta` holds the cells that `--keep-column` chose from the essay's row.
 
     >>> claim = Component(id=0, type="Claim", start=0, end=8, text="Ban cars")
     >>> Graph(text="Ban cars.", components=(claim,)).components[0].text
@@ -111,7 +96,6 @@ class Graph:
     corrected: bool = False
     roles: Mapping[str, Any] | None = field(default=None, hash=False)
     meta: Mapping[str, Any] | None = field(default=None, hash=False)
-    origin: Origin = field(default=Origin(), repr=False, compare=False)
     _sought_elements: bool = field(default=False, repr=False, compare=False)  # though perhaps none was found
 
     def to_dict(self) -> dict[str, Any]:
@@ -140,13 +124,11 @@ class Graph:
         >>> Graph(text="Ban cars.").summary()["words"]
         2
         """
-        return import_module("claimgraph.report.summary").summary_row(self)
+        return VIEWS["summary"](self)
 
     def _repr_html_(self) -> str | None:
-        """The report, for a notebook. A checkpoint's copy of this file has no renderer beside it."""
-        if __package__ != "claimgraph.model_code":
-            return None
-        return import_module("claimgraph.report.html").framed_report([self])
+        """The report, for a notebook."""
+        return VIEWS["html"](self) if VIEWS else None
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Graph":

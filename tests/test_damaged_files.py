@@ -10,8 +10,9 @@ import pytest
 from claimgraph import ClaimgraphError, Graph
 from claimgraph.formats.reading import read_graphs
 from claimgraph.inputs.pdf_layout import Line, Page, body_lines, reflow
+from claimgraph.jobs.outputs import Output
 from claimgraph.model_code.processing_document import Document
-from claimgraph.report.outputs import FORMATS, Output
+from claimgraph.report.formats import FORMATS
 from support import essays_in, graph
 
 SCRAPS = [
@@ -42,7 +43,7 @@ def test_a_damaged_document(tmp_path, suffix):
     for data in damaged(DOCUMENTS[suffix].encode()):
         path.write_bytes(data)
         [essay] = essays_in(path)
-        assert Document.from_text(essay.text).text == essay.text if essay.is_read else path.name in essay.origin.problem
+        assert Document.from_text(essay.text).text == essay.text if essay.is_read else path.name in essay.problem
 
 
 @pytest.mark.parametrize("format", [name for name, entry in FORMATS.items() if entry.readers])

@@ -30,10 +30,9 @@ def test_a_released_graph_opens_whole():
         assert Graph.from_dict(stored).to_dict() == stored
 
 
-def test_a_released_unfinished_job_resumes(cli, tmp_path, monkeypatch):
+def test_a_released_unfinished_job_is_parsed_again(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(RELEASE / "job", tmp_path / "job"))
-    begun = (RELEASE / "job" / "out.jsonl.partial").read_text()
     result = cli("parse", "essays", "--model", RELEASE.parent / "parser-v1", "-o", "out.jsonl", "--resume")
-    assert "Resuming after 1 essays" in result.err
+    assert result.code == 0 and "parsed again from the start" in result.err
     lines = (tmp_path / "job" / "out.jsonl").read_text().splitlines(keepends=True)
-    assert (lines[0], [json.loads(line)["id"] for line in lines]) == (begun, ["first", "second"])
+    assert [json.loads(line)["id"] for line in lines] == ["first", "second"]

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import requests
 
+from claimgraph.cache import cache_dir
 from claimgraph.dataset_script.corpus import Archive, Corpus, Essay
 from claimgraph.errors import ClaimgraphError
-from claimgraph.files import cache_dir, replacing
+from claimgraph.files import replacing
 from claimgraph.formats.brat import parse_brat
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from claimgraph.text import decode

@@ -5,17 +5,17 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from claimgraph.errors import needing_full_install
+from claimgraph.errors import ClaimgraphError, needing_full_install
+from claimgraph.model_code.graph import VIEWS, Component, Element, Graph, Relation
 
 if TYPE_CHECKING:
     from claimgraph.checkpoints.models import ClaimgraphEduAp, ClaimgraphParser, ClaimgraphTagger
     from claimgraph.dataset_script.dataset_script import load_corpus
     from claimgraph.dataset_script.features import graph_features
     from claimgraph.dataset_script.shuffling import add_shuffled, shuffle_sentences
-    from claimgraph.errors import ClaimgraphError
     from claimgraph.inference.cluster import parse_dask
     from claimgraph.inference.parser import Parser, load, parse
-    from claimgraph.model_code.graph import Component, Element, Graph, Relation
+    from claimgraph.jobs.job import parse_files
     from claimgraph.model_code.processing_collator import DataCollator
     from claimgraph.training.from_python import make_compute_metrics, predicted_graphs, train
 
@@ -55,6 +55,7 @@ __all__ = [
     "make_compute_metrics",
     "parse",
     "parse_dask",
+    "parse_files",
     "predicted_graphs",
     "shuffle_sentences",
     "train",
@@ -66,10 +67,9 @@ _MODULES = {
     "dataset_script.dataset_script": ["load_corpus"],
     "dataset_script.features": ["graph_features"],
     "dataset_script.shuffling": ["add_shuffled", "shuffle_sentences"],
-    "errors": ["ClaimgraphError"],
     "inference.cluster": ["parse_dask"],
     "inference.parser": ["Parser", "load", "parse"],
-    "model_code.graph": ["Component", "Element", "Graph", "Relation"],
+    "jobs.job": ["parse_files"],
     "model_code.processing_collator": ["DataCollator"],
     "training.from_python": ["make_compute_metrics", "predicted_graphs", "train"],
 }
@@ -81,6 +81,21 @@ def __getattr__(name: str) -> Any:
             with needing_full_install(f"claimgraph.{name}"):
                 return getattr(import_module(f"claimgraph.{module}"), name)
     raise AttributeError(f"module 'claimgraph' has no attribute {name!r}")
+
+
+def _summary(graph: Graph) -> dict[str, Any]:
+    from claimgraph.report.summary import summary_row
+
+    return summary_row(graph)
+
+
+def _html(graph: Graph) -> str:
+    from claimgraph.report.html import framed_report
+
+    return framed_report([graph])
+
+
+VIEWS.update(summary=_summary, html=_html)
 
 
 def __dir__() -> list[str]:

@@ -1,10 +1,8 @@
 """Errors that the user can mend. The command line prints them without a traceback, and a batch goes on past them."""
 
-import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import TypeVar
 
 _EXTRAS = {
     "dask": ("dask[dataframe,distributed]", "dask"),
@@ -19,8 +17,6 @@ _FULL_INSTALL = {
     *("accelerate", "datasets", "evaluate", "onnxscript", "pandas", "peft"),
     *("pyarrow", "pydantic", "requests", "tenacity", "torch", "transformers"),
 }
-T = TypeVar("T")
-logger = logging.getLogger(__name__)
 
 
 class ClaimgraphError(ValueError):
@@ -83,13 +79,3 @@ def needing_full_install(needed_by: str) -> Iterator[None]:
             f"{needed_by} needs {package}, which is not installed. Run `pip install .` in a clone of claimgraph, "
             "which adds all that the install for parsing alone leaves out."
         ) from None
-
-
-def without_failures(items: Iterable[T | ClaimgraphError], failures: list[str]) -> Iterator[T]:
-    """The items that are not errors. Each error is logged, and its message is added to `failures`."""
-    for item in items:
-        if isinstance(item, ClaimgraphError):
-            logger.error(item)
-            failures.append(str(item))
-        else:
-            yield item

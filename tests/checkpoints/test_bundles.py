@@ -123,3 +123,12 @@ def test_a_cache_that_cannot_be_written_says_what_to_set(bundle, tmp_path):
     (tmp_path / "cache").write_text("a file")
     with pytest.raises(ClaimgraphError, match="CLAIMGRAPH_CACHE"):
         bundles.unpacked("tiny")
+
+
+def test_cached_weights_open_for_other_users_and_a_cut_copy_is_unpacked_afresh(bundle, tmp_path):
+    (usual := tmp_path / "usual").touch()
+    weights = bundles.unpacked("tiny") / "model.safetensors"
+    assert {path.stat().st_mode for path in weights.parent.iterdir()} == {usual.stat().st_mode}
+    whole = weights.read_bytes()
+    weights.write_bytes(whole[: len(whole) // 2])
+    assert (bundles.unpacked("tiny") / weights.name).read_bytes() == whole

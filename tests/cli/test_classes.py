@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import shutil
 import zipfile
 from datetime import UTC, datetime
 
@@ -13,6 +12,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
+import claimgraph
 from claimgraph import Graph
 from support import ESSAY_FILE, ROOT, sample_graphs
 
@@ -184,11 +184,14 @@ def test_processes_that_share_a_job_keep_each_row_with_its_graph(cli, tmp_path, 
     assert rows_of(tmp_path / "shared.parquet") == rows_of(tmp_path / "alone.parquet")
 
 
-def test_a_report_in_the_class_folder_is_no_essay(cli, tmp_path):
-    shutil.copy(ESSAY_FILE, tmp_path)
-    for _ in range(2):
-        result = cli("parse", tmp_path, *TINY, "-f", "jsonl", "-o", tmp_path / "report.html", "-o", "-")
-        assert (result.code, json.loads(result.out)["id"]) == (0, "essay")
+def test_python_runs_the_commands_job(cli, tmp_path):
+    path = table(tmp_path / "t.csv", ["a", "b"], [ESSAYS[0], ESSAYS[1]], [ESSAYS[2], ESSAYS[3]], ["x", "y", "z"])
+    [reason] = claimgraph.parse_files(path, tmp_path / "a.csv", model=TINY[1]).failures
+    assert reason.endswith("with text_column=.")
+    outcome = claimgraph.parse_files([path], [tmp_path / "a.xlsx"], model=TINY[1], text_column="b", threads=1)
+    cli("parse", path, *TINY, "--text-column", "b", "-o", tmp_path / "b.xlsx")
+    ours, theirs = ([row | {"problem": None} for row in rows_of(tmp_path / name)] for name in ("a.xlsx", "b.xlsx"))
+    assert (outcome.read, len(outcome.failures), len(ours)) == (2, 1, 3) and ours == theirs
 
 
 @pytest.mark.parametrize("flags", ["-o a.html -o a.html", "-f brat -o a.html -o a.json", "--keep-column name"])

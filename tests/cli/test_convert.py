@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from claimgraph import Graph
-from claimgraph.report.outputs import FORMATS, Output
+from claimgraph.jobs.outputs import Output
+from claimgraph.report.formats import FORMATS
 from support import SAMPLES, graph
 
 GOLD = SAMPLES / "validation"
@@ -27,7 +28,7 @@ def test_the_suffix_chooses_the_format_and_an_unknown_one_is_wrong_usage(cli, tm
 def test_one_essay_as_aif_is_a_file_and_a_batch_needs_a_folder(cli):
     assert "locutions" in json.loads(cli("convert", GOLD / "dark-skies.ann", "-f", "aif").out)
     result = cli("convert", GOLD, "-f", "aif")
-    assert result.code == 2 and "a new folder" in result.err
+    assert result.code == 2 and "a folder" in result.err
 
 
 @pytest.mark.parametrize(("format", "name"), [("brat", ""), ("tree", "dark-skies.txt"), ("json", "dark-skies.ann")])
@@ -135,8 +136,8 @@ def test_a_wrong_declaration_is_named(cli, tmp_path, about, roles, code, message
 def test_a_format_says_when_it_loses_elements_or_roles(tmp_path, format):
     elements = [{"type": "Position", "start": 0, "end": 8}]
     plain, full = (
-        Output(format, tmp_path / name, is_batch=True).save([Graph.from_dict(own_graph("supports", **fields))]) or ""
-        for name, fields in [("plain", {}), ("full", {"elements": elements, "roles": ROLES})]
+        str(Output(format, tmp_path / name, True).save([Graph.from_dict(own_graph("supports", **fields))])[-1:])
+        for name, fields in [("a", {}), ("b", {"elements": elements, "roles": ROLES})]
     )
     assert "elements" not in plain and "roles" not in plain
     assert ("elements" in full) == (format not in ("json", "jsonl", "label-studio", "html", "tree", "summary"))

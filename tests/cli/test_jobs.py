@@ -4,21 +4,16 @@ import json
 import os
 import shutil
 import signal
+import stat
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
-from safetensors.numpy import load_file, save_file
 
-from claimgraph.checkpoints.bundles import COMPACT_FILE
-from claimgraph.checkpoints.compact import compact
-from claimgraph.checkpoints.folders import find_checkpoint, model_digest
 from support import ROOT, run_python, sample_graphs
 
 FROZEN = ROOT / "tests" / "frozen"
-RELEASED_SMALL = "39bb58b65380fd0e52293c1078c681dd1bba4cc542490924d334af9a01ee578c"  # as the first release wrote it
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
 
@@ -104,15 +99,13 @@ def test_a_full_disk_leaves_a_cut_line_that_is_written_again(job):
 def test_resuming_is_refused_after_a_change_and_loses_nothing(job):
     job.killed()
     kept = job.partial.read_bytes()
-    for path, old, new, what in [
-        (job.input, b"Copy 5", b"Copy 7", "input"),
-        (job.model / "config.json", b'"dropout": 0.1', b'"dropout": 0.2', "model"),
-    ]:
-        original = path.read_bytes()
-        path.write_bytes(original.replace(old, new))
-        result = job.cli(*job.arguments, "--resume")
-        assert result.code == 1 and f"the {what} has changed" in result.err
-        path.write_bytes(original)
+    original = job.input.read_bytes()
+    job.input.write_bytes(original.replace(b"Copy 5", b"Copy 7"))
+    result = job.cli(*job.arguments, "--resume")
+    assert result.code == 1 and "the input has changed" in result.err
+    job.input.write_bytes(original)
+    assert "the choice of --always-mark has changed" in job.cli(*job.arguments, "--resume", "--always-mark").err
+    assert stat.S_IMODE(job.partial.stat().st_mode) == 0o600
     assert job.partial.read_bytes() == kept
     job.assert_resumes()
 
@@ -154,74 +147,22 @@ def test_only_the_last_process_writes_and_fails_for_bad_rows(job, monkeypatch):
     job.assert_whole()
 
 
-@pytest.fixture
-def bundle(tmp_path, monkeypatch):
-    """A function that gives the bundled `small` and `base` new weights. The folder holds a released, unfinished job."""
-    monkeypatch.chdir(shutil.copytree(FROZEN / "release-1" / "job", tmp_path / "job"))
-    monkeypatch.setenv("CLAIMGRAPH_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("claimgraph.checkpoints.bundles.WEIGHTS", tmp_path / "weights")
-
-    def replace_weights(scale):
-        weights = {name: tensor * scale for name, tensor in load_file(FROZEN / "parser-v1/model.safetensors").items()}
-        for name in ("small", "base"):
-            folder = tmp_path / "weights" / name
-            shutil.copytree(FROZEN / "parser-v1", folder, ignore=shutil.ignore_patterns("model.*"), dirs_exist_ok=True)
-            save_file(compact(weights), folder / COMPACT_FILE)
-
-    replace_weights(1)
-    return replace_weights
-
-
-def begun_with(digest):
-    note = json.loads((FROZEN / "release-1" / "job" / ".out.jsonl.partial.job").read_bytes())
-    note["job"] |= {"model": digest, "backend": "torch"}
-    Path(".out.jsonl.partial.job").write_text(json.dumps(note))
-
-
-def resume(cli, model):
-    return cli("parse", "essays", "--model", model, "--backend", "torch", "-o", "out.jsonl", "--resume")
-
-
-def assert_resumes_with_a_warning(cli, model):
-    begun = Path("out.jsonl.partial").read_text()
-    result = resume(cli, model)
-    assert result.code == 0 and f"come from an earlier version of the model {model}" in result.err
-    first, second = Path("out.jsonl").read_text().splitlines(keepends=True)
-    assert (first, json.loads(second)["id"]) == (begun, "second")
-
-
-def test_a_job_begun_with_the_released_small_resumes_with_its_successor_and_no_other(bundle, cli):
-    begun_with(RELEASED_SMALL)
-    for other in ("base", FROZEN / "parser-v1"):
-        assert "the model has changed" in resume(cli, other).err
-    assert_resumes_with_a_warning(cli, "small")
-
-
-def test_a_job_begun_with_ones_own_model_does_not_resume_with_a_bundled_one(bundle, cli):
-    begun_with(model_digest(FROZEN / "parser-v1"))
-    result = resume(cli, "small")
-    assert result.code == 1 and "the model has changed" in result.err
-
-
-def test_a_released_job_knows_its_model_by_the_copy_in_the_cache(bundle, cli):
-    begun_with(model_digest(find_checkpoint("base")))
-    bundle(2)
-    assert_resumes_with_a_warning(cli, "base")
-
-
-def test_processes_finish_a_job_across_an_upgrade_with_an_empty_cache(bundle, cli, tmp_path, monkeypatch):
-    Path("out.jsonl.partial").unlink()
+@pytest.mark.parametrize("change", ["weights", "release"])
+def test_a_part_that_other_weights_or_another_release_began_is_parsed_again(job, monkeypatch, change):
     monkeypatch.setenv("WORLD_SIZE", "2")
     monkeypatch.setenv("RANK", "0")
-    assert resume(cli, "small").code == 0
-    begun = Path("out.jsonl.partial-1-of-2").read_text()
-    bundle(2)
-    shutil.rmtree(tmp_path / "cache")
+    job.cli(*job.arguments)
+    begun = job.output.with_name("graphs.jsonl.partial-1-of-2")
+    begun.write_text(begun.read_text().replace('"Premise"', '"Stale"'))
+    if change == "weights":
+        (job.model / "config.json").write_text((job.model / "config.json").read_text() + " ")
+    else:
+        monkeypatch.setattr("claimgraph.jobs.journal.version", lambda name: "99")
     monkeypatch.setenv("RANK", "1")
-    result = resume(cli, "small")
-    assert result.code == 0 and "out.jsonl.partial-1-of-2 come from an earlier version" in result.err
-    first, second = Path("out.jsonl").read_text().splitlines(keepends=True)
-    assert (first, json.loads(second)["id"]) == (begun, "second")
+    assert job.cli(*job.arguments, "--resume").code == 0 and not job.output.exists() and "Stale" in begun.read_text()
+    monkeypatch.setenv("RANK", "0")
+    assert "parsed again from the start" in job.cli(*job.arguments, "--resume").err
+    job.assert_whole()
 
 
 def test_resume_needs_an_output_file(cli):

@@ -1,29 +1,47 @@
-"""No command replaces one of its inputs, or writes predictions over a user's annotations."""
+"""One rule for every command and format: only claimgraph's own, unchanged output is replaced, and never an input."""
 
 import json
+import os
 import shutil
+import stat
 import subprocess
 import sys
 
 import openpyxl
 import pytest
 
-from claimgraph import ClaimgraphError
+import claimgraph
+import claimgraph.overwriting
+from claimgraph.report.formats import FORMATS
 from support import ESSAY_FILE, ROOT, SAMPLES
 
 MODEL = ROOT / "tests" / "frozen" / "parser-v1"
 TINY = ["--model", MODEL]
 GOLD = SAMPLES / "validation"
-ANNOTATIONS = [
-    ("json", "a.json"),
-    ("jsonl", "a.jsonl"),
-    ("conll", "a.conll"),
-    ("conll", "a.dat"),
-    ("mrp", "a.mrp"),
-    ("label-studio", "a.json"),
-    ("argdown", "a.argdown"),
-    ("summary", "a.xlsx"),
-]
+ONE = GOLD / "dark-skies.ann"
+# Each command's arguments up to its output, the output's name, and the file of it that a person changes.
+COMMANDS = {
+    f"{command[0]} {format} {name}": ([*command, "-f", format, "-o"], name, name + inner)
+    for command in (["parse", ONE.with_suffix(".txt"), *TINY], ["convert", ONE])
+    for format, name, inner in [
+        *((name, f"out{entry.suffix}", "") for name, entry in FORMATS.items() if entry.write or entry.sheet),
+        *((name, f"out{suffix}", "") for name in ("summary", "csv") for suffix in (".xlsx", ".parquet")),
+        ("brat", "out", "/dark-skies.ann"),
+    ]
+} | {
+    "a labelling config": (["convert", ONE, "-f", "label-studio", "-o"], "out.json", "out.config.xml"),
+    "a batch as aif": (["convert", GOLD, "-f", "aif", "-o"], "out", "out/dark-skies.json"),
+    "score": (["score", ONE, ONE, "--html"], "out.html", "out.html"),
+}
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _one_parser():
+    parser = claimgraph.load(MODEL, threads=1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("claimgraph.jobs.job.load", lambda *_, **__: parser)
+        yield
 
 
 @pytest.fixture
@@ -37,64 +55,104 @@ def refused(cli):
     return check
 
 
-@pytest.mark.parametrize(("format", "name"), ANNOTATIONS)
-def test_predictions_replace_earlier_predictions_and_never_annotations(cli, refused, tmp_path, format, name):
-    path, predictions = tmp_path / name, tmp_path / "predictions.jsonl"
-    parse = ["parse", ESSAY_FILE, *TINY, "-f", format, "-o", path]
-    convert = ["convert", predictions, "-f", format, "-o", path]
-    cli("parse", ESSAY_FILE, *TINY, "-o", predictions)
-    for _ in range(2):
-        assert cli("convert", GOLD, "-f", format, "-o", path).code == 0
-    refused(path, *parse)
-    refused(path, *convert)
-    path.unlink()
-    assert [cli(*command).code for command in (parse, parse, convert, convert, parse)] == [0] * 5
+@pytest.mark.parametrize("case", COMMANDS)
+def test_a_persons_file_survives_until_they_say_overwrite(cli, refused, tmp_path, case):
+    start, name, own = COMMANDS[case]
+    command, path = [*start, tmp_path / name], tmp_path / own
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("My marks.")
+    path.chmod(0o640)
+    refused(path, *command)
+    assert cli(*command, "--overwrite").code == 0 and path.read_bytes() != b"My marks."
+    assert cli(*command).code == 0 and (os.name != "posix" or stat.S_IMODE(path.stat().st_mode) == 0o640)
+    path.write_bytes(path.read_bytes() + b" ")
+    refused(path, *command)
 
 
-def test_predictions_that_were_corrected_in_place_are_kept(cli, refused, tmp_path):
-    path = tmp_path / "a.json"
-    cli("parse", ESSAY_FILE, *TINY, "-o", path)
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"relations": []}))
-    refused(path, "parse", ESSAY_FILE, *TINY, "-o", path)
+@pytest.mark.parametrize("case", COMMANDS)
+def test_a_file_that_a_person_saves_during_the_run_survives(cli, tmp_path, monkeypatch, case):
+    start, name, own = COMMANDS[case]
+    command, path, write = [*start, tmp_path / name], tmp_path / own, claimgraph.overwriting.replacing
+    assert cli(*command).code == 0
+
+    def saving_meanwhile(target):
+        path.write_text("My marks.")
+        return write(target)
+
+    monkeypatch.setattr("claimgraph.overwriting.replacing", saving_meanwhile)
+    result = cli(*command)
+    assert result.code == 2 and f"{path} has changed" in result.err and path.read_text() == "My marks."
+    if start[0] == "parse":
+        assert "--resume" in result.err and "Resuming after 1" in cli(*command, "--resume", "--overwrite").err
 
 
-def test_a_gradebook_that_has_gained_marks_is_kept(cli, refused, tmp_path):
-    path = tmp_path / "a.xlsx"
-    cli("parse", ESSAY_FILE, *TINY, "-o", path)
-    workbook = openpyxl.load_workbook(path)
-    workbook.active["Z2"] = "B+"
-    workbook.save(path)
+def test_one_refused_output_stops_all_before_the_work(cli, refused, tmp_path):
+    (path := tmp_path / "a.csv").write_text("My marks.")
     refused(path, "parse", ESSAY_FILE, *TINY, "-o", tmp_path / "a.html", "-o", path)
-    assert not (tmp_path / "a.html").exists()
+    assert list(tmp_path.iterdir()) == [path]
 
 
-def test_without_the_cache_a_models_graphs_are_known_by_their_scores(cli, refused, tmp_path):
-    path = tmp_path / "a.jsonl"
-    cli("parse", ESSAY_FILE, *TINY, "-o", tmp_path / "b.jsonl")
-    shutil.copy(tmp_path / "b.jsonl", path)
-    assert cli("parse", ESSAY_FILE, *TINY, "-o", path).code == 0
-    (tmp_path / "c.json").write_text('{"text": "Ban cars", "components": [{"type": "Claim" "start": 0}]}')
-    refused(tmp_path / "c.json", "parse", ESSAY_FILE, *TINY, "-o", tmp_path / "c.json")
+def test_with_no_writable_cache_a_second_run_needs_overwrite(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAIMGRAPH_CACHE", str(ESSAY_FILE))
+    command = ["convert", ONE, "-o", tmp_path / "a.json"]
+    assert [cli(*command, *flags).code for flags in ([], [], ["--overwrite"])] == [0, 2, 0]
 
 
-@pytest.mark.parametrize(("format", "name"), [("brat", ""), ("tree", "dark-skies.txt"), ("tree", "dark-skies.ann")])
-def test_a_folder_of_brat_files_is_kept(cli, tmp_path, format, name):
-    folder = shutil.copytree(GOLD, tmp_path / "gold")
-    result = cli("parse", ESSAY_FILE, *TINY, "-f", format, "-o", folder / name)
-    assert result.code == 2 and str(folder / name) in result.err
-    assert all(path.read_bytes() == (GOLD / path.name).read_bytes() for path in folder.iterdir())
+def test_a_folder_loses_only_its_own_unchanged_files_of_the_last_run(cli, tmp_path):
+    cli("convert", GOLD, "-f", "brat", "-o", tmp_path)
+    for name in ("notes.md", "tourist-tax.ann"):
+        (tmp_path / name).write_text("Mine.")
+    assert cli("convert", ONE, "-f", "brat", "-o", tmp_path, "--overwrite").code == 0
+    names = ["annotation.conf", "dark-skies.ann", "dark-skies.txt", "notes.md", "tourist-tax.ann"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == names
+    assert json.loads(cli("parse", tmp_path, *TINY, "-f", "json").out)[0]["id"] == "dark-skies"
 
 
-def test_parse_keeps_its_table_its_zip_and_its_model(refused, tmp_path):
+def test_outputs_in_the_class_folder_are_no_essays(cli, tmp_path):
+    (folder := tmp_path / "class").mkdir()
+    shutil.copy(ESSAY_FILE, folder)
+    names = ["a.html", "a.txt", "a.jsonl", "a.csv", "a.xlsx", "a.parquet", "a.dot", "brat"]
+    for _ in range(2):
+        result = cli("parse", folder, *TINY, "-f", "brat", *(f"-o{folder / name}" for name in names))
+        assert result.code == 0 and "warning" not in result.err
+        assert [row[0].value for row in openpyxl.load_workbook(folder / "a.xlsx").worksheets[0].rows] == ["id", "essay"]
+    # A report or a gradebook is known after a move too, and with a teacher's marks in it.
+    workbook = openpyxl.load_workbook(folder / "a.xlsx")
+    workbook.worksheets[0]["AZ2"] = "B+"
+    workbook.save(folder / "a.xlsx")
+    moved = shutil.copytree(folder, tmp_path / "moved", ignore=shutil.ignore_patterns("a.txt", "a.jsonl", "brat"))
+    assert [graph["id"] for graph in json.loads(cli("parse", moved, *TINY, "-f", "json").out)] == ["essay"]
+
+
+@pytest.mark.parametrize("flags", ["-f json -o a.parquet", "-f html -o a.xlsx", "-f tree -o a.pdf"])
+def test_a_format_is_not_written_under_the_suffix_of_a_binary_one(cli, tmp_path, monkeypatch, flags):
+    monkeypatch.chdir(tmp_path)
+    result = cli("convert", ONE, *flags.split())
+    assert result.code == 2 and "would not be a ." in result.err and not any(tmp_path.iterdir())
+
+
+@posix_only
+def test_a_file_is_private_until_it_is_whole_and_then_follows_the_umask(tmp_path):
+    (usual := tmp_path / "usual").touch()
+    with claimgraph.overwriting.Guard().writing(tmp_path / "new") as temporary:
+        assert stat.S_IMODE(temporary.stat().st_mode) == 0o600
+    assert (tmp_path / "new").stat().st_mode == usual.stat().st_mode
+
+
+def test_not_even_overwrite_replaces_a_table_a_zip_a_model_or_annotations_that_are_read(refused, tmp_path):
     (tmp_path / "in").mkdir()
     table, model = tmp_path / "in" / "a.csv", shutil.copytree(MODEL, tmp_path / "model")
     table.write_text("text\nBan all the cars.")
     archive = tmp_path / shutil.make_archive(tmp_path / "class", "zip", table.parent)
     (link := tmp_path / "link.csv").hardlink_to(table)
-    refused(table, "parse", table, *TINY, "-o", tmp_path / "a.html", "-o", table)
-    refused(link, "parse", table.parent, *TINY, "-o", link)
-    refused(archive, "parse", archive, *TINY, "-f", "summary", "-o", archive)
-    refused(model / "config.json", "parse", table, "--model", model, "-o", model / "config.json")
+    refused(table, "parse", table, *TINY, "--overwrite", "-o", tmp_path / "a.html", "-o", table)
+    refused(link, "parse", table.parent, *TINY, "--overwrite", "-o", link)
+    refused(archive, "parse", archive, *TINY, "--overwrite", "-f", "summary", "-o", archive)
+    refused(model / "config.json", "parse", table, "--model", model, "--overwrite", "-o", model / "config.json")
+    gold = shutil.copytree(GOLD, tmp_path / "gold")
+    refused(gold / "dark-skies.ann", "convert", gold, "--overwrite", "-f", "brat", "-o", gold)
+    for path in (gold / "dark-skies.ann", gold / "dark-skies.txt"):
+        refused(path, "score", GOLD, gold, "--overwrite", "--html", path)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/stdin to be the file itself")
@@ -104,13 +162,6 @@ def test_parse_keeps_the_file_on_its_standard_input(tmp_path):
         command = [sys.executable, "-m", "claimgraph", "parse", "-o", path]
         result = subprocess.run(command, stdin=stdin, capture_output=True, text=True)
     assert result.returncode == 2 and f"{path} is one of the inputs" in result.stderr
-
-
-def test_score_keeps_both_sides_and_other_annotations(cli, refused, tmp_path):
-    gold, other = shutil.copytree(GOLD, tmp_path / "gold"), tmp_path / "other.jsonl"
-    cli("convert", gold, "-o", other)
-    for path in (gold / "dark-skies.ann", gold / "dark-skies.txt", other):
-        refused(path, "score", GOLD, gold, "--html", path)
 
 
 def test_commands_that_write_a_folder_keep_what_is_in_it(refused, tmp_path):
@@ -127,9 +178,15 @@ def test_commands_that_write_a_folder_keep_what_is_in_it(refused, tmp_path):
     refused(corpus / "results.md", "experiment", tmp_path / "experiment.yaml")
 
 
-def test_distillation_keeps_a_corpus(cli, tmp_path):
+def test_learn_does_not_advise_deleting_the_model_that_it_starts_from(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = cli("learn", GOLD, "--model", shutil.copytree(MODEL, "my-model"))
+    assert result.code == 2 and "Give -o a new folder" in result.err and "delete" not in result.err
+
+
+def test_distillation_keeps_a_corpus(tmp_path):
     from claimgraph.training.distillation import write_labelled
 
-    cli("convert", GOLD, "-o", tmp_path / "train.jsonl")
-    with pytest.raises(ClaimgraphError, match=r"train\.jsonl may hold annotations"):
+    (tmp_path / "train.jsonl").write_text("My annotations.")
+    with pytest.raises(claimgraph.ClaimgraphError, match=r"train\.jsonl exists, and may hold work"):
         write_labelled(str(SAMPLES), tmp_path, MODEL)

@@ -1,5 +1,6 @@
 import json
 import os
+from functools import partial
 
 import pytest
 
@@ -59,9 +60,17 @@ def test_a_bad_file_does_not_stop_the_rest(cli, folder, tmp_path):
 
 def test_a_failure_leaves_an_earlier_output_as_it_was(cli, folder, tmp_path):
     (tmp_path / "out.json").write_text("earlier")
-    assert cli("parse", folder / "gone.txt", "-o", tmp_path / "out.json").code == 1
-    assert cli("parse", folder / "a.txt", "--model", "huge", "-o", tmp_path / "out.json").code == 1
+    cli = partial(cli, "parse", "--overwrite")
+    assert cli(folder / "gone.txt", "-o", tmp_path / "out.json").code == 1
+    assert cli(folder / "a.txt", "--model", "huge", "-o", tmp_path / "out.json").code == 1
     assert (tmp_path / "out.json").read_text() == "earlier"
+
+
+def test_a_text_that_is_left_unmarked_is_named_with_the_flag_that_marks_it(cli):
+    text = "Die Innenstadt sollte für Autos gesperrt werden, weil die Luft dann sauberer ist. " * 4
+    result = cli("parse", "-f", "json", stdin=text.encode())
+    assert "stdin does not look like English" in result.err and "add --always-mark" in result.err
+    assert "unmarked" not in cli("parse", "--always-mark", stdin=text.encode()).err
 
 
 def test_an_input_is_never_overwritten(cli, folder):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -9,14 +10,14 @@ from random import Random
 import pytest
 
 from claimgraph import ClaimgraphError, Graph
-from claimgraph.demo.batches import Batch, OpenBatches
+from claimgraph.demo.batches import OpenBatches, Results
 from claimgraph.demo.corrections import confirmed, corrected, pointed
 from claimgraph.demo.saved_corrections import SavedCorrections, current
-from claimgraph.files import text_digest
 from claimgraph.formats.records import as_graph
+from claimgraph.ids import text_digest
+from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.account import contradictions
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
-from claimgraph.model_code.graph import Origin
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from claimgraph.report.html import Correcting, write_report
 from claimgraph.report.marked_text import Label, labels
@@ -33,7 +34,7 @@ ELEMENTS = school_essay(
     "\n[Claim It costs money.]\n[Concluding Statement In short, cars must go.]"
 )["elements"]
 PLAIN = Graph.from_dict(MAP | {"components": [item | {"score": 0.9} for item in MAP["components"]]})
-ESSAY = Graph.from_dict(PLAIN.to_dict() | {"elements": [item | {"score": 0.9} for item in ELEMENTS]})
+ESSAY = Essay.of_graph(Graph.from_dict(PLAIN.to_dict() | {"elements": [item | {"score": 0.9} for item in ELEMENTS]}))
 ESSAY = replace(ESSAY, verdicts={"argument": "unsure", "thesis": "unsure", "counter_argument": "no", "answer": "no"})
 OBJECTED = "It costs money."
 
@@ -177,7 +178,7 @@ def test_any_corrections_leave_a_valid_graph_and_one_account(seed):
                     essay = corrected(essay, SCHOOL, grain, *random.choice(spans), label)
                 done += 1
             assert [*SCHOOL.problems(essay), *contradictions(essay)] == []
-        assert as_graph(essay.to_dict(), "essay") == essay
+        assert Essay.of_graph(as_graph(essay.to_dict(), "essay")) == Essay.of_graph(essay)
     assert done > 150
 
 
@@ -213,7 +214,7 @@ def test_a_renamed_file_finds_its_corrections_and_adds_to_them_under_its_own_nam
     assert leads(later, [replace(ESSAY, id="third")]) == [False]  # two saved essays have that text
 
 
-@pytest.mark.parametrize("other", [{"id": "Student B"}, {"id": "student a"}, {"origin": Origin(student="Student B")}])
+@pytest.mark.parametrize("other", [{"id": "Student B"}, {"id": "student a"}, {"student": "Student B"}])
 def test_two_students_with_the_same_text_keep_their_own_corrections(tmp_path, other):
     saved, batch = SavedCorrections(tmp_path), [ESSAY, replace(ESSAY, **other)]
     save(saved, batch, lead, 1)
@@ -241,7 +242,7 @@ def test_undo_takes_back_neither_another_pages_change_nor_an_edit_by_hand(tmp_pa
 
 def test_a_correction_that_the_release_saved_opens_and_takes_more(tmp_path):
     """The release stored no targets or verdicts, and kept the conclusion's major claim when the thesis was removed."""
-    essay = replace(ESSAY, id="007", origin=Origin(columns={"Name": "Student A"}))
+    essay = replace(ESSAY, id="007", columns={"Name": "Student A"})
     stem, elements = f"007-{text_digest(essay.text)}", [item | {"score": 0.9} for item in ELEMENTS[1:]]
     elements[2] |= {"type": "Counterclaim", "score": None}
     record = MAP | {
@@ -262,13 +263,13 @@ def test_a_correction_that_the_release_saved_opens_and_takes_more(tmp_path):
 def test_parse_does_not_overwrite_a_correction_that_only_removed_passages(cli, tmp_path):
     save(SavedCorrections(tmp_path), [ESSAY], lambda essay: replace(essay, relations=()))
     [path] = tmp_path.iterdir()
-    assert "would be overwritten" in cli("parse", ESSAY_FILE, "-o", path).err
+    assert "may hold work of yours" in cli("parse", ESSAY_FILE, "-o", path).err
     assert cli("score", path, path).code == 0
 
 
 def test_on_a_space_one_visitors_corrections_reach_no_other(tmp_path):
     batches = OpenBatches(tmp_path, None)
-    mine, theirs = (batches.add(Batch([ESSAY])) for _ in range(2))
+    mine, theirs = (batches.add(Results([ESSAY])) for _ in range(2))
     save(mine.saved, [ESSAY], approve)
     assert [opened.current().graphs == [ESSAY] for opened in (mine, theirs)] == [False, True]
 
@@ -277,3 +278,9 @@ def test_a_model_with_no_elements_is_corrected_in_its_own_labels():
     write_report([PLAIN], stream := io.StringIO(), indexed=False, correcting=Correcting(ESSAY_SCHEME))
     page = stream.getvalue()
     assert ">Claim against</button>" in page and ">Counterclaim<" not in page and 'data-grain="elements"' not in page
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_corrections_are_for_their_owner_alone(tmp_path):
+    save(saved := SavedCorrections(tmp_path / "new"), [ESSAY], approve)
+    assert [path.stat().st_mode & 0o777 for path in (saved.folder, *saved.folder.iterdir())] == [0o700, 0o600]

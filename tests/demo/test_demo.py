@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import zipfile
@@ -19,8 +20,8 @@ from playwright.sync_api import expect
 import claimgraph
 from any_graphs import MARKUP
 from claimgraph.cli.app import main
-from claimgraph.demo.batches import Batch, save_download
-from claimgraph.report.outputs import FORMATS
+from claimgraph.demo.batches import Results, save_download
+from claimgraph.report.formats import FORMATS
 from support import ESSAY, ROOT, graph, structure
 
 expect.set_options(timeout=60_000)
@@ -53,11 +54,12 @@ def server(tmp_path_factory, corrections):
         corrections,
     ]
     environment = {**os.environ, "GRADIO_SERVER_NAME": "127.0.0.2", "TMPDIR": str(temporary)}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+    hangs_up = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)}  # also if the tests run under nohup
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True, **hangs_up) as process:
         try:
             yield process, re.search(r"http://\S+", process.stdout.readline())[0]
         finally:
-            process.terminate()
+            process.send_signal(signal.SIGHUP)
     assert not list(temporary.glob("claimgraph-demo-*")), "uploads were left behind"
 
 
@@ -297,7 +299,7 @@ def test_a_text_that_the_model_left_alone_says_why_and_is_marked_on_request(page
 @pytest.mark.parametrize("count", [1, 2])
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_format_is_one_file_to_download(tmp_path, format, count):
-    batch = Batch([claimgraph.Graph.from_dict(graph("[M Bananas]", name)) for name in "ab"[:count]])
+    batch = Results([claimgraph.Graph.from_dict(graph("[M Bananas]", name)) for name in "ab"[:count]])
     path, _ = save_download(batch, format, tmp_path)
     contents = (
         map((archive := zipfile.ZipFile(path)).read, archive.namelist())

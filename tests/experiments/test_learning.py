@@ -6,7 +6,7 @@ import random
 import pytest
 
 from claimgraph.experiments.learning import split, verdict
-from claimgraph.files import text_digest
+from claimgraph.ids import text_digest
 from claimgraph.model_code.decoding_elements import UNCALIBRATED
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from support import ESSAY, school_essay, school_parser

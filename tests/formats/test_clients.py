@@ -10,8 +10,9 @@ from hypothesis import HealthCheck, Phase, given, settings
 from any_graphs import graphs, marked_up
 from claimgraph import Graph
 from claimgraph.formats.labels import links_with_stances
+from claimgraph.jobs.outputs import Output
 from claimgraph.model_code.scheme import Roles
-from claimgraph.report.outputs import FORMATS, Output
+from claimgraph.report.formats import FORMATS
 from support import ROOT, graph
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from claimgraph import ClaimgraphError, Graph
 from claimgraph.formats.reading import read_annotations
 from claimgraph.formats.records import as_graph
-from claimgraph.report.outputs import Output
+from claimgraph.jobs.outputs import Output
 from support import school_essay
 
 

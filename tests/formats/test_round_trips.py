@@ -10,7 +10,8 @@ from any_graphs import batches
 from claimgraph import Graph
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.formats.reading import read_annotations, read_graphs
-from claimgraph.report.outputs import FORMATS, Output
+from claimgraph.jobs.outputs import Output
+from claimgraph.report.formats import FORMATS
 from support import graph
 
 
@@ -18,7 +19,8 @@ from support import graph
 def saved(tmp_path_factory):
     def save(format, graphs):
         path = tmp_path_factory.mktemp(format) / f"out{FORMATS[format].suffix or ''}"
-        Output(format, path, is_batch=True).save(graphs)
+        for note in Output(format, path, is_batch=True).save(graphs):
+            note.log()
         return path
 
     return save

@@ -27,9 +27,13 @@ def test_a_released_checkpoint_gives_the_graph_it_gave_then(name):
 def test_a_checkpoints_own_code_is_never_run_and_nothing_is_registered(checkpoint):
     from transformers import CONFIG_MAPPING
 
+    own_tokenizer = {"tokenizer_class": "Own", "auto_map": {"AutoTokenizer": ["own.Own", "own.Own"]}}
+    settings = checkpoint / "tokenizer_config.json"
+    settings.write_text(json.dumps(json.loads(settings.read_bytes()) | own_tokenizer))
+    (checkpoint / "own.py").write_text("raise SystemExit('the tokenizer ran its code')")
     for reference in json.loads((checkpoint / "config.json").read_bytes())["auto_map"].values():
         (checkpoint / f"{reference.split('.')[0]}.py").write_text("raise SystemExit('the checkpoint ran its code')")
-    assert claimgraph.load(checkpoint)("Ban cars.").text == "Ban cars."
+    assert claimgraph.load(checkpoint, backend="torch")("Ban cars.").text == "Ban cars."
     assert "claimgraph-parser" not in CONFIG_MAPPING
 
 

@@ -17,10 +17,10 @@ from safetensors.numpy import load_file, save_file
 
 import claimgraph
 from claimgraph import ClaimgraphError
+from claimgraph.cache import cache_dir
 from claimgraph.checkpoints.bundles import NETWORK_FILE, WEIGHTS
 from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.files import cache_dir
 from claimgraph.inference import onnx_backend
 from claimgraph.inference.backends import usable_cores
 from claimgraph.inference.onnx_conversion import convert

@@ -63,3 +63,9 @@ def test_bad_input_is_refused_and_an_oversized_body_is_not_waited_for(port):
     assert post(port, None, **{"Content-Length": "5000000000"})[0] == 413
     assert post(port, iter([b"word " * 20_001]))[0] == 413
     assert post(port, b"\xff\xfe")[0] == 400
+
+
+@pytest.mark.parametrize("kind", ["application/json", "application/x-www-form-urlencoded", "multipart/form-data; a=b"])
+def test_json_or_a_form_is_not_parsed_as_an_essay(port, kind):
+    assert post(port, b'{"text": "Ban cars."}', **{"Content-Type": kind})[0] == 415
+    assert post(port, b"Ban cars.", **{"Content-Type": "Text/Plain; charset=utf-8"})[1]["text"] == "Ban cars."

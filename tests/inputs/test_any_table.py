@@ -39,7 +39,7 @@ def read(tmp_path_factory):
         (folder / name).write_bytes(data)
         essays = essays_in(folder / name)
         assert essays and len({essay.id for essay in essays}) == len(essays)
-        assert all(name in essay.origin.problem for essay in essays if essay.origin.state == "failed")
+        assert all(name in essay.problem for essay in essays if essay.state == "failed")
         return essays
 
     return read
@@ -57,7 +57,7 @@ def test_no_row_of_a_well_quoted_table_is_lost(read, rows, separator):
     table = [(f"s{number}", LONG + essay, note[:20]) for number, (essay, note) in enumerate(rows)]
     csv.writer(stream, delimiter=separator).writerows([("id", "essay", "note"), *table])
     essays = read("t.csv", stream.getvalue().encode())
-    assert [(essay.id, essay.origin.columns["note"]) for essay in essays] == [(row[0], row[2]) for row in table]
+    assert [(essay.id, essay.columns["note"]) for essay in essays] == [(row[0], row[2]) for row in table]
     assert [essay.text for essay in essays] == [row[1].replace("&amp;", "&") for row in table]
 
 

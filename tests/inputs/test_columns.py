@@ -34,7 +34,7 @@ def saved(tmp_path):
 
 def read(path, **options):
     essays = essays_in(path, **options)
-    return [(essay.id, essay.text if essay.is_read else essay.origin.problem) for essay in essays]
+    return [(essay.id, essay.text if essay.is_read else essay.problem) for essay in essays]
 
 
 @pytest.mark.parametrize(

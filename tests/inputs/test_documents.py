@@ -9,13 +9,12 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from PIL import Image
 
-from claimgraph.inputs.essays import is_plainly_not_english
-from support import essays_in, sample_graphs
+from support import essays_in
 
 
 def read(path):
     [item] = essays_in(path)
-    return item.text if item.is_read else item.origin.problem
+    return item.text if item.is_read else item.problem
 
 
 def test_a_word_file_is_read_with_its_changes_accepted_and_its_tables_in_place(tmp_path):
@@ -210,23 +209,3 @@ def test_a_missing_extra_gives_its_install_command(tmp_path, monkeypatch, name, 
     (tmp_path / name).touch()
     monkeypatch.setitem(sys.modules, module, None)
     assert f"`pip install {package}`, or `pip install '.[office]'`" in read(tmp_path / name)
-
-
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "Die Innenstadt sollte für Autos gesperrt werden, weil die Luft dann sauberer ist. ",
-        "Las ciudades deberían prohibir los coches, porque el aire sería más limpio. ",
-        "Il faut interdire les voitures en ville, car on y respire mal. ",
-        "市中心应该禁止汽车通行。",
-        "Машины нужно запретить. ",
-    ],
-)
-def test_another_language_gives_a_warning(tmp_path, caplog, sentence):
-    (tmp_path / "a.txt").write_text(sentence * 4, encoding="utf-8")
-    assert read(tmp_path / "a.txt") == sentence * 4
-    assert "a does not look like English" in caplog.text
-
-
-def test_english_gives_no_warning():
-    assert not any(map(is_plainly_not_english, ["", "Ban cars", *(essay["text"] for essay in sample_graphs())]))

@@ -16,11 +16,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import claimgraph
+from claimgraph.jobs.outputs import Output
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_words import split_words
 from claimgraph.model_code.scheme import ESSAY_SCHEME
-from claimgraph.report.outputs import Output
 from support import ESSAY, essays_in, graph, sample_graphs
 
 ESSAYS = [ESSAY + 'That is one café owner\'s "view".', *(essay["text"] for essay in sample_graphs("validation"))]

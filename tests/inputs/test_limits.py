@@ -33,7 +33,7 @@ def test_a_row_past_the_limit_fails_alone(tmp_path, name, row):
     )
     essays = essays_in(tmp_path / name)
     assert [essay.text for essay in essays] == [TEXT, "", TEXT] and essays[2].id == "c"
-    assert "limit of 20,000,000 characters for a row" in essays[1].origin.problem
+    assert "limit of 20,000,000 characters for a row" in essays[1].problem
 
 
 def test_rows_that_share_one_huge_value_are_not_held_at_once(tmp_path):
@@ -44,7 +44,7 @@ def test_rows_that_share_one_huge_value_are_not_held_at_once(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 120e6 and essays[-1].text == TEXT
-    assert all("longer than the limit of 1,000,000" in essay.origin.problem for essay in essays[:20])
+    assert all("longer than the limit of 1,000,000" in essay.problem for essay in essays[:20])
 
 
 def word_file(path, body):
@@ -57,5 +57,5 @@ def word_file(path, body):
 def test_a_word_file_is_read_up_to_its_limits_and_refused_past_them(tmp_path):
     paragraph = f"<p><r><t>{'a' * 99}</t></r></p>"
     assert len(word_file(tmp_path / "a.docx", paragraph * 10_000 + "<p/>").text) == MAX_CHARACTERS
-    assert "limit of 1,000,000" in word_file(tmp_path / "a.docx", paragraph * 10_001).origin.problem
-    assert "2,000,000 tags" in word_file(tmp_path / "a.docx", "<p/>" * 2_000_000).origin.problem
+    assert "limit of 1,000,000" in word_file(tmp_path / "a.docx", paragraph * 10_001).problem
+    assert "2,000,000 tags" in word_file(tmp_path / "a.docx", "<p/>" * 2_000_000).problem

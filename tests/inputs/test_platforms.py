@@ -28,18 +28,18 @@ def test_a_blackboard_receipt_gives_its_typed_text_or_names_the_student_of_a_fil
     a, b, c = (f"Tea_u{letter}_attempt_2024-11-30-23-59-00" for letter in "ABC")
     files = {f"{a}.txt": receipt("A", NOTHING_TYPED), f"{a}_tea.txt": TEXT}
     essays = read(files | {f"{b}.txt": receipt("B", PAGE.format("", "")), f"{c}.txt": receipt("C", NOTHING_TYPED)})
-    assert [(essay.origin.student, essay.text) for essay in essays] == [
+    assert [(essay.student, essay.text) for essay in essays] == [
         ("Student A", TEXT),
         ("Student B", TEXT),
         ("Student C", ""),
     ]
-    assert "only a receipt" in essays[2].origin.problem
+    assert "only a receipt" in essays[2].problem
 
 
 def test_a_page_that_only_leads_elsewhere_is_a_link(read):
     [essay] = read({"a.html": '<meta http-equiv="REFRESH" content="3;URL=https://example.org/?a=1"><p>Go.</p>'})
-    assert (essay.text, essay.origin.state) == ("", "skipped")
-    assert "A link was handed in: https://example.org/?a=1." in essay.origin.problem
+    assert (essay.text, essay.state) == ("", "skipped")
+    assert "A link was handed in: https://example.org/?a=1." in essay.problem
 
 
 @pytest.mark.parametrize(

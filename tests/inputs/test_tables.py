@@ -22,7 +22,7 @@ def read(tmp_path):
         if content is not None:
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         items = essays_in(tmp_path / name, **options)
-        return [(e.id, e.text) if e.is_read else e.origin.problem.replace(f"{tmp_path}/", "") for e in items]
+        return [(e.id, e.text) if e.is_read else e.problem.replace(f"{tmp_path}/", "") for e in items]
 
     return read
 
@@ -183,4 +183,4 @@ def test_a_workbook_is_read_as_other_programs_write_it(read, tmp_path, change):
         for name in old.namelist():
             new.writestr(name, change(old.read(name)))
     assert read(None, "t.xlsx") == [("007", f"🚌 {A}"), ("8", B)]
-    assert essays_in(tmp_path / "t.xlsx")[1].origin.columns == {"id": 8}
+    assert essays_in(tmp_path / "t.xlsx")[1].columns == {"id": 8}

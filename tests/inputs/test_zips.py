@@ -45,7 +45,7 @@ def test_a_zip_and_its_folder_account_for_every_student_alike(tmp_path):
         archive.extractall(tmp_path / "class")
     for whole in (path, tmp_path / "class"):
         essays = read(whole)
-        assert [(essay.id, essay.origin.file, essay.origin.state) for essay in essays] == [
+        assert [(essay.id, essay.file, essay.state) for essay in essays] == [
             ("Ann_1_assignsubmission_file_/Untitled.txt", "Ann_1_assignsubmission_file_/Untitled.txt", "read"),
             ("Bo_2_assignsubmission_file_/Untitled.txt", "Bo_2_assignsubmission_file_/Untitled.txt", "read"),
             ("mine", "Cy/mine.docx", "failed"),
@@ -56,15 +56,15 @@ def test_a_zip_and_its_folder_account_for_every_student_alike(tmp_path):
             ("Hal", "late.csv", "read"),
         ]
         reasons = ["blank", f"{whole}/Cy/mine.docx cannot be read", ".jpg", "empty", "Unpack it", "empty", "blank"]
-        assert (essays[0].text, essays[0].origin.problem) == (TEXT, None)
-        assert all(reason in essay.origin.problem for reason, essay in zip(reasons, essays[1:], strict=True))
+        assert (essays[0].text, essays[0].problem) == (TEXT, None)
+        assert all(reason in essay.problem for reason, essay in zip(reasons, essays[1:], strict=True))
         assert count_essays(find_sources([whole]), ReadOptions()) == 4
 
 
 def test_a_zip_needs_no_temporary_folder_and_no_message_names_an_uploads(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
     essays = read(zipped(FILES, tmp_path / "class.zip"), are_uploads=True)
-    messages = "\n".join([*caplog.messages, *(essay.origin.problem or "" for essay in essays)])
+    messages = "\n".join([*caplog.messages, *(essay.problem or "" for essay in essays)])
     assert 'class.zip/late.csv, row 2 has nothing in "text"' in messages and "Di/mine.jpg" in messages
     assert str(tmp_path) not in messages and essays[0].text == TEXT
 
@@ -73,7 +73,7 @@ def test_of_several_arguments_each_is_part_of_the_file(tmp_path):
     (tmp_path / "Ann").mkdir()
     (tmp_path / "Ann" / "a.txt").write_text(TEXT)
     paths = [tmp_path / "Ann", zipped({"b.txt": TEXT}, tmp_path / "9b.zip")]
-    assert [essay.origin.file for essay in read(*paths)] == ["Ann/a.txt", "9b.zip/b.txt"]
+    assert [essay.file for essay in read(*paths)] == ["Ann/a.txt", "9b.zip/b.txt"]
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
@@ -83,7 +83,7 @@ def test_a_members_name_only_names_it(tmp_path):
         archive.writestr("Al\\a.txt", "A second draft.")
     path.write_bytes(path.read_bytes().replace(b"Zo??", "Zoë".encode()))  # UTF-8 without its flag, as from macOS
     essays = read(path)
-    assert [essay.origin.file for essay in essays] == ["Al/a.txt", "Al/a.txt", "Zoë/b.txt", "top.txt", "up.txt"]
+    assert [essay.file for essay in essays] == ["Al/a.txt", "Al/a.txt", "Zoë/b.txt", "top.txt", "up.txt"]
     assert [essay.text for essay in essays] == [TEXT, "A second draft.", TEXT, TEXT, TEXT]
     assert list(tmp_path.iterdir()) == [path]
 
@@ -114,7 +114,7 @@ def locked(data):
 def test_a_zip_that_cannot_be_read_says_why(tmp_path, content, message):
     (tmp_path / "a.zip").write_bytes(content)
     [essay] = read(tmp_path / "a.zip")
-    assert essay.origin.problem.startswith(str(tmp_path / "a.zip")) and message in essay.origin.problem
+    assert essay.problem.startswith(str(tmp_path / "a.zip")) and message in essay.problem
 
 
 def test_a_file_that_looks_like_litter_still_gives_its_student_a_row(tmp_path):
@@ -127,7 +127,7 @@ def test_a_file_that_looks_like_litter_still_gives_its_student_a_row(tmp_path):
     }
     files |= {"di_essay.txt": TEXT, "~$_essay.txt": ""}
     essays = read(zipped(files, tmp_path / "a.zip"))
-    assert [(essay.origin.file, essay.text or essay.origin.problem[:13]) for essay in essays] == [
+    assert [(essay.file, essay.text or essay.problem[:13]) for essay in essays] == [
         ("Al/... or not.txt", TEXT),
         ("Bo/.NET wins.txt", "A hidden file"),
         ("Cy", "The folder is"),

@@ -16,10 +16,10 @@ from playwright.sync_api import expect
 from any_graphs import MARKUP, graphs, marked_up
 from claimgraph import Graph
 from claimgraph.formats.labels import links_with_stances
-from claimgraph.model_code.graph import Origin
+from claimgraph.inputs.submission import Essay
+from claimgraph.jobs.outputs import Output
 from claimgraph.model_code.scheme import Roles
 from claimgraph.report.differences import write_differences
-from claimgraph.report.outputs import Output
 from claimgraph.report.summary import NOT_ENGLISH
 from support import ESSAY_FILE, graph, sample_graphs, school_essay
 
@@ -46,9 +46,9 @@ def report(tab, tmp_path_factory):
     tab.on("pageerror", lambda error: troubles.append(error))
     tab.on("console", lambda message: troubles.append(message.text))
 
-    def show(*parsed, width=1200, failures=()):
+    def show(*parsed, width=1200):
         path = tmp_path_factory.mktemp("report") / "report.html"
-        Output("html", path, is_batch=len(parsed) > 1).save(parsed, failures)
+        Output("html", path, is_batch=len(parsed) > 1).save(parsed)
         tab.set_viewport_size({"width": width, "height": 800})
         tab.mouse.move(0, 0)
         tab.goto(path.as_uri())
@@ -84,8 +84,11 @@ def facts(page):
 
 def test_markup_stays_text(report):
     parsed = marked_up(MARKUP)
-    page = report(parsed, parsed, failures=[MARKUP])
-    assert page.locator(".failures li").text_content() == page.locator("tbody th").first.text_content() == MARKUP
+    page = report(parsed, Essay.unread("a", MARKUP))
+    assert (
+        page.locator("tbody th").first.text_content() == MARKUP
+        and MARKUP in page.locator("tbody tr").nth(1).text_content()
+    )
     page.locator("tbody a").first.click()
     expect(page.locator(".shown .quote")).to_have_text([item.text for item in parsed.components])
     assert page.evaluate("window.broken") is None and page.locator("img, body script").count() == 0
@@ -262,9 +265,12 @@ def test_the_index_sorts_by_number_and_leads_to_each_essay_and_back(report):
 
 def test_the_index_names_each_student_and_says_why_one_has_no_result_also_on_a_phone(report):
     roster = {"Quiz name": "Cars", "First name": "Student", "Last name": MARKUP, "Class": "7b"}
-    named = replace(essay(name="007"), origin=Origin(columns=roster), meta={"Class": "7b"})
-    origin = Origin(file="Student B_102_assignsubmission_file_/a.pdf", problem="It is damaged.", state="failed")
-    page = report(named, Graph(id="a", text="", origin=origin), failures=[origin.problem], width=340)
+    named = replace(Essay.of_graph(essay(name="007")), columns=roster, meta={"Class": "7b"})
+    page = report(
+        named,
+        replace(Essay.unread("a", "It is damaged."), file="Student B_102_assignsubmission_file_/a.pdf"),
+        width=340,
+    )
     expect(page.locator("tbody th")).to_have_text([f"Student {MARKUP}", "Student B"])
     expect(page.locator("[data-heading=Class], [data-fact=quote]")).to_have_text(
         ["7b", "ban cars", "", "No result. It is damaged."]
@@ -361,10 +367,10 @@ def test_every_kind_of_result_has_the_same_row_in_the_gradebook_and_the_report(r
         essay(),
         Graph(text="Once upon a time.", verdicts={"argument": "no"}),
         Graph(text="Hola.", verdicts={"english": "no"}),
-        Graph(text="", origin=Origin(problem="It is damaged.", state="failed")),
+        Essay.unread("a", "It is damaged."),
     ]
     parsed = [
-        replace(own, id="essay", origin=replace(own.origin, file=f"Student {name}/essay.txt"))
+        replace(Essay.of_graph(own), id="essay", file=f"Student {name}/essay.txt")
         for name, own in zip("ABCDEF", kinds, strict=True)
     ]
     Output("summary", tmp_path / "class.xlsx", True).save(parsed)

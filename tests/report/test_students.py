@@ -1,7 +1,7 @@
 import pytest
 
 from claimgraph import Graph
-from claimgraph.model_code.graph import Origin
+from claimgraph.inputs.submission import Essay
 from claimgraph.report.students import student_name, with_students
 from claimgraph.report.summary import summary_sheet
 
@@ -20,7 +20,7 @@ BODY = "\n\nCities should ban cars, since they are loud."
     ],
 )
 def test_a_roster_gives_the_name_once_and_comes_before_the_heading(cells, name):
-    assert student_name(Graph(id="007 (2)", text="By Student B" + BODY, origin=Origin(columns=cells))) == name
+    assert student_name(Essay(id="007 (2)", text="By Student B" + BODY, columns=cells)) == name
 
 
 @pytest.mark.parametrize(
@@ -61,13 +61,13 @@ def test_a_heading_gives_a_name_and_a_title_gives_none(heading, name):
     ],
 )
 def test_a_platforms_files_and_students_folders_give_names_and_a_classs_folder_gives_none(files, names):
-    graphs = with_students(Graph(id="id", text=BODY, origin=Origin(file=file)) for file in files)
+    graphs = with_students(Essay(id="id", text=BODY, file=file) for file in files)
     assert list(map(student_name, graphs)) == names
 
 
 def test_a_rosters_own_name_column_keeps_its_heading_and_stands_once_in_each_sheet():
-    origin = Origin(columns={"name": "Student A", "surname": "Z", "Words": "007"})
-    with summary_sheet([Graph(id="a", text=BODY, origin=origin)]) as sheet:
+    columns = {"name": "Student A", "surname": "Z", "Words": "007"}
+    with summary_sheet([Essay(id="a", text=BODY, columns=columns)]) as sheet:
         assert sheet.header[-3:] == ["corrected", "surname", "Words"]
         assert dict(zip(sheet.header, *sheet.rows, strict=True))["name"] == "Student A"
         people = sheet.for_people()

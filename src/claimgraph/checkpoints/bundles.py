@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,10 @@ from filelock import FileLock
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save_file
 
+from claimgraph.cache import cache_dir
 from claimgraph.checkpoints.compact import Weights, expand, merge_adapter
 from claimgraph.errors import ClaimgraphError, first_line
-from claimgraph.files import cache_dir, replacing
+from claimgraph.files import replacing
 
 WEIGHTS = Path(__file__).parent / "weights"
 COMPACT_FILE = "compact.safetensors"
@@ -68,7 +70,7 @@ def unpacked(name: str | Path) -> Path:
     digest = hashlib.sha256(b"".join((bundle / file).read_bytes() for file in [COMPACT_FILE, *CHECKPOINT_FILES]))
     folder = cache_dir() / "models" / f"{bundle.name}-{digest.hexdigest()[:12]}"
     try:
-        if not (folder / "model.safetensors").exists():
+        if not _is_whole(folder / "model.safetensors"):
             _expand_weights(bundle, folder)
         for file, content in _small_files(bundle).items():
             if not (folder / file).exists() or (folder / file).read_bytes() != content:
@@ -82,10 +84,17 @@ def unpacked(name: str | Path) -> Path:
     return folder
 
 
+def _is_whole(weights: Path) -> bool:
+    """One that a full disk or a copy cut short is unpacked afresh."""
+    with suppress(OSError, SafetensorError), safe_open(weights, "numpy"):
+        return True
+    return False
+
+
 def _expand_weights(bundle: Path, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(folder.name + ".lock")):
-        if (folder / "model.safetensors").exists():  # another process was first
+        if _is_whole(folder / "model.safetensors"):  # another process was first
             return
         logger.warning(
             f"The weights of the model {bundle.name} are for non-commercial research only; see its README.md. "

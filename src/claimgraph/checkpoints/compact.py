@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file
 
+from claimgraph.cache import sha256_of
 from claimgraph.errors import ClaimgraphError, first_line
-from claimgraph.files import sha256_of
 
 _SCALE = ":scale"
 Weights = dict[str, np.ndarray]

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+from claimgraph.cache import digest_of
 from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, bundled_names, unpacked
 from claimgraph.errors import ClaimgraphError, UsageError, first_line
-from claimgraph.files import cache_dir, digest_of
 from claimgraph.model_code.settings import SETTINGS, Settings
 
 _READABLE_FORMAT_VERSIONS = [1]
@@ -17,12 +17,6 @@ _CONVERT = (
     "python -c \"import torch, safetensors.torch as s; w = torch.load('pytorch_model.bin', 'cpu', weights_only=True); "
     "s.save_file({n: t.contiguous().clone() for n, t in w.items()}, 'model.safetensors', {'format': 'pt'})\""
 )
-# `model_digest` of the first release's bundled models. Its unfinished jobs record no name.
-_FIRST_DIGESTS = {
-    "small": "39bb58b65380fd0e52293c1078c681dd1bba4cc542490924d334af9a01ee578c",
-    "base": "8d740f3ddabb4cf0cf922eea50eee2a5cc8657876ff7d7c358b090afd3e32732",
-    "edu-segmenter": "56d3a9b129a05411d78ce96454b765c697fda1da26cae1258724c99cafe0e2fc",
-}
 
 
 def find_checkpoint(model: str | os.PathLike) -> Path:
@@ -68,15 +62,6 @@ def checkpoint_files(folder: Path) -> list[Path]:
 
 def model_digest(folder: Path) -> str:
     return digest_of(checkpoint_files(folder))
-
-
-def was_bundled_as(name: str, digest: str) -> bool:
-    """Whether the digest is that of a version of the bundled model.
-
-    An adapter is merged on the user's CPU, whose rounding changes the digest, so the copies in the cache count too.
-    """
-    copies = (cache_dir() / "models").glob(f"{name}-{'[0-9a-f]' * 12}")
-    return digest == _FIRST_DIGESTS.get(name) or digest in map(model_digest, copies)
 
 
 def read_config(folder: Path) -> dict[str, Any]:

@@ -2,18 +2,16 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from itertools import chain
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from claimgraph.files import spool
-from claimgraph.inputs.submission import Essay
-from claimgraph.model_code.graph import Graph
-from claimgraph.report.outputs import FORMATS, Output
+from claimgraph.report.formats import FORMATS
+
+if TYPE_CHECKING:
+    from claimgraph.jobs.job import Outcome
 
 Model = Annotated[str, typer.Option("--model", "-m", help="A bundled name, a checkpoint folder or a Hub id.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda, cuda:1 and so on. The default is a GPU if there is one.")]
@@ -32,20 +30,21 @@ OutputPaths = Annotated[
     typer.Option(
         "--output",
         "-o",
-        help="Write to this file; for brat, or a batch as aif, to this new folder. .xlsx and .parquet hold the "
+        help="Write to this file; for brat, or a batch as aif, to this folder. .xlsx and .parquet hold the "
         "summary. Repeat it to write several.",
     ),
+]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace an output that is not, unchanged, an earlier one of claimgraph's.")
 ]
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
-def with_progress(
-    items: Iterable[T], total: int | Callable[[], int], *, done: int = 0, wanted: bool = True
-) -> Iterable[T]:
+def with_progress(items: Iterable[T], total: int | Callable[[], int], done: int = 0) -> Iterable[T]:
     """Show a progress bar, in a terminal and for more than one item. A `total` that is slow to count is a function."""
-    if not wanted or not sys.stderr.isatty():
+    if not sys.stderr.isatty():
         return items
     from tqdm import tqdm
 
@@ -53,42 +52,9 @@ def with_progress(
     return tqdm(items, total=total, initial=done, unit="essay", disable=total < 2, leave=False)
 
 
-def noting_failures(essays: Iterable[Essay], failures: list[str]) -> Iterator[Essay]:
-    """All the essays. The reason of each that failed is logged, and added to `failures`."""
-    for essay in essays:
-        for note in essay.notes:
-            note.log()
-        if essay.origin.state == "failed":
-            logger.error(essay.origin.problem)
-            failures.append(str(essay.origin.problem))
-        yield essay
-
-
-def write_batch(graphs: Iterator[Graph], outputs: Sequence[Output], failures: list[str], *, is_predicted: bool) -> None:
-    """Save the graphs, and end the batch. If no essay was read, an earlier output stays as it is."""
-    written, start = 0, []
-
-    def counted(graphs: Iterable[Graph]) -> Iterator[Graph]:
-        nonlocal written
-        for graph in graphs:
-            written += graph.origin.state == "read"
-            yield graph
-
-    graphs = counted(graphs)
-    for graph in graphs:
-        start.append(graph)
-        if written:
-            with spool(chain(start, graphs)) if len(outputs) > 1 else nullcontext(chain(start, graphs)) as kept:
-                for output in outputs:
-                    output.save(kept, failures)
-                    if is_predicted:
-                        output.note_predictions()
-    end_batch(written, failures)
-
-
-def end_batch(written: int, failures: list[str]) -> None:
+def end_batch(outcome: "Outcome") -> None:
     """Exit with 1 if any input failed."""
-    if failures:
-        if (total := written + len(failures)) > 1:
-            logger.error(f"{len(failures)} of {total} inputs could not be read.")
+    if failed := len(outcome.failures):
+        if outcome.read + failed > 1:
+            logger.error(f"{failed} of {outcome.read + failed} inputs could not be read.")
         raise typer.Exit(1)

@@ -33,6 +33,8 @@ def learn(
         raise UsageError("learn pushes nothing. Publish the finished model with `claimgraph push`.")
     if output.resolve().is_relative_to(corrections.resolve()):
         raise UsageError(f"{output} lies in {corrections}, which is only for corrections. Give -o another folder.")
+    if Path(model).expanduser().resolve().is_relative_to(output.resolve()):
+        raise UsageError(f"{output} holds the model to learn from, which stays as it is. Give -o a new folder.")
 
     from claimgraph.experiments import learning
 

@@ -1,11 +1,7 @@
 """`claimgraph parse`, `convert` and `demo`: the commands that give graphs and reports."""
 
-import os
 import sys
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -17,23 +13,13 @@ from claimgraph.cli.common import (
     FormatName,
     Model,
     OutputPaths,
+    Overwrite,
     Threads,
-    noting_failures,
+    end_batch,
     with_progress,
-    write_batch,
 )
-from claimgraph.errors import UsageError, require, without_failures
-from claimgraph.formats.overwriting import is_predicted
-from claimgraph.formats.reading import files_of, read_graphs
-from claimgraph.inputs.essays import count_essays, read_essays
-from claimgraph.inputs.options import ReadOptions
-from claimgraph.inputs.readers import TABLES
-from claimgraph.inputs.sources import STDIN, find_sources, is_batch
-from claimgraph.inputs.submission import Essay
-from claimgraph.model_code.graph import Graph
-from claimgraph.report.outputs import Output
+from claimgraph.errors import UsageError, require
 
-_SAMPLE_GRAPHS = 100  # that tell predictions from annotations
 _INPUTS_HELP = (
     "txt, md, docx, PDF, CSV, TSV, xlsx, JSON Lines or Parquet files, folders or zips of them, or - for standard input."
 )
@@ -44,6 +30,7 @@ def parse(
     model: Model = "small",
     format: FormatName = None,
     output: OutputPaths = None,
+    overwrite: Overwrite = False,
     text_column: Annotated[str | None, typer.Option(help="A table's column of essays, if it is not obvious.")] = None,
     id_column: Annotated[str | None, typer.Option(help="A table's column of ids. The default is one named id.")] = None,
     keep_column: Annotated[
@@ -66,46 +53,19 @@ def parse(
     resume: Annotated[bool, typer.Option("--resume", help="Finish the interrupted job that wrote to -o.")] = False,
 ) -> None:
     """Find the argument graph of each essay."""
+    from claimgraph.inputs.options import ReadOptions
+    from claimgraph.inputs.sources import STDIN, find_sources, is_batch
+    from claimgraph.jobs.job import Job
+
     if not inputs and sys.stdin.isatty():
         raise UsageError("no essay was given. Name a file or a folder, or pipe the text in.")
-    arguments = inputs or [STDIN]
+    arguments, loading = inputs or [STDIN], {"backend": backend, "device": device, "threads": threads}
     separator = "\t" if separator in ("tab", "\\t") else separator
     options = ReadOptions(text_column, id_column, separator, encoding, prompt_column, tuple(keep_column or ()))
-    targets = Output.several(format, output or [], is_batch(arguments))
-    sources = find_sources(arguments)
-    if options.needs_table and not any(source.is_table for source in sources):
-        raise UsageError(f"columns belong to a table, and no input is one. A table's name ends in {', '.join(TABLES)}.")
-    folder = Path(model).expanduser()
-    model_files = [*folder.glob("*.safetensors"), *folder.glob("*.json")]
-    paths = {source.path for source in sources if not source.is_skipped}
-    for target in targets:
-        target.check([*paths, *model_files], is_predicted=True)
-
-    def parsed(essays: Iterator[Essay]) -> Iterator[Graph]:
-        for essay in essays:
-            if not essay.is_read:  # a mistyped name fails before the model is loaded
-                yield essay.named()
-                continue
-            from claimgraph.inference.essays import parse_essays
-            from claimgraph.inference.parser import load
-
-            parser = load(model, backend=backend, device=device, threads=threads)
-            yield from parse_essays(parser, chain([essay], essays), prompt, always_mark)
-
-    failures: list[str] = []
-    essays = noting_failures(read_essays(sources, options), failures)
-    total = partial(count_essays, sources, options)
-    targets.sort(key=lambda target: not target.is_stored)
-    if targets[0].path and targets[0].is_stored:
-        from claimgraph.cli.jobs import journal_for, run_job
-
-        journal = journal_for(targets[0].path, sources, options, model, backend, prompt, always_mark)
-        run_job(journal, targets, essays, failures, parsed, total, resume=resume)
-    elif resume or int(os.environ.get("WORLD_SIZE", 1)) > 1:
-        raise UsageError("only a job that writes to a file can resume, or run in several processes. Name one with -o.")
-    else:
-        wanted = bool(targets[0].path) or not sys.stdout.isatty()
-        write_batch(iter(with_progress(parsed(essays), total, wanted=wanted)), targets, failures, is_predicted=True)
+    job = Job(find_sources(arguments), options, model, loading, prompt, always_mark)
+    if output or not sys.stdout.isatty():
+        job = replace(job, progress=with_progress)
+    end_batch(job.write(format, output or [], is_batch(arguments), overwrite, resume))
 
 
 def convert(
@@ -114,18 +74,12 @@ def convert(
     ],
     format: FormatName = None,
     output: OutputPaths = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write annotated essays in another format, or as a report. No model is run."""
-    targets = Output.several(format, output or [], input.is_dir())
-    items = read_graphs(input)
-    start = list(islice(items, _SAMPLE_GRAPHS))
-    marked = [item for item in start if isinstance(item, Graph) and (item.components or item.elements)]
-    predicted = any(is_predicted(graph.to_dict()) for graph in marked)
-    targets = [replace(target, is_batch=target.is_batch or len(start) > 1) for target in targets]
-    for target in targets:
-        target.check(files_of([input]), is_predicted=predicted)
-    failures: list[str] = []
-    write_batch(without_failures(chain(start, items), failures), targets, failures, is_predicted=predicted)
+    from claimgraph.jobs import job
+
+    end_batch(job.convert(input, format, output or [], overwrite))
 
 
 def demo(

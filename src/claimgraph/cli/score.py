@@ -3,18 +3,17 @@
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from claimgraph.cli.common import Backend, DataDir, Device, Model, with_progress
+from claimgraph.cli.common import Backend, DataDir, Device, Model, Overwrite, with_progress
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.evaluate_metric.checking import ScoringError
-from claimgraph.formats.overwriting import check_output_file, check_predictions_file
 from claimgraph.formats.reading import files_of, read_annotations, read_matching
 from claimgraph.formats.records import as_graph
 from claimgraph.model_code.graph import Graph
-from claimgraph.report.outputs import opened
+from claimgraph.overwriting import Guard
 from claimgraph.report.scores import score_table
 
 PROTOCOL_HELP = "eger, graph, morio, shuffling, edu-ap, segmentation, gold-spans, or feedback-prize for elements."
@@ -45,12 +44,13 @@ def score(
     split: Split = "test",
     as_json: AsJson = False,
     html: Annotated[Path | None, typer.Option(help="Also write a page of the differences to this file.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Score predicted graphs against gold ones."""
     scorer = make_scorer(protocol, alpha, level)
+    guard = Guard(files_of(path for path in (predicted, gold, baseline) if path and html), overwrite)
     if html:
-        check_output_file(html, files_of(path for path in (predicted, gold, baseline) if path))
-        check_predictions_file(html)
+        guard.check(html)
     references = _references(gold, split, data_dir)
     predictions = read_matching(predicted, references, gold)
     others = read_matching(baseline, references, gold) if baseline else None
@@ -60,11 +60,12 @@ def score(
         raise ClaimgraphError(f"{predicted} cannot be scored against {gold}: {error}.") from None
     show_scores(scores, as_json)
     if html:
-        _write_page(predictions, references, scores["protocol"], alpha, html)
+        with guard.opened(html) as stream:
+            _write_page(predictions, references, scores["protocol"], alpha, stream)
 
 
 def _write_page(
-    predictions: list[dict[str, Any]], references: list[dict[str, Any]], protocol: str, alpha: float, path: Path
+    predictions: list[dict[str, Any]], references: list[dict[str, Any]], protocol: str, alpha: float, stream: TextIO
 ) -> None:
     from claimgraph.report.differences import write_differences
 
@@ -79,8 +80,7 @@ def _write_page(
             ours = {**ours, "components": components, "text": ours["text"] if has_offsets else gold["text"]}
             yield as_graph(ours, f"the prediction for {name}"), as_graph({**gold, "id": name}, f"the gold for {name}")
 
-    with opened(path) as stream:
-        write_differences(pairs(), alpha, stream, indexed=len(references) > 1)
+    write_differences(pairs(), alpha, stream, indexed=len(references) > 1)
 
 
 def _references(gold: Path, split: str, data_dir: Path | None) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from claimgraph.cli.common import DataDir, Model
+from claimgraph.cli.common import DataDir, Model, Overwrite
 
 Checkpoint = Annotated[Path, typer.Argument(help="A trained model's folder.", show_default=False)]
 Corpora = Annotated[list[str], typer.Argument(help="Their names, paths or Hub ids.", show_default=False)]
@@ -20,11 +20,12 @@ def label(
     out: Annotated[Path, typer.Argument(help="The folder for the labelled essays.", show_default=False)],
     model: Model = "base",
     data_dir: DataDir = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Label a corpus's training split with a teacher, as another model's extra_corpus."""
     from claimgraph.training.distillation import write_labelled
 
-    left_out = write_labelled(corpus, out, model, data_dir)
+    left_out = write_labelled(corpus, out, model, data_dir, overwrite)
     print(f"Essays left out, as no thesis was found in them: {left_out}.", file=sys.stderr)
 
 

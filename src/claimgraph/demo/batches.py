@@ -3,47 +3,44 @@
 import logging
 import secrets
 import shutil
-import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
-from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from claimgraph.demo.saved_corrections import SavedCorrections, current
 from claimgraph.errors import ClaimgraphError
-from claimgraph.inference.essays import parse_essays
 from claimgraph.inference.parser import Parser
 from claimgraph.inputs.columns import shown
-from claimgraph.inputs.essays import Columns, read_essays, table_columns
+from claimgraph.inputs.essays import Columns, table_columns
 from claimgraph.inputs.options import ReadOptions
 from claimgraph.inputs.sources import find_sources
-from claimgraph.inputs.submission import MAX_CHARACTERS, too_long
-from claimgraph.model_code.graph import Graph
-from claimgraph.report.outputs import FORMATS, Output
+from claimgraph.inputs.submission import MAX_CHARACTERS, Essay, Note, too_long
+from claimgraph.jobs.job import Job, Outcome
+from claimgraph.jobs.outputs import Output
+from claimgraph.overwriting import Guard
+from claimgraph.report.formats import FORMATS
 from claimgraph.report.students import with_students
 
 MAX_ESSAYS = 500  # the page holds the whole report
 GRADEBOOK = "gradebook"  # the summary, as a workbook
 TEXT_COLUMN, ID_COLUMN = "Column of essays", "Column of names"
-_ADVICE = {"text_column": f'Choose its "{TEXT_COLUMN}".', "id_column": f'Choose its "{ID_COLUMN}".'}
+_FIELDS = {"text_column": f'its "{TEXT_COLUMN}"', "id_column": f'its "{ID_COLUMN}"'}
 _MAX_OPEN = 50
 
 
 @dataclass
-class Batch:
-    graphs: list[Graph] = field(default_factory=list)
+class Results:
+    graphs: list[Essay] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     is_pasted: bool = False
 
 
-def parse_text(parser: Parser, text: str) -> Batch:
+def parse_text(parser: Parser, text: str) -> Results:
     if len(text) > MAX_CHARACTERS:
-        return Batch(failures=[str(too_long("The essay"))])
-    return Batch([replace(parser(text), id="essay")], is_pasted=True)
+        return Results(failures=[str(too_long("The essay"))])
+    return Results([Essay(id="essay", text=text).with_graph(parser(text))], is_pasted=True)
 
 
 def tables_of(paths: Sequence[Path]) -> dict[str, list[Columns]]:
@@ -54,7 +51,7 @@ def tables_of(paths: Sequence[Path]) -> dict[str, list[Columns]]:
 
 def parse_files(
     parser: Parser, paths: Sequence[Path], chosen: Mapping[str, ReadOptions], progress: Callable[[int, int], object]
-) -> Batch:
+) -> Results:
     """Parse uploads. `chosen` has the columns of tables, by their names in `tables_of`.
 
     `progress` is told how many essays are done, and of how many. Messages name no temporary folder, and no flag.
@@ -66,18 +63,18 @@ def parse_files(
         if len(sheet.candidates) > 1 and not chosen.get(name, ReadOptions()).text_column
     ]
     if unclear:
-        return Batch(failures=unclear)
-    chosen = {name: replace(options, advice=_ADVICE) for name, options in chosen.items()}
-    found = read_essays(find_sources(paths, are_uploads=True), ReadOptions(advice=_ADVICE), chosen)
-    essays = list(islice(found, MAX_ESSAYS + 1))
-    if len(essays) > MAX_ESSAYS:
-        return Batch(failures=[f"This page takes up to {MAX_ESSAYS} essays. For more, use `claimgraph parse`."])
-    warnings = [note.text for essay in essays for note in essay.notes if note.level == logging.WARNING]
-    failures, graphs = [str(essay.origin.problem) for essay in essays if essay.origin.state == "failed"], []
-    for graph in parse_essays(parser, essays) if any(essay.is_read for essay in essays) else []:
-        graphs.append(graph)
-        progress(len(graphs), len(essays))
-    return Batch(list(with_students(graphs)), failures, warnings)
+        return Results(failures=unclear)
+    chosen = {name: replace(options, names=_FIELDS) for name, options in chosen.items()}
+    job = Job(find_sources(paths, are_uploads=True), ReadOptions(names=_FIELDS), parser, by_name=chosen)
+    if (total := job.count()) > MAX_ESSAYS:
+        return Results(failures=[f"This page takes up to {MAX_ESSAYS} essays. For more, use `claimgraph parse`."])
+    notes, essays = list[Note](), []
+    outcome = Outcome(tell=notes.append)
+    for essay in job.results(outcome):
+        essays.append(essay)
+        progress(min(len(essays), total), total)
+    warnings = [note.text for note in notes if note.level == logging.WARNING]
+    return Results(list(with_students(essays)) if outcome.read else [], outcome.failures, warnings)
 
 
 def _quoted(column: str) -> str:
@@ -89,10 +86,10 @@ class OpenBatch:
     """A batch that is on show. Only its visitor knows the `key`. `predicted` has the model's own graphs."""
 
     key: str
-    predicted: Batch
+    predicted: Results
     saved: SavedCorrections
 
-    def current(self) -> Batch:
+    def current(self) -> Results:
         """The batch with its saved corrections. Why a file of them cannot be used is among the warnings."""
         graphs, warnings = list(self.predicted.graphs), list(self.predicted.warnings)
         for index, place in enumerate(self.saved.places(graphs)):
@@ -114,7 +111,7 @@ class OpenBatches:
         self._lock = threading.Lock()
         self._open: dict[str, OpenBatch] = {}
 
-    def add(self, batch: Batch) -> OpenBatch:
+    def add(self, batch: Results) -> OpenBatch:
         key = secrets.token_hex(16)
         opened = OpenBatch(key, batch, self.lasting or SavedCorrections(self.temporary / key))
         with self._lock:
@@ -133,32 +130,16 @@ class OpenBatches:
         return opened
 
 
-def save_download(batch: Batch, format: str, folder: Path) -> tuple[Path, list[str]]:
+def save_download(batch: Results, format: str, folder: Path) -> tuple[Path, list[str]]:
     """Write the graphs below `folder`, zipped if they make several files. Return the file, and notes for the user."""
     if format not in [*FORMATS, GRADEBOOK]:
         raise ClaimgraphError(f"there is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
     name = f"claimgraph-{format}"
     format, suffix = ("summary", ".xlsx") if format == GRADEBOOK else (format, FORMATS[format].suffix or "")
     path = folder / name / f"{name}{suffix}"
-    output = Output(format, path, is_batch=len(batch.graphs) + len(batch.failures) > 1)
+    output = Output(format, path, len(batch.graphs) > 1, Guard(is_temporary=True))
     output = replace(output, path=path.parent) if output.is_folder else output
-    with _warnings() as notes:
-        note = output.save(batch.graphs, batch.failures)
-    notes += [note] if note else []
+    notes = [note.text for note in output.save(batch.graphs) if str(folder) not in note.text]
     if output.is_folder or len(output.paths()) > 1:
         return Path(shutil.make_archive(str(path.parent), "zip", path.parent)), notes
     return path, notes
-
-
-@contextmanager
-def _warnings() -> Iterator[list[str]]:
-    """A list that holds this thread's warnings once the block ends. Each visitor's request has its own thread."""
-    logger, handler, thread = logging.getLogger("claimgraph"), BufferingHandler(sys.maxsize), threading.get_ident()
-    handler.addFilter(lambda record: record.levelno == logging.WARNING and record.thread == thread)
-    messages: list[str] = []
-    logger.addHandler(handler)
-    try:
-        yield messages
-    finally:
-        logger.removeHandler(handler)
-    messages += [record.getMessage() for record in handler.buffer]

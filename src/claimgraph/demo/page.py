@@ -7,7 +7,7 @@ from typing import Any
 
 import gradio as gr
 
-from claimgraph.demo.batches import ID_COLUMN, TEXT_COLUMN, Batch, OpenBatches, parse_files, parse_text, tables_of
+from claimgraph.demo.batches import ID_COLUMN, TEXT_COLUMN, OpenBatches, Results, parse_files, parse_text, tables_of
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.parser import Parser
 from claimgraph.inputs.columns import shown
@@ -38,11 +38,11 @@ _OPEN_REPORT = """(key) => {
 
 
 def build_page(parser: Parser, batches: OpenBatches) -> gr.Blocks:
-    def opened(batch: Batch) -> tuple[str, str]:
+    def opened(batch: Results) -> tuple[str, str]:
         return (batches.add(batch).key, "") if batch.graphs else ("", _listed(batch.failures))
 
     def from_text(essay: str | None) -> tuple[str, str]:
-        return opened(parse_text(parser, essay) if essay and essay.strip() else Batch([], ["Paste an essay first."]))
+        return opened(parse_text(parser, essay) if essay and essay.strip() else Results([], ["Paste an essay first."]))
 
     def from_files(paths: list[Path], tables: dict[str, list[Columns]], *columns: str | None) -> tuple[str, str]:
         """`columns` are the two that were chosen for each table."""

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,9 +20,9 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Scheme
+from claimgraph.report.formats import FORMATS
 from claimgraph.report.html import Correcting, write_report
 from claimgraph.report.marked_text import Label
-from claimgraph.report.outputs import FORMATS
 
 _UNSAVED = "Changed. This page keeps it only for a while: download the format json to keep your corrections."
 _NOT_CACHED = {"Cache-Control": "no-store"}
@@ -63,8 +62,8 @@ def routes(parser: Parser, batches: OpenBatches) -> list[Any]:
         except ClaimgraphError:
             return RedirectResponse(back)
         correcting = Correcting(parser._scheme, list(FORMATS), batch.warnings, back)
-        is_class = len(batch.graphs) + len(batch.failures) > 1
-        write_report(batch.graphs, page, indexed=is_class, failures=batch.failures, correcting=correcting)
+        is_class = len(batch.graphs) > 1
+        write_report(batch.graphs, page, indexed=is_class, correcting=correcting)
         return HTMLResponse(page.getvalue(), headers=_NOT_CACHED)
 
     @router.post("/essays/{number}")
@@ -73,11 +72,11 @@ def routes(parser: Parser, batches: OpenBatches) -> list[Any]:
         with _explained():
             opened, index, receipt = batches.get(key), number - 1, None
             graphs, saved = opened.predicted.graphs, opened.saved
-            if not 0 <= index < len(graphs) or (essay := graphs[index]).origin.problem:
+            if not 0 <= index < len(graphs) or (essay := graphs[index]).problem:
                 raise ClaimgraphError(f"There is no essay {number} to correct. Reload the page.")
             if change.action == "anyway":
                 marked = parser(essay.text, always_mark=True)
-                graphs[index] = replace(marked, id=essay.id, meta=essay.meta, origin=essay.origin)
+                graphs[index] = essay.with_graph(marked)
                 message = "It is marked now. The marks are saved once you correct or approve them."
             elif change.action == "undo":
                 saved.undo(saved.places(graphs)[index], change.receipt)

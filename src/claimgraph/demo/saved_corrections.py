@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.files import named, replacing, text_digest, write_text
+from claimgraph.files import write_private
 from claimgraph.formats.graph_json import to_json
 from claimgraph.formats.reading import read_graphs
+from claimgraph.ids import named, text_digest
+from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.graph import Graph
 from claimgraph.report.students import student_name
 
@@ -55,7 +57,7 @@ class SavedCorrections:
             places.append(Place(files.get(stem) or self.folder / f"{stem}.json", source))
         return places
 
-    def change(self, predicted: Graph, place: Place, edit: Callable[[Graph], Graph]) -> str:
+    def change(self, predicted: Essay, place: Place, edit: Callable[[Graph], Graph]) -> str:
         """Save an edit of the essay's corrected graph or, with none, of the model's. Returns a receipt to undo it by.
 
         The graph's id is the file's name, since training needs distinct ones. The roster stays out.
@@ -64,7 +66,7 @@ class SavedCorrections:
             path, before = place.own, _content(place.own)
             graph = edit(current(predicted, place if before is None else Place(path, path)))
             after = to_json(replace(graph, id=path.stem, meta=None, corrected=True).to_dict(), 2) + "\n"
-            write_text(path, after)
+            write_private(path, after.encode())
             self._changes[path].append(_Change(receipt := secrets.token_hex(8), before, after.encode()))
         return receipt
 
@@ -81,18 +83,17 @@ class SavedCorrections:
             if (before := changes[-1].before) is None:
                 place.own.unlink()
             else:
-                with replacing(place.own) as temporary:
-                    temporary.write_bytes(before)
+                write_private(place.own, before)
             changes.pop()
 
 
-def current(predicted: Graph, place: Place) -> Graph:
+def current(predicted: Essay, place: Place) -> Essay:
     """The essay as it was saved, or else as the model gave it. Raises ClaimgraphError if its file cannot be used."""
     if not place.source:
         return predicted
     graph, *others = read_graphs(place.source)
     if isinstance(graph, Graph) and graph.text == predicted.text and not others:
-        return replace(graph, id=predicted.id, meta=predicted.meta, origin=predicted.origin, corrected=True)
+        return predicted.with_graph(replace(graph, corrected=True))
     cause = graph if isinstance(graph, ClaimgraphError) else f"{place.source} holds another text than this essay's."
     raise ClaimgraphError(f"{cause} Its corrections are not shown, and none are saved until it is mended or moved.")
 

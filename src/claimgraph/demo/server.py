@@ -3,13 +3,12 @@
 import os
 import re
 import shutil
-import signal
 from importlib import metadata, resources
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, WEIGHTS, bundled_names, bundles_for
 from claimgraph.checkpoints.folders import find_checkpoint
+from claimgraph.demo.uploads import uploads_folder
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import new_folder
 from claimgraph.inference.parser import load
@@ -53,9 +52,8 @@ def serve(
     """
     if corrections and corrections.exists() and not corrections.is_dir():
         raise ClaimgraphError(f"{corrections} is a file. Give --corrections a folder to save your corrections in.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with TemporaryDirectory(prefix="claimgraph-demo-") as folder:
-        os.environ["GRADIO_TEMP_DIR"] = folder
+    with uploads_folder() as folder:
+        os.environ["GRADIO_TEMP_DIR"] = str(folder)
         import gradio as gr
 
         from claimgraph.demo.batches import OpenBatches
@@ -63,7 +61,7 @@ def serve(
         from claimgraph.demo.routes import routes
 
         parser = load(model, device=device)
-        batches = OpenBatches(Path(folder), corrections)
+        batches = OpenBatches(folder, corrections)
         page = build_page(parser, batches)
         theme = gr.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"])
         try:

@@ -12,7 +12,8 @@ from claimgraph.dataset_script.corpus import document_row
 from claimgraph.dataset_script.folds import Row, duplicate_groups
 from claimgraph.errors import ClaimgraphError
 from claimgraph.evaluate_metric.scoring import Scorer
-from claimgraph.files import text_digest, write_json
+from claimgraph.files import write_json
+from claimgraph.ids import text_digest
 from claimgraph.inference.parser import load
 from claimgraph.model_code.elements import POSITION
 from claimgraph.model_code.scheme import Scheme

@@ -1,9 +1,9 @@
 """AIF JSON: statements are I nodes, and each link passes through a node of inference (RA) or conflict (CA)."""
 
-from claimgraph.files import named
 from claimgraph.formats.base import Format
 from claimgraph.formats.graph_json import to_json
 from claimgraph.formats.labels import links_with_stances
+from claimgraph.ids import named
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.scheme import Roles
 

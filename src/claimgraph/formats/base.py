@@ -1,9 +1,10 @@
 """What a format is: its name, its reader and its writer."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.model_code.graph import Graph
@@ -12,6 +13,15 @@ Graphs = Iterable[Graph]
 Record = dict[str, Any]  # a graph as a reader gives it: shaped like graph JSON, and not yet checked
 # Each record with its place for messages, such as "a.jsonl, line 3", or the error of one that cannot be read.
 Records = Iterable[tuple[str, Record] | ClaimgraphError]
+# What only some formats hold.
+ELEMENTS, ROLES, COLUMNS, REASONS = "elements", "declared roles", "kept columns", "reasons for no essay"
+
+
+class Extra(NamedTuple):
+    """What a writer may return: warnings, and the content of a second file."""
+
+    warnings: Sequence[str] = ()
+    config: str = ""
 
 
 @dataclass(frozen=True)
@@ -20,15 +30,14 @@ class Format:
 
     name: str
     suffix: str | None
-    write: Callable[[Graphs, TextIO], str | None] | None
-    # In place of `write` for a batch: a writer that is also given the inputs that failed, or a folder's files.
-    write_batch: Callable[[Graphs, TextIO, Sequence[object]], None] | None = None
-    files: Callable[[Graphs], Iterable[tuple[str, str]]] | None = None  # each one's name and content
-    config_suffix: str = ""  # of a second file, whose content `write` returns
-    encoding: str = "utf-8"
+    write: Callable[[Graphs, TextIO], Extra | None] | None = None
+    # In place of `write`: a writer for a batch, a folder's files as names and contents, or a `Sheet` in a context.
+    write_batch: Callable[[Graphs, TextIO], None] | None = None
+    files: Callable[[Graphs], Iterable[tuple[str, str | bytes]]] | None = None
+    sheet: Callable[[Graphs], AbstractContextManager[Any]] | None = None
+    config_suffix: str = ""
     loses: tuple[str, ...] = ()
-    holds_elements: bool = False
-    holds_roles: bool = False
+    holds: tuple[str, ...] = ()
     needs_roles: bool = False  # it shows what labels mean
     readers: Mapping[str, Callable[[Path], Records]] = field(default_factory=dict)  # by suffix
     # Formats in JSON share suffixes, so each tells its own objects, and turns them into records.

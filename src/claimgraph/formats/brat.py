@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.files import named
 from claimgraph.formats.base import Format, Graphs, Record, Records
 from claimgraph.formats.labels import Labels, as_word
 from claimgraph.formats.records import Conversions, as_one_span, in_text_order, offset_conversions
+from claimgraph.ids import named
 from claimgraph.model_code.graph import Graph
 from claimgraph.terminal import without_terminal_codes
 from claimgraph.text import read_text
@@ -99,4 +99,4 @@ def _configuration(labels: Labels) -> Iterator[str]:
         yield f"Stance\tArg:{kinds}, Value:{stances}"
 
 
-BRAT = Format("brat", None, None, files=brat_files, loses=("scores",), readers={".ann": read_brat})
+BRAT = Format("brat", None, files=brat_files, loses=("scores",), readers={".ann": read_brat})

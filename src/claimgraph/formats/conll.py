@@ -11,7 +11,7 @@ from typing import NamedTuple, TextIO
 import regex
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.formats.base import Format, Graphs, Record, Records
+from claimgraph.formats.base import Extra, Format, Graphs, Record, Records
 from claimgraph.formats.labels import as_word, by_source
 from claimgraph.model_code.graph import Graph
 from claimgraph.terminal import without_terminal_codes
@@ -54,17 +54,19 @@ def read_conll(path: Path) -> Records:
     return graphs
 
 
-def write_conll(graphs: Graphs, stream: TextIO) -> None:
+def write_conll(graphs: Graphs, stream: TextIO) -> Extra:
+    warnings = []
     for graph in graphs:
         text = graph.text.replace("\0", "\ufffd")
         cuts = sorted({0, len(text), *(offset for item in graph.components for offset in (item.start, item.end))})
         tokens = [match for start, end in pairwise(cuts) for match in _TOKEN.finditer(text, start, end)]
         labels, losses = _labels(graph, [token.start() for token in tokens])
         for loss in losses if tokens else ["an essay with no words"]:
-            logger.warning(f"{graph.id}: CoNLL cannot hold {loss}, so that was left out.")
+            warnings.append(f"{graph.id}: CoNLL cannot hold {loss}, so that was left out.")
         rows = zip(tokens, labels, strict=True)
         stream.writelines(f"{index}\t{token[0]}\t{label}\n" for index, (token, label) in enumerate(rows, 1))
         stream.write("\n")
+    return Extra(warnings)
 
 
 def _labels(graph: Graph, starts: list[int]) -> tuple[list[str], list[str]]:

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from xml.etree import ElementTree
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.formats.base import Format, Graphs, Record, UnreadableFile
+from claimgraph.formats.base import ELEMENTS, Extra, Format, Graphs, Record, UnreadableFile
 from claimgraph.formats.graph_json import read_json, write_json_list
 from claimgraph.formats.labels import Labels, joined, parted
 from claimgraph.formats.records import Conversions, as_offset, in_text_order, offset_conversions
@@ -24,7 +24,7 @@ _ADDRESS = re.compile(
 logger = logging.getLogger(__name__)
 
 
-def write_tasks(graphs: Graphs, stream: TextIO) -> str:
+def write_tasks(graphs: Graphs, stream: TextIO) -> Extra:
     """Write the tasks, and return the labelling config that they need."""
     labels = Labels()
 
@@ -35,7 +35,7 @@ def write_tasks(graphs: Graphs, stream: TextIO) -> str:
             yield {"data": {"id": graph.id, "text": graph.text}, "predictions": [prediction]}
 
     write_json_list(tasks(), stream)
-    return _config(labels)
+    return Extra(config=_config(labels))
 
 
 def from_task(task: Record, name: str) -> Record | None:
@@ -153,7 +153,7 @@ LABEL_STUDIO = Format(
     write_tasks,
     config_suffix=".config.xml",
     loses=("the scores of relations",),
-    holds_elements=True,
+    holds=(ELEMENTS,),
     readers={".json": read_json},
     recognises=lambda entry: bool({"data", "annotation_id", "annotator"} & entry.keys()),
     from_json=from_task,

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.files import DistinctIds, visible_files
+from claimgraph.files import visible_files
 from claimgraph.formats import FORMATS
 from claimgraph.formats.base import Record, UnreadableFile
 from claimgraph.formats.corpus_yaml import about_file, checked_roles, read_about
 from claimgraph.formats.records import as_graph
+from claimgraph.ids import DistinctIds
 from claimgraph.model_code.graph import Graph
 
 _READERS = {suffix: read for format in FORMATS for suffix, read in format.readers.items()}

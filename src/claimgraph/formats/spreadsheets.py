@@ -2,9 +2,9 @@
 
 import csv
 import json
-import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
 from pathlib import Path
@@ -12,10 +12,10 @@ from textwrap import wrap
 from typing import Any, NamedTuple, TextIO
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.files import replacing, spool
-from claimgraph.formats.base import Format, Graphs
+from claimgraph.formats.base import Extra, Format, Graphs
 from claimgraph.formats.labels import by_source
 from claimgraph.model_code.graph import Graph
+from claimgraph.spool import spool
 
 EXCEL_ENCODING = "utf-8-sig"  # without a byte order mark, Excel reads a file in the system's encoding
 _COLUMNS = ["document", "component", "type", "stance", "start", "end", "text", "score"]
@@ -29,7 +29,6 @@ _LINE_POINTS, _MAX_ROW_POINTS = 15, 409
 _CUT = " [cut: too long for a cell]"
 _WIDTHS = {"id": 24, "thesis": 60, "text": 60, "file": 40, "problem": 40}
 _BATCH_ROWS = 10_000
-logger = logging.getLogger(__name__)
 
 
 class Sheet(NamedTuple):
@@ -42,9 +41,10 @@ class Sheet(NamedTuple):
     for_people: Callable[[], "Sheet"] | None = None
 
 
-def component_sheet(graphs: Graphs) -> Sheet:
+@contextmanager
+def component_sheet(graphs: Graphs) -> Iterator[Sheet]:
     """A component with several parents lists them, and their relations, with semicolons between."""
-    return Sheet([*_COLUMNS, *_LINK_COLUMNS], (row for graph in graphs for row in _component_rows(graph)))
+    yield Sheet([*_COLUMNS, *_LINK_COLUMNS], (row for graph in graphs for row in _component_rows(graph)))
 
 
 def _component_rows(graph: Graph) -> Iterator[list[Any]]:
@@ -71,27 +71,27 @@ def _text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else str(value)
 
 
-def write_workbook(sheet: Sheet, path: Path) -> None:
+def write_workbook(sheet: Sheet, path: Path) -> Extra:
     """Each header stays in view, and has buttons to sort and filter by."""
     from openpyxl import Workbook
 
     workbook = Workbook(write_only=True)
-    _add_sheet(workbook, sheet, path, is_for_people=False)
+    warnings = list(_add_sheet(workbook, sheet, is_for_people=False))
     if sheet.for_people:
-        _add_sheet(workbook, sheet.for_people(), path, is_for_people=True)
+        warnings += _add_sheet(workbook, sheet.for_people(), is_for_people=True)
         workbook.active = 1
-    with replacing(path) as temporary:
-        workbook.save(temporary)
+    workbook.save(path)
+    return Extra(warnings)
 
 
-def _add_sheet(workbook: Any, sheet: Sheet, path: Path, *, is_for_people: bool) -> None:
-    """For people, a printed page is as wide as the sheet and repeats its header."""
+def _add_sheet(workbook: Any, sheet: Sheet, *, is_for_people: bool) -> Iterator[str]:
+    """Yields warnings. For people, a printed page is as wide as the sheet and repeats its header."""
     from openpyxl.utils import get_column_letter
 
     with spool(sheet.rows) as rows:
         if len(rows) >= _MAX_ROWS or len(sheet.header) > _MAX_COLUMNS:
             raise ClaimgraphError(
-                f"{path} would have {len(rows) + 1:,} rows and {len(sheet.header):,} columns, and a workbook holds "
+                f"the table has {len(rows) + 1:,} rows and {len(sheet.header):,} columns, and a workbook holds "
                 f"{_MAX_ROWS:,} and {_MAX_COLUMNS:,}. Write .csv or .parquet."
             )
         page = workbook.create_sheet(sheet.title)
@@ -105,7 +105,9 @@ def _add_sheet(workbook: Any, sheet: Sheet, path: Path, *, is_for_people: bool) 
             page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
             page.sheet_properties.pageSetUpPr.fitToPage, page.print_title_rows = True, "1:1"
         for number, row in enumerate(chain([sheet.header], rows), 1):
-            cells = [_workbook_cell(page, value, f"{path}, {sheet.title}, row {number}") for value in row]
+            cells = [_workbook_cell(page, value) for value in row]
+            if any(str(getattr(cell, "value", "")).endswith(_CUT) for cell in cells):
+                yield f"{sheet.title}, row {number} has a text that was cut to fit a cell. .csv and .parquet hold it."
             page.append(_styled(page, sheet, number, cells) if is_for_people else cells)
             page.row_dimensions.clear()  # the row is written, and memory stays flat
 
@@ -126,7 +128,7 @@ def _styled(page: Any, sheet: Sheet, number: int, values: list[Any]) -> list[Any
     return cells
 
 
-def _workbook_cell(page: Any, value: Any, name: str) -> Any:
+def _workbook_cell(page: Any, value: Any) -> Any:
     """What Excel would change is written as text: a number of many digits, or a time with its zone."""
     from openpyxl.cell import WriteOnlyCell
 
@@ -138,7 +140,6 @@ def _workbook_cell(page: Any, value: Any, name: str) -> Any:
         return value
     text = _LIKE_AN_ESCAPE.sub("_x005F_", _NOT_IN_XML.sub("\ufffd", _text(value).replace("\v", "\n")))
     if len(units := text.encode("utf-16-le")) > 2 * _MAX_CELL_UNITS:
-        logger.warning(f"{name} has a text that is too long for a cell, and was cut. .csv and .parquet hold it whole.")
         text = units[: 2 * (_MAX_CELL_UNITS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
     cell = WriteOnlyCell(page, text)
     cell.data_type = "s"  # and never a formula, or an error such as #N/A
@@ -159,7 +160,7 @@ def write_parquet(sheet: Sheet, path: Path) -> None:
         date: pa.date32(),
         datetime: pa.timestamp("us"),
     }
-    with spool(sheet.rows) as rows, replacing(path) as temporary:
+    with spool(sheet.rows) as rows:
         found: list[set[type]] = [set() for _ in sheet.header]
         for row in rows:
             for kinds, value in zip(found, row, strict=True):
@@ -167,7 +168,7 @@ def write_parquet(sheet: Sheet, path: Path) -> None:
         found = [{float} if kinds == {int, float} else kinds for kinds in found]
         types = [arrow_types.get(kinds.pop(), pa.string()) if len(kinds) == 1 else pa.string() for kinds in found]
         schema, remaining = pa.schema(zip(map(_encodable, sheet.header), types, strict=True)), iter(rows)
-        with ParquetWriter(temporary, schema) as writer:
+        with ParquetWriter(path, schema) as writer:
             while batch := list(islice(remaining, _BATCH_ROWS)):
                 columns = [
                     [_parquet_cell(value, is_text=kind == pa.string()) for value in values]
@@ -192,11 +193,5 @@ def _encodable(value: Any) -> str:
 
 
 # In place of CSV, by the output's suffix.
-SHEET_WRITERS: dict[str, Callable[[Sheet, Path], None]] = {".xlsx": write_workbook, ".parquet": write_parquet}
-CSV = Format(
-    "csv",
-    ".csv",
-    lambda graphs, stream: write_csv(component_sheet(graphs), stream),
-    encoding=EXCEL_ENCODING,
-    loses=("the text between components", "an essay with none"),
-)
+SHEET_WRITERS: dict[str, Callable[[Sheet, Path], Extra | None]] = {".xlsx": write_workbook, ".parquet": write_parquet}
+CSV = Format("csv", ".csv", sheet=component_sheet, loses=("the text between components", "an essay with none"))

@@ -115,7 +115,7 @@ def _parse_partition(rows: pd.DataFrame, pickled: bytes, text_column: str, promp
     )
     graphs, problems = [], []
     for graph, identifier in zip(parse_essays(parser, essays), ids, strict=True):
-        problems.append(graph.origin.problem or (None if graph.components else graph.summary()["problem"]))
+        problems.append(graph.problem or (None if graph.components else graph.summary()["problem"]))
         graphs.append(None if problems[-1] else graph.to_dict() | {"id": None if identifier is None else graph.id})
     return rows.assign(graph=pd.array(graphs, object), problem=pd.array(problems, "string"))
 

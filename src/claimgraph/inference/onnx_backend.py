@@ -14,9 +14,10 @@ import onnxruntime
 from filelock import FileLock
 from tokenizers import Tokenizer
 
+from claimgraph.cache import cache_dir, digest_of, sha256_of
 from claimgraph.checkpoints.bundles import NETWORK_FILE, ONNX_ENCODERS, WEIGHTS, has_onnx_form
 from claimgraph.errors import ClaimgraphError, first_line
-from claimgraph.files import cache_dir, digest_of, sha256_of, write_json
+from claimgraph.files import write_json
 from claimgraph.model_code.decoding_parser import ParserPredictor
 from claimgraph.model_code.decoding_scores import Stage
 from claimgraph.model_code.processing_windows import ONE_BY_ONE, WindowEncoder

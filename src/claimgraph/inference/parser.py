@@ -133,9 +133,9 @@ class Parser:
         >>> table["student"].tolist(), table["words"].tolist(), table["problem"][1]
         (['007', '008'], [4, 0], 'The essay is blank.')
         """
-        from claimgraph.inference.essays import with_summary
+        from claimgraph.inference.frames import with_summary
 
-        return with_summary(self, frame, text_column)
+        return with_summary(self.stream, frame, text_column)
 
     def _predict(self, documents: Sequence[Document], spans: Sequence[Sequence[range]] | None = None) -> list[Graph]:
         with self._slots.setdefault(os.getpid(), Semaphore(self._backend.calls)):

@@ -1,6 +1,5 @@
 """The one way in: each source yields an `Essay` for every document or row, with its text or the reason for none."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from claimgraph.errors import ClaimgraphError, reading
-from claimgraph.files import DistinctIds
+from claimgraph.ids import DistinctIds
 from claimgraph.inputs.columns import MissingColumn, essay_candidates
 from claimgraph.inputs.documents import MAX_DOCUMENT_BYTES, SMALLER
 from claimgraph.inputs.options import ReadOptions
@@ -17,15 +16,6 @@ from claimgraph.inputs.readers import DOCUMENTS, SAVE_AS, TABLES
 from claimgraph.inputs.rows import sampled, table_essays
 from claimgraph.inputs.sources import Source
 from claimgraph.inputs.submission import PICTURES, Essay, NoEssay, Note
-
-# Common in English, and rare as words of other languages. They make up about a third of an English essay.
-_COMMON = re.compile(
-    "the|and|of|to|that|it|for|you|they|this|with|be|are|have|not|but|can|would|should|will|their|there|because|"
-    "from|or|if|more|people|what|when|which|our|my|your|about|than|them|these"
-)
-_MIN_WORDS = 30
-_MIN_COMMON_SHARE = 0.07
-_SAMPLE_CHARACTERS = 5000
 
 
 class Columns(NamedTuple):
@@ -38,7 +28,7 @@ class Columns(NamedTuple):
 def read_essays(
     sources: Iterable[Source], options: ReadOptions, by_name: Mapping[str, ReadOptions] | None = None
 ) -> Iterator[Essay]:
-    """Every file and row, one at a time, with distinct ids. One that is not read has the reason in its `origin`.
+    """Every file and row, one at a time, with distinct ids. One that is not read has the reason in `problem`.
 
     `by_name` has the options of sources that have their own.
     For example, `read_essays(find_sources([Path("class.zip")]), ReadOptions())`.
@@ -47,12 +37,9 @@ def read_essays(
     for source in sources:
         for number, essay in enumerate(_source_essays(source, (by_name or {}).get(source.name, options))):
             notes = [] if number else list(source.notes)
-            if (identifier := distinct(essay.id)) != essay.id:
+            if (identifier := distinct(str(essay.id))) != essay.id:
                 notes.append(Note(f'Two essays have the id "{essay.id}", so the later one is "{identifier}".'))
-            if is_plainly_not_english(essay.text):
-                notes.append(Note(f"{essay.id} does not look like English, the language of the bundled models."))
-            origin = replace(essay.origin, file=source.file, student=source.student)
-            yield replace(essay, id=identifier, origin=origin).noting(*notes)
+            yield replace(essay, id=identifier, file=source.file, student=source.student).noting(*notes)
 
 
 def table_columns(sources: Iterable[Source], options: ReadOptions) -> list[Columns]:
@@ -126,12 +113,3 @@ def _from_tables(source: Source, options: ReadOptions) -> Iterator[Essay]:
         yield from (Essay.unread(stem, options.explain(error)) for stem, error in lacking.items())
     else:
         raise ClaimgraphError(f"{source} has no rows of essays. Check that it is the right file.")
-
-
-def is_plainly_not_english(text: str) -> bool:
-    words = re.findall(r"[^\W\d_]+", text[:_SAMPLE_CHARACTERS].lower())
-    letters = "".join(words)
-    if len(letters) >= _MIN_WORDS and len(letters.encode("ascii", "ignore")) < len(letters) / 2:
-        return True
-    common = sum(bool(_COMMON.fullmatch(word)) for word in words)
-    return len(words) >= _MIN_WORDS and common < _MIN_COMMON_SHARE * len(words)

@@ -6,19 +6,21 @@ from dataclasses import dataclass, field
 
 from claimgraph.errors import ClaimgraphError, UsageError
 
-FLAG_ADVICE = {
-    "text_column": "Name the one that holds the essays with --text-column.",
-    "id_column": "Name the one that holds the ids with --id-column.",
-    "prompt_column": "Name the one that holds the prompts with --prompt-column.",
-    "keep_columns": "Give --keep-column one of them.",
-    "separator": "Or name the right separator with --separator.",
-    "encoding": "Or name its encoding with --encoding.",
+_ADVICE = {
+    "text_column": "Name the one that holds the essays with {}.",
+    "id_column": "Name the one that holds the ids with {}.",
+    "prompt_column": "Name the one that holds the prompts with {}.",
+    "keep_columns": "Give {} one of them.",
+    "separator": "Or name the right separator with {}.",
+    "encoding": "Or name its encoding with {}.",
 }
+FLAGS = {option: f"--{option.replace('_', '-').removesuffix('s')}" for option in [*_ADVICE, "always_mark"]}
+KEYWORDS = {option: f"{option}=" for option in _ADVICE} | {"always_mark": "always_mark=True"}
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The flags of `claimgraph parse` that say how to read. `advice` has the caller's words for them."""
+    """The flags of `claimgraph parse` that say how to read. `names` has the caller's word for each."""
 
     text_column: str | None = None
     id_column: str | None = None
@@ -26,7 +28,7 @@ class ReadOptions:
     encoding: str | None = None
     prompt_column: str | None = None
     keep_columns: tuple[str, ...] = ()
-    advice: Mapping[str, str] = field(default_factory=FLAG_ADVICE.copy, repr=False)
+    names: Mapping[str, str] = field(default_factory=FLAGS.copy, repr=False)
 
     def __post_init__(self) -> None:
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
@@ -41,4 +43,6 @@ class ReadOptions:
         return any([self.text_column, self.id_column, self.separator, self.prompt_column, self.keep_columns])
 
     def explain(self, error: ClaimgraphError) -> str:
-        return f"{error}\n{self.advice.get(error.option or '', '')}".strip()
+        """With advice on the option that would mend it, if the caller offers that."""
+        name = self.names.get(option := error.option or "")
+        return f"{error}\n{_ADVICE[option].format(name)}" if name else str(error)

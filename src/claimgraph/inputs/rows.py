@@ -63,7 +63,7 @@ def table_essays(table: Table, options: ReadOptions, name: str, stem: str) -> It
             essay = Essay.unread(identifier, options.explain(error))
         columns = _roster(cells, table.columns, texts) | {column: _value(cells.get(column)) for column in kept}
         meta = {column: for_json(columns[column]) for column in kept} or None
-        essay = replace(essay, origin=replace(essay.origin, columns=columns), prompt=prompt or None, meta=meta)
+        essay = replace(essay, columns=columns, prompt=prompt or None, meta=meta)
         return essay.noting(*(table.notes.pop(0) for _ in range(len(table.notes))))
 
     return map(row_essay, rows)

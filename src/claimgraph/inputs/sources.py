@@ -12,10 +12,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from claimgraph.errors import ClaimgraphError, reading
+from claimgraph.inputs.options import ReadOptions
 from claimgraph.inputs.plain import MAX_TEXT_BYTES, read_receipt
 from claimgraph.inputs.readers import READABLE, SAVE_AS, TABLES
 from claimgraph.inputs.submission import NoEssay, Note
 from claimgraph.inputs.zips import Zip, member_path
+from claimgraph.overwriting import is_output_folder, is_own_output
 
 STDIN = Path("-")
 _MAY_HOLD_ESSAYS = {*READABLE, *SAVE_AS}
@@ -26,6 +28,7 @@ _LITTER = re.compile(
 _HIDDEN = re.compile(r"\.[^. ]")  # a title may begin with an ellipsis
 _ATTEMPT = re.compile(r".*_attempt_\d{4}(?:-\d\d){5}")  # how Blackboard's names begin
 _REPORT_POLICY = b"content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-"
+_OURS = [{"words", "thesis", "components", "problem"}, {"document", "component", "relation_score"}]  # some columns
 _MAX_NAMED = 10
 
 
@@ -126,9 +129,8 @@ def _expand(argument: Path, name: str, open_zip: Callable[[Path, str], Zip]) -> 
 
 def _folder_listing(whole: Source) -> Iterator[tuple[PurePosixPath, Source | None]]:
     for path in whole.path.rglob("*"):
-        if not _is_report(path):
-            source = Source(path.stem, path, str(path), partial(path.open, "rb"))
-            yield PurePosixPath(path.relative_to(whole.path).as_posix()), None if path.is_dir() else source
+        source = Source(path.stem, path, str(path), partial(path.open, "rb"))
+        yield PurePosixPath(path.relative_to(whole.path).as_posix()), None if path.is_dir() else source
 
 
 def _zip_listing(whole: Source, open_zip: Callable[[Path, str], Zip]) -> Iterator[tuple[PurePosixPath, Source | None]]:
@@ -142,12 +144,16 @@ def _zip_listing(whole: Source, open_zip: Callable[[Path, str], Zip]) -> Iterato
         yield inner, None if member.filename.endswith(("/", "\\")) or not inner.parts else source
 
 
-def _is_report(path: Path) -> bool:
-    """One that an earlier run left in the class's folder is no essay."""
-    if path.suffix.lower() == ".html" and path.is_file():
-        with suppress(OSError), path.open("rb") as file:
-            return _REPORT_POLICY in file.read(1000)
-    return False
+def _is_output(source: Source, has_own_path: bool) -> bool:
+    """Whether claimgraph wrote it. A report or a table of ours is also known once it is moved, or has gained marks."""
+    with suppress(ClaimgraphError), reading(source, "a file"):
+        if source.suffix == ".html":
+            with source.open() as stream:
+                return _REPORT_POLICY in stream.read(1000)
+        if source.suffix in (".csv", ".xlsx", ".parquet"):
+            tables = TABLES[source.suffix](source, ReadOptions())
+            return any(set(table.columns) > own for table in tables for own in _OURS)
+    return has_own_path and is_own_output(source.path)
 
 
 def _walk(whole: Source, listing: Listing) -> list[Source]:
@@ -155,7 +161,12 @@ def _walk(whole: Source, listing: Listing) -> list[Source]:
     folders = {folder for inner, source in listing for folder in [*inner.parents, *([] if source else [inner])]}
     folders = {folder for folder in folders if not any(_LITTER.fullmatch(p) or _HIDDEN.match(p) for p in folder.parts)}
     listed = [(inner, source) for inner, source in listing if source and inner.parent in folders]
-    files = [(inner, source) for inner, source in listed if not _is_litter(inner)]
+    visible = [(inner, source) for inner, source in listed if not _is_litter(inner)]
+    filled = {inner.parent for inner in [*folders, *(inner for inner, _ in visible)]}
+    # Outputs are read only where they are all that there is, such as the texts of a brat collection.
+    is_plain_folder = whole.path.is_dir() and not is_output_folder(whole.path)
+    rest = [(inner, source) for inner, source in visible if not _is_output(source, is_plain_folder)]
+    files = rest if any(source.suffix in _MAY_HOLD_ESSAYS for _, source in rest) else visible
     essays = {(inner.parent, inner.stem) for inner, source in files if source.suffix in _MAY_HOLD_ESSAYS}
     if not essays:
         raise ClaimgraphError(f"{whole} holds no {', '.join(READABLE)} file. Name the files, or another folder.")
@@ -167,11 +178,11 @@ def _walk(whole: Source, listing: Listing) -> list[Source]:
         if source.suffix in _MAY_HOLD_ESSAYS or (inner.parent, inner.stem) not in essays
     ]
     # Word's lock file has the document's name, or that without its first letter or two.
-    unlocked = {inner.with_name(f"~${inner.name[cut:]}") for inner, _ in files for cut in range(3)}
+    unlocked = {inner.with_name(f"~${inner.name[cut:]}") for inner, _ in visible for cut in range(3)}
     lock = NoEssay("Only Word's lock file was handed in, which holds no text. Ask for the document itself.")
     locks = [inner for inner, _ in listed if inner.name.startswith("~$") and inner not in unlocked]
     found += [replace(whole, id=inner.stem, file=str(inner), problem=lock) for inner in locks]
-    filled = {inner.parent for inner in [*folders, *locks, *(inner for inner, _ in files)]}
+    filled |= {inner.parent for inner in locks}
     empty = NoEssay("The folder is empty, or holds only hidden files.")
     found += [replace(whole, id=inner.name, file=str(inner), problem=empty) for inner in folders - filled]
     found = sorted(_with_receipts_read(found), key=lambda source: PurePosixPath(source.file or ""))

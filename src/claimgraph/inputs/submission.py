@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.model_code.graph import Graph, Origin
+from claimgraph.model_code.graph import Graph
 from claimgraph.text import with_pairs_joined
 
 MAX_CHARACTERS = 1_000_000
@@ -35,18 +35,22 @@ class NoEssay(ClaimgraphError):
     """The file is in order, but what was handed in is something else, such as a link."""
 
 
-@dataclass(frozen=True)
-class Essay:
-    """One that was not read has no text, and the reason in `origin.problem`. `meta` is its graph's.
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Essay(Graph):
+    """A graph with what is known of where its text came from, which is no part of graph JSON. Readers leave it empty.
 
+    `file` is its path inside the folder or zip, and `columns` are the other cells of its row: the roster.
+    `problem` says why there is no result. Then the essay is blank, or was not read and has no text.
+    `student` is the writer's name, if a platform or the class's folders tell it.
     The `notes` of a table's or a folder's first essay include those about the whole.
     """
 
-    id: str
-    text: str
-    origin: Origin = field(default_factory=Origin)
+    file: str | None = None
+    columns: Mapping[str, Any] = field(default_factory=dict)
+    problem: str | None = None
+    state: Literal["read", "skipped", "failed"] = "read"  # only a failure makes a command exit with 1
+    student: str | None = None
     prompt: str | None = None
-    meta: Mapping[str, Any] | None = None
     notes: tuple[Note, ...] = ()
 
     @classmethod
@@ -54,23 +58,28 @@ class Essay:
         """The essay with this content, unless that is too long. Messages call it `name`."""
         if len(text := with_pairs_joined(content.text)) > MAX_CHARACTERS:
             return cls.unread(identifier, too_long(name))
-        notes = [Note(f"{name}: left out of the essay: {', '.join(content.left_out)}.")] if content.left_out else []
-        return cls(identifier, text, Origin(problem=BLANK if is_blank(text) else None), notes=tuple(notes))
+        notes = (Note(f"{name}: left out of the essay: {', '.join(content.left_out)}."),) if content.left_out else ()
+        return cls(id=identifier, text=text, problem=BLANK if is_blank(text) else None, notes=notes)
+
+    @classmethod
+    def of_graph(cls, graph: Graph) -> "Essay":
+        return graph if isinstance(graph, Essay) else cls(**vars(graph))
 
     @classmethod
     def unread(cls, identifier: str, reason: object, state: Literal["skipped", "failed"] = "failed") -> "Essay":
-        return cls(identifier, "", Origin(problem=str(reason), state=state))
+        return cls(id=identifier, text="", problem=str(reason), state=state)
 
     @property
     def is_read(self) -> bool:
-        return self.origin.state == "read"
+        return self.state == "read"
 
     def noting(self, *notes: Note) -> "Essay":
         return replace(self, notes=(*notes, *self.notes))
 
-    def named(self, graph: Graph | None = None) -> Graph:
-        """The essay's graph, or else an empty one, with the essay's id, `meta` and `origin`."""
-        return replace(graph or Graph(text=self.text), id=self.id, meta=self.meta, origin=self.origin)
+    def with_graph(self, graph: Graph) -> "Essay":
+        """This essay with that text and argument. Its id and its kept columns stay."""
+        taken = {part.name: getattr(graph, part.name) for part in fields(Graph) if part.name not in ("id", "meta")}
+        return replace(self, **taken)
 
 
 def too_long(name: str) -> ClaimgraphError:

@@ -5,7 +5,6 @@ import hashlib
 import io
 import re
 import shutil
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
@@ -16,6 +15,7 @@ from typing import Any, NamedTuple, TextIO
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.elements import TARGET_TYPES
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
@@ -59,12 +59,11 @@ def write_page(
     stream: TextIO,
     *,
     indexed: bool,
-    failures: Sequence[object] = (),
     correcting: Correcting | None = None,
 ) -> None:
     """The template has the macros `essay`, `index` and `notice`. A view has a `summary`, which is its row of the index.
 
-    The essays wait in a temporary file until the index above them is known. `failures` may grow until then.
+    The essays wait in a temporary file until the index above them is known.
     """
     macros: Any = _environment().get_template(template).module
     frame: Any = _environment().get_template("page.html").module
@@ -81,9 +80,7 @@ def write_page(
         if correcting:
             stream.write(controls.downloads(correcting))
         if indexed:
-            problems = [row["problem"] for row in rows if row.get("problem")]
-            without_row = (Counter(map(str, failures)) - Counter(problems)).elements()
-            stream.write(frame.index(title, macros.index(rows), list(without_row), len(problems)))
+            stream.write(frame.index(title, macros.index(rows), sum(bool(row.get("problem")) for row in rows)))
         essays.seek(0)
         shutil.copyfileobj(essays, stream)
     if correcting:
@@ -127,11 +124,10 @@ def write_report(
     stream: TextIO,
     *,
     indexed: bool,
-    failures: Sequence[object] = (),
     correcting: Correcting | None = None,
 ) -> None:
     views = (_view(graph, correcting) for graph in with_students(graphs))
-    write_page("report.html", views, stream, indexed=indexed, failures=failures, correcting=correcting)
+    write_page("report.html", views, stream, indexed=indexed, correcting=correcting)
 
 
 def framed_report(graphs: Sequence[Graph]) -> str:
@@ -142,7 +138,7 @@ def framed_report(graphs: Sequence[Graph]) -> str:
     return f'<iframe title="Argument report" style="{style}" srcdoc="{escape(page.getvalue())}"></iframe>'
 
 
-def _view(graph: Graph, correcting: Correcting | None) -> dict[str, Any]:
+def _view(graph: Essay, correcting: Correcting | None) -> dict[str, Any]:
     """All that the template shows of one essay. It has `elements` if those are its picture."""
     document = Document.from_text(graph.text)
     facts, components = find_facts(graph, document), component_marks(graph)
@@ -156,7 +152,7 @@ def _view(graph: Graph, correcting: Correcting | None) -> dict[str, Any]:
     return {
         # Of a roster, which may hold addresses, a report shows only the columns that were asked for.
         "summary": index_row(summary_row(graph, facts), roster(graph) if graph.meta else {}) | {"always": always},
-        "is_correctable": bool(correcting) and not graph.origin.problem,
+        "is_correctable": bool(correcting) and not graph.problem,
         "withheld": withheld(graph),
         "has_references": bool(document.references),
         "facts": facts,

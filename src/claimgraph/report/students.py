@@ -11,9 +11,10 @@ from typing import Any
 
 import regex
 
-from claimgraph.files import spool
+from claimgraph.inputs.submission import Essay
 from claimgraph.inputs.tables import name_key
 from claimgraph.model_code.graph import Graph
+from claimgraph.spool import spool
 
 # Headings of a roster, as `name_key` gives them.
 _WHOSE = "(?:whatis|enter|type)?(?:your|students?|pupils?|learners?|recipient)?"
@@ -47,13 +48,14 @@ _HEADING_LINES, _HEADING_CHARACTERS, _MAX_LINE = 6, 1000, 80
 
 def student_name(graph: Graph) -> str | None:
     """From the first of: the roster's names, the platform or folder, the roster's ids, the heading, and the id."""
-    cells, origin = {**(graph.meta or {}), **graph.origin.columns}, graph.origin
+    essay = Essay.of_graph(graph)
+    cells = {**(essay.meta or {}), **essay.columns}
     ids = graph.id, re.sub(r" \(\d+\)$", "", graph.id or "")  # a repeated one has gained a number
     row_id = next((own for cell in cells.values() if (own := _text(cell)) and own in ids), "")
     return (
         _roster_name(cells)
-        or origin.student
-        or _on_platform(origin.file)
+        or essay.student
+        or _on_platform(essay.file)
         or (_cell(cells, _ID) if row_id.isdigit() or not row_id else None)  # a form only numbers its rows
         or row_id
         or _in_heading(graph.text)
@@ -96,27 +98,26 @@ def _in_heading(text: str) -> str | None:
     return None
 
 
-def with_students(graphs: Iterable[Graph]) -> Iterator[Graph]:
-    """The graphs, with the student's folder as `origin.student`. They wait on disk until every folder is known.
+def with_students(graphs: Iterable[Graph]) -> Iterator[Essay]:
+    """The graphs, with the student's folder as `student`. They wait on disk until every folder is known.
 
     Students' folders are those at the first depth that has several, most of them with only a file or two.
     """
     files: dict[int, Counter[tuple[str, ...]]] = defaultdict(Counter)  # in each folder, by its depth
     with spool() as kept:
-        for graph in graphs:
-            kept.append(graph)
-            for depth, folder in enumerate(folders := _folders(graph), 1):
+        for essay in map(Essay.of_graph, graphs):
+            kept.append(essay)
+            for depth, folder in enumerate(folders := _folders(essay), 1):
                 if not _GROUP_FOLDER.fullmatch(folder):
                     files[depth][folders[:depth]] += 1
         levels = (files[depth] for depth in sorted(files) if len(files[depth]) > 1)
         students = next((own for own in levels if median_low(own.values()) <= _MAX_FILES_OF_STUDENT), Counter())
         depth = len(next(iter(students), ()))
-        for graph in kept:
-            origin, folders = graph.origin, _folders(graph)[:depth]
-            if folders in students and not (origin.student or _on_platform(origin.file)):
-                origin = replace(origin, student=folders[-1].removesuffix(".zip"))
-            yield replace(graph, origin=origin)
+        for essay in kept:
+            folders = _folders(essay)[:depth]
+            is_named = essay.student or _on_platform(essay.file) or folders not in students
+            yield essay if is_named else replace(essay, student=folders[-1].removesuffix(".zip"))
 
 
-def _folders(graph: Graph) -> tuple[str, ...]:
-    return PurePosixPath(graph.origin.file or "").parts[:-1]
+def _folders(essay: Essay) -> tuple[str, ...]:
+    return PurePosixPath(essay.file or "").parts[:-1]

@@ -4,28 +4,29 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from claimgraph.files import spool
 from claimgraph.formats.spreadsheets import Sheet
-from claimgraph.inputs.submission import BLANK, is_blank
+from claimgraph.inputs.submission import BLANK, Essay, is_blank
 from claimgraph.model_code.graph import ANSWER, ARGUMENT, COUNTER_ARGUMENT, ENGLISH, THESIS, Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.report.facts import Facts, find_facts, summarise, withheld
 from claimgraph.report.index import class_sheet, index_row
 from claimgraph.report.students import student_name, with_students
+from claimgraph.spool import spool
 
 NOT_ENGLISH = "The text is not in English, the only language that the model reads."
 
 
 def summary_row(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
     """An essay with a problem has no facts and no verdicts, so that none reads as a finding."""
+    essay = Essay.of_graph(graph)
     facts = facts or find_facts(graph, Document.from_text(graph.text))
     row, verdicts = summarise(graph, facts), facts.verdicts
     reason = BLANK if is_blank(graph.text) else NOT_ENGLISH if withheld(graph) == ENGLISH else None
-    if problem := graph.origin.problem or reason:
-        words = row["words"] if graph.origin.state == "read" else None
+    if problem := essay.problem or reason:
+        words = row["words"] if essay.is_read else None
         row, verdicts = dict.fromkeys(row) | {"id": graph.id, "words": words}, {}
     return row | {
-        "file": graph.origin.file,
+        "file": essay.file,
         "problem": problem,
         "name": student_name(graph),
         **{f"{question}_verdict": verdicts.get(question) for question in (ARGUMENT, THESIS, COUNTER_ARGUMENT, ANSWER)},
@@ -35,7 +36,7 @@ def summary_row(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
 
 def roster(graph: Graph) -> Mapping[str, Any]:
     """The other cells of the essay's row, by column, or only those that were kept in `meta`."""
-    cells = graph.origin.columns
+    cells = Essay.of_graph(graph).columns
     return {column: cells.get(column, kept) for column, kept in graph.meta.items()} if graph.meta else cells
 
 

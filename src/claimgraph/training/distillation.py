@@ -20,27 +20,28 @@ from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.errors import UsageError
-from claimgraph.files import replacing, write_text
 from claimgraph.formats.corpus_yaml import ABOUT_FILE, about_file
 from claimgraph.formats.graph_json import write_json_lines
-from claimgraph.formats.overwriting import check_output_file, check_predictions_file, note_predictions
 from claimgraph.inference.backends import open_backend
 from claimgraph.model_code.decoding_parser import ParserPredictor
 from claimgraph.model_code.decoding_scores import log_sigmoid
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_labels import Example, Taught
+from claimgraph.overwriting import Guard
 
 _PROBABILITIES = "probabilities.safetensors"
 
 
-def write_labelled(corpus: str, out: Path, teacher: str | Path, data_dir: Path | None = None) -> int:
+def write_labelled(
+    corpus: str, out: Path, teacher: str | Path, data_dir: Path | None = None, overwrite: bool = False
+) -> int:
     """Label the training split, and return how many essays are left out because the teacher finds no thesis.
 
     Most of those do have one, so a student would learn to miss it. An essay with gold elements is never left out.
     """
-    check_output_file(out / ABOUT_FILE, [about_file(Path(corpus))])
-    check_predictions_file(out / "train.jsonl")
+    guard = Guard([about_file(Path(corpus))], overwrite)
+    guard.check_folder(out)
     source, rows = get_corpus(corpus), load_split(corpus, "train", data_dir)
     backend = open_backend(find_checkpoint(teacher), "auto", None, None, None)
     if not isinstance(parser := backend.predict, ParserPredictor):
@@ -53,15 +54,12 @@ def write_labelled(corpus: str, out: Path, teacher: str | Path, data_dir: Path |
             for row, (graph, taught) in zip(rows, labelled, strict=True)
             if row.get("elements") or any(component.type == thesis for component in graph.components)
         ]
-    with replacing(out / "train.jsonl") as temporary, temporary.open("w", encoding="utf-8") as stream:
+    with guard.opened(out / "train.jsonl") as stream:
         write_json_lines([graph for graph, _ in labelled], stream)
-    note_predictions(out / "train.jsonl")
-    with replacing(out / _PROBABILITIES) as temporary:
+    with guard.writing(out / _PROBABILITIES) as temporary:
         save_file({name: array for _, taught in labelled for name, array in taught.items()}, temporary)
-    write_text(
-        out / ABOUT_FILE,
-        yaml.safe_dump({"credit": f"{source.credit}, with model-labelled graphs", "terms": source.terms}),
-    )
+    with guard.opened(out / ABOUT_FILE) as stream:
+        yaml.safe_dump({"credit": f"{source.credit}, with model-labelled graphs", "terms": source.terms}, stream)
     return len(rows) - len(labelled)
 
 

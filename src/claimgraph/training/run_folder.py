@@ -38,8 +38,7 @@ class RunFolder:
         changed = differences(before, self._recipe.model_dump(exclude=PLACE_FIELDS))
         if changed or not self._saved().startswith(self._header):
             raise ClaimgraphError(
-                f"{self.path} holds another run ({changed or 'the essays have changed'}). "
-                "Choose another --output_dir, or delete that folder."
+                f"{self.path} holds another run ({changed or 'the essays have changed'}). Choose another --output_dir."
             )
 
     def begin(self) -> None:

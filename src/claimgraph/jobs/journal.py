@@ -7,38 +7,37 @@ import glob
 import json
 import logging
 import os
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from claimgraph.checkpoints.folders import was_bundled_as
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.files import write_json
 from claimgraph.formats.graph_json import write_json_lines
-from claimgraph.inputs.submission import Essay
+from claimgraph.inputs.submission import Essay, Note
 from claimgraph.model_code.graph import Graph
 
-FORMAT_VERSION = 1
-
-logger = logging.getLogger(__name__)
+FORMAT_VERSION = 2
+Tell = Callable[[Note], object]
 
 
 @dataclass(frozen=True)
 class Journal:
     """One process's part of a job: its `.partial` file, and a hidden note beside it that describes the job.
 
-    `job` holds a fingerprint of each thing that must not change before the job resumes. `bundled` is the model's
-    name if it ships with claimgraph. An upgrade may replace such a model, so its fingerprint may change.
+    `job` holds a fingerprint of each thing that must not change before the job resumes, and `model` that of the
+    weights. A part that other weights or another release began is parsed again, so results are never mixed.
     """
 
     output: Path
     job: dict[str, str]
-    bundled: str | None
+    model: str
     rank: int = field(default_factory=lambda: int(os.environ.get("RANK", 0)))
     world_size: int = field(default_factory=lambda: int(os.environ.get("WORLD_SIZE", 1)))
 
@@ -51,20 +50,28 @@ class Journal:
     def is_empty(self) -> bool:
         return not (self.path.exists() and self.path.stat().st_size)
 
+    @property
+    def _maker(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, "release": version("claimgraph"), "model": self.model}
+
     @contextmanager
-    def locked(self, *, resume: bool) -> Iterator[None]:
+    def locked(self, resume: bool, tell: Tell) -> Iterator[None]:
         """Lock the part, and check that it may be continued. If it stays empty, nothing is left behind."""
         self.output.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
             try:
-                stack.enter_context(_locked(self._beside("lock"), timeout=0))
+                stack.enter_context(held(self._beside("lock"), timeout=0))
             except Timeout:
                 raise ClaimgraphError(f"another process is writing {self.path}. Wait for it, or stop it.") from None
-            self._check_resumable(resume)
+            self._check_resumable(resume, tell)
             try:
                 self._write_note(finished=False)
-                self.path.touch()
+                self.path.touch(0o600)
                 yield
+            except (KeyboardInterrupt, OSError, UsageError):  # the last, if an output has changed meanwhile
+                if not self.is_empty:
+                    tell(Note(f"The graphs so far are in {self.path}. To finish, run again with --resume."))
+                raise
             finally:
                 if self.is_empty and not (self.world_size > 1 and self._read_note().get("finished")):
                     self._remove()
@@ -91,20 +98,22 @@ class Journal:
             os.fsync(file.fileno())
 
     @contextmanager
-    def finishing(self) -> Iterator[bool]:
+    def finishing(self, tell: Tell) -> Iterator[bool]:
         """Mark this part as finished, and yield whether it is the last. The last one's block must write the output."""
-        with _locked(self.output.with_name(f".{self.output.name}.lock"), timeout=-1):
+        with held(self.output.with_name(f".{self.output.name}.lock"), timeout=-1):
             self._write_note(finished=True)
             notes = [part._read_note() for part in self._parts()]
-            is_last = all(note.get("finished") for note in notes)
-            if is_last and any(map(self._what_changed, notes)):
+            is_last = all(note.get("finished") and note.get("maker") == self._maker for note in notes)
+            if is_last and any(note["job"] != self.job for note in notes):
                 raise ClaimgraphError(
-                    f"the processes that write {self.output} had different inputs or models. "
+                    f"the processes that write {self.output} had different inputs or options. "
                     f"Delete {self.output}.partial*, and give all the same command."
                 )
+            if not is_last:
+                waits = f"{self.output} is written once every process has finished, with the same model"
+                tell(Note(f"{self.path} is complete. {waits}.", logging.INFO))
             yield is_last
-            for part, note in zip(self._parts(), notes, strict=True) if is_last else []:
-                part._warn_of_earlier_model(note)
+            for part in self._parts() if is_last else []:
                 part._remove()
 
     def graphs(self) -> Generator[Graph, None, None]:
@@ -114,7 +123,7 @@ class Journal:
             for line in filter(None, chain.from_iterable(zip_longest(*files))):
                 yield Graph.from_dict(json.loads(line))
 
-    def _check_resumable(self, resume: bool) -> None:
+    def _check_resumable(self, resume: bool, tell: Tell) -> None:
         others = set(self.output.parent.glob(f"{glob.escape(self.output.name)}.partial*"))
         if others := others - {part.path for part in self._parts()}:
             raise UsageError(
@@ -125,26 +134,13 @@ class Journal:
         if not resume:
             raise UsageError(f"{self.path} holds an unfinished job. Add --resume to finish it, or delete that file.")
         note = self._read_note()
-        if note.get("format_version") != FORMAT_VERSION:
+        if not note:
             raise ClaimgraphError(f"{self.path} lacks a readable {self._beside('job').name} beside it. Delete it.")
-        if what := self._what_changed(note):
-            raise self._changed(what)
-        self._warn_of_earlier_model(note)
-
-    def _warn_of_earlier_model(self, note: dict[str, Any]) -> None:
-        if note["job"]["model"] != self.job["model"]:
-            logger.warning(
-                f"The graphs already in {self.path} come from an earlier version of the model {self.bundled}. "
-                "They are kept. For one version throughout, run the command again once this job is finished."
-            )
-
-    def _what_changed(self, note: dict[str, Any]) -> str | None:
-        """The first thing in which a note's job differs from this one, apart from a bundled model's version."""
-        changed = [name for name, value in self.job.items() if note["job"].get(name) != value]
-        model, digest = self.bundled, note["job"].get("model")
-        if model and "model" in changed and (note.get("bundled") == model or was_bundled_as(model, digest)):
-            changed.remove("model")
-        return changed[0] if changed else None
+        if note.get("maker") != self._maker:
+            tell(Note(f"Another model or release began {self.path}, so its essays are parsed again from the start."))
+            self.path.unlink()
+        elif changed := [name for name, value in self.job.items() if note["job"].get(name) != value]:
+            raise self._changed(changed[0])
 
     def _changed(self, what: str) -> ClaimgraphError:
         return ClaimgraphError(
@@ -158,8 +154,7 @@ class Journal:
         return self.path.with_name(f".{self.path.name}.{suffix}")
 
     def _write_note(self, *, finished: bool) -> None:
-        note = {"format_version": FORMAT_VERSION, "job": self.job, "bundled": self.bundled, "finished": finished}
-        write_json(self._beside("job"), note)
+        write_json(self._beside("job"), {"maker": self._maker, "job": self.job, "finished": finished})
 
     def _read_note(self) -> dict[str, Any]:
         try:
@@ -173,7 +168,7 @@ class Journal:
 
 
 @contextmanager
-def _locked(path: Path, timeout: float) -> Iterator[None]:
+def held(path: Path, timeout: float) -> Iterator[None]:
     """Hold a lock file. If the process is killed, the system releases the lock."""
     with FileLock(path, timeout=timeout):
         try:
