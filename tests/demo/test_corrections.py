@@ -10,9 +10,9 @@ from random import Random
 import pytest
 
 from claimgraph import ClaimgraphError, Graph
+from claimgraph.corrections.editing import confirmed, corrected, pointed
+from claimgraph.corrections.saved import SavedCorrections, current
 from claimgraph.demo.batches import OpenBatches, Results
-from claimgraph.demo.corrections import confirmed, corrected, pointed
-from claimgraph.demo.saved_corrections import SavedCorrections, current
 from claimgraph.formats.records import as_graph
 from claimgraph.ids import text_digest
 from claimgraph.inputs.submission import Essay

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from claimgraph.demo.saved_corrections import SavedCorrections, current
+from claimgraph.corrections.saved import SavedCorrections, current
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.parser import Parser
 from claimgraph.inputs.columns import shown

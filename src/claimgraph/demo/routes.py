@@ -13,9 +13,9 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel
 
+from claimgraph.corrections.editing import confirmed, corrected, pointed
+from claimgraph.corrections.saved import current
 from claimgraph.demo.batches import OpenBatches, save_download
-from claimgraph.demo.corrections import confirmed, corrected, pointed
-from claimgraph.demo.saved_corrections import current
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.graph import Graph

@@ -5,7 +5,7 @@ import hashlib
 import io
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -60,10 +60,13 @@ def write_page(
     *,
     indexed: bool,
     correcting: Correcting | None = None,
+    styles: Sequence[str] = (),
+    links: Mapping[str, str] | None = None,
 ) -> None:
     """The template has the macros `essay`, `index` and `notice`. A view has a `summary`, which is its row of the index.
 
     The essays wait in a temporary file until the index above them is known.
+    `styles` name more style sheets among the templates. `links`, each a text and its address, stand at the top.
     """
     macros: Any = _environment().get_template(template).module
     frame: Any = _environment().get_template("page.html").module
@@ -74,11 +77,13 @@ def write_page(
             rows.append(view["summary"])
             essays.write(frame.essay(number, view["summary"], macros.essay(view), indexed))
         style, script = (_joined(["page", "correcting"] if correcting else ["page"], kind) for kind in ("css", "js"))
+        style += _joined(list(styles), "css")
         digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
         title = rows[0].get("name") or rows[0]["id"] or "essay" if len(rows) == 1 else f"{len(rows):,} essays"
         stream.write(frame.top(f"{macros.name}: {title}", style, script, digest, macros.notice(), bool(correcting)))
         if correcting:
             stream.write(controls.downloads(correcting))
+        stream.write(frame.links(links) if links else "")
         if indexed:
             stream.write(frame.index(title, macros.index(rows), sum(bool(row.get("problem")) for row in rows)))
         essays.seek(0)

@@ -162,20 +162,25 @@ def pieces(text: str, start: int, end: int, marks: Sequence[Mark], stressed: Seq
     end = start + len(text[start:end].rstrip())
     spans = [*stressed, *(range(mark.component.start, mark.component.end) for mark in marks)]
     cuts = {start, end, *(min(max(at, start), end) for span in spans for at in (span.start, span.stop))}
+    inside = {at for span in stressed for at in span}
     result, active, waiting = [], list[Mark](), list(reversed(marks))
     for left, right in pairwise(sorted(cuts)):
         opened = []
         while waiting and waiting[-1].component.start <= left:
             opened.append(waiting.pop())
         active = [mark for mark in [*active, *opened] if mark.component.end > left]
-        result.append(Piece(text[left:right], active, opened, any(left in span for span in stressed)))
+        result.append(Piece(text[left:right], active, opened, left in inside))
     return result
 
 
-def element_pieces(text: str, start: int, end: int, marks: Sequence[Mark]) -> list[Piece]:
+def element_pieces(
+    text: str, start: int, end: int, marks: Sequence[Mark], stressed: Sequence[range] = ()
+) -> list[Piece]:
     """One paragraph's pieces, from all the essay's marks. An element that crosses a break is marked on each side."""
     first = bisect_right(marks, start, key=lambda mark: mark.component.end)
-    return pieces(text, start, end, marks[first : bisect_left(marks, end, key=lambda mark: mark.component.start)])
+    return pieces(
+        text, start, end, marks[first : bisect_left(marks, end, key=lambda mark: mark.component.start)], stressed
+    )
 
 
 def by_row(marks: Iterable[Mark], bounds: Sequence[tuple[int, int]]) -> list[list[Mark]]:

@@ -63,6 +63,12 @@ def student_name(graph: Graph) -> str | None:
     )
 
 
+def student_id(graph: Graph) -> str:
+    """The roster's number or account of the student, which tells namesakes apart. It is empty if there is none."""
+    cells = {**(graph.meta or {}), **Essay.of_graph(graph).columns}
+    return _cell(cells, _ID) or _cell(cells, _ACCOUNT)
+
+
 def _on_platform(file: str | None) -> str | None:
     parts = PurePosixPath(file or "").parts
     return next((found[1] for part in parts for pattern in _PLATFORMS if (found := re.fullmatch(pattern, part))), None)

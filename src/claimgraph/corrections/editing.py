@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from claimgraph.demo.relinking import keeping, linked, roots_for
+from claimgraph.corrections.relinking import keeping, linked, roots_for
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.records import renumbered
 from claimgraph.model_code.account import Agreement, marked, with_agreeing_sides, without_early_rebuttals
@@ -83,14 +83,23 @@ def confirmed(graph: Graph, scheme: Scheme, grains: Collection[str]) -> Graph:
     return replace(graph, verdicts={ARGUMENT: YES} | {name: YES if own else NO for name, own in facts.found.items()})
 
 
-def _opened(graph: Graph, scheme: Scheme) -> tuple[Graph, "_Editor"]:
+def in_agreement(graph: Graph, scheme: Scheme, document: Document) -> Graph:
+    """The graph with valid links, and components that agree with its elements. Targets and verdicts are not renewed.
+
+    A major claim that a Position calls for is added, with no score.
+    """
+    graph, editor = _opened(graph, scheme, document)
+    return editor.agreeing(graph)
+
+
+def _opened(graph: Graph, scheme: Scheme, document: Document | None = None) -> tuple[Graph, "_Editor"]:
     """A graph with components and no elements, which another model gave, stays without them."""
     if has_elements(graph) or (scheme.element_types and not graph.components):
         graph = replace(graph, _sought_elements=True)
     types = {*scheme.element_types, *(element.type for element in graph.elements)}
     has_thesis = scheme.get_roles().thesis in scheme.component_types
     agrees = has_thesis and has_elements(graph) and types <= set(SCHOOL_ELEMENTS)
-    return graph, _Editor(without_title(Document.from_text(graph.text)), scheme, agrees)
+    return graph, _Editor(without_title(document or Document.from_text(graph.text)), scheme, agrees)
 
 
 @dataclass(frozen=True)
@@ -171,10 +180,7 @@ class _Editor:
             relations.append(replace(link, target=root.id, score=None) if root else link)
         return replace(graph, relations=tuple(relations))
 
-    def finished(self, before: Graph, graph: Graph) -> Graph:
-        """The changed graph, made valid and one account again."""
-        facts = find_facts(before, self.document)
-        graph = self._without_rest_of_thesis(graph, facts)
+    def agreeing(self, graph: Graph) -> Graph:
         if self.agrees:
             graph = self._with_theses_of_elements(
                 replace(graph, elements=tuple(without_early_rebuttals(graph.elements)))
@@ -183,6 +189,12 @@ class _Editor:
         stances, links = self._sides(self.scheme.stances), self._sides(self.scheme.relation_types)
         if self.agrees and stances and links and self.scheme.structure == "forest":
             graph = with_agreeing_sides(graph, self.document, stances, links)
+        return graph
+
+    def finished(self, before: Graph, graph: Graph) -> Graph:
+        """The changed graph, made valid and one account again."""
+        facts = find_facts(before, self.document)
+        graph = self.agreeing(self._without_rest_of_thesis(graph, facts))
         graph = replace(graph, elements=_retargeted(before, graph.elements), verdicts=None, corrected=True)
         marks: list[Passage] = [*graph.elements, *graph.components]
         if withheld(before) and not marks:

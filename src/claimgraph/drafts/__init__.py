@@ -1,0 +1,1 @@
+"""Compare two drafts of an essay, or of a class's essays."""
