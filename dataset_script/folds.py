@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from claimgraph.errors import UsageError
@@ -65,6 +65,22 @@ def duplicate_groups(rows: Sequence[Row]) -> list[list[Row]]:
     for row, group in zip(rows, group_of, strict=True):
         groups[group].append(row)
     return list(groups.values())
+
+
+def without_copies(rows: Sequence[Row], texts: Iterable[str]) -> list[Row]:
+    """The rows that are no duplicate of any of the texts, by the rule of `duplicate_groups`."""
+    sizes: list[int] = []
+    seen_in = defaultdict(list)
+    for own in map(_phrases, texts):
+        for phrase in own:
+            seen_in[hash(phrase)].append(len(sizes))  # a fraction of the phrase's own size
+        sizes.append(len(own))
+
+    def is_copy(own: set[tuple[str, ...]]) -> bool:
+        shared = Counter(other for phrase in own for other in seen_in.get(hash(phrase), ()))
+        return any(count >= _DUPLICATE_SHARE * min(len(own), sizes[other]) for other, count in shared.items())
+
+    return [row for row in rows if not is_copy(_phrases(row["text"]))]
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:

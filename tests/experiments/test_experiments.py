@@ -50,12 +50,12 @@ def test_the_known_duplicates_of_aaec_are_found(aaec):
 def test_an_interrupted_experiment_resumes_and_reports(experiment, tmp_path, cli, monkeypatch):
     trained, seen, train = [], {}, runner.train
 
-    def interrupted_once(recipe, splits):
+    def interrupted_once(recipe, splits, **options):
         trained.append(recipe.output_dir)
         seen[Path(recipe.output_dir).name] = splits
         if len(trained) == 4:
             raise KeyboardInterrupt
-        return train(recipe, splits)
+        return train(recipe, splits, **options)
 
     monkeypatch.setattr(runner, "train", interrupted_once)
     assert cli("experiment", experiment).code != 0

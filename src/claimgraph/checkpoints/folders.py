@@ -64,6 +64,14 @@ def model_digest(folder: Path) -> str:
     return digest_of(checkpoint_files(folder))
 
 
+def model_version(model: str | os.PathLike, folder: Path) -> str:
+    """What tells the weights of a model, found in `folder`, from others. It is the same on every machine.
+
+    A bundled model's folder is named after its packed weights. The unpacked ones may differ by a CPU's rounding.
+    """
+    return folder.name if isinstance(model, str) and model in bundled_names() else model_digest(folder)
+
+
 def read_config(folder: Path) -> dict[str, Any]:
     try:
         config = json.loads((folder / "config.json").read_bytes())

@@ -60,7 +60,7 @@ def learn(corrections: Path, model: str, output: Path, overrides: Mapping[str, A
     places = {"init_from": model, "corpus": str(corrections.resolve()), "output_dir": str(output)}
     recipe = make_recipe({**RECIPE, "model_type": config["model_type"], **overrides, **places}, "claimgraph learn")
     logger.info(f"Training on {len(training)} essays, and holding out {len(held_out)} to test on.")
-    train(recipe, (training, []))
+    train(recipe, (training, []), held_out=held_out)
     if config.get("calibration"):  # it decides which elements are kept, and these essays are too few to fit it anew
         write_json(output / "config.json", read_config(output) | {"calibration": config["calibration"]})
     result = {

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.errors import ClaimgraphError
 from claimgraph.evaluate_metric.counts import Tally, added, as_array, classes_of, paired_test
 from claimgraph.evaluate_metric.scoring import Scorer
@@ -17,6 +18,7 @@ from claimgraph.experiments.plan import Plan, Run
 from claimgraph.files import write_text
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.run_folder import PLACE_FIELDS, differences
+from claimgraph.training.sources import changed_sources, source_digests
 
 FORMAT_VERSION = 1
 
@@ -32,6 +34,7 @@ class Record:
     plain: list[Tally]
     shuffled: list[Tally]
     edges: dict[str, list[int]] = field(default_factory=dict)  # EDU-AP's `edge_histograms`
+    sources: dict[str, str] = field(default_factory=dict)  # the recipe's `source_digests`
 
     def write(self, path: Path) -> None:
         counts = {"plain": _by_class(self.plain), "shuffled": _by_class(self.shuffled)}
@@ -54,15 +57,21 @@ class Record:
 def finished_runs(plan: Plan) -> dict[Run, Record]:
     """The stored records of the plan's runs. One that was made with other settings is an error."""
     records = {run: Record.read(plan.record_path(run)) for run in plan.runs() if plan.record_path(run).exists()}
+    now = {name: sources_of(plan.recipes[name]) for name in {run.setting for run in records if records[run].sources}}
     for run, record in records.items():
         # A field that is newer than the record takes its default, which must keep the earlier behaviour.
         saved = Recipe(**record.recipe, output_dir="").model_dump(exclude=PLACE_FIELDS) | record.scoring
-        if changed := differences(saved, plan.recipe_of(run).model_dump(exclude=PLACE_FIELDS) | plan.scoring):
+        changed = differences(saved, plan.recipe_of(run).model_dump(exclude=PLACE_FIELDS) | plan.scoring)
+        if changed := changed or changed_sources(record.sources, now.get(run.setting, {})):
             raise ClaimgraphError(
                 f"{plan.record_path(run)} is a run with other settings ({changed}). "
                 "Choose another --output_dir, or delete that file."
             )
     return records
+
+
+def sources_of(recipe: Recipe) -> dict[str, str]:
+    return source_digests(recipe, {name: load_split(name, "train", recipe.data_dir) for name in recipe.extra_corpora})
 
 
 def _by_class(tallies: list[Tally]) -> dict[str, dict[str, list]]:

@@ -15,7 +15,7 @@ from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.experiments.edges import edge_histograms, edge_tally
 from claimgraph.experiments.plan import Plan, Run
 from claimgraph.experiments.report import write_report
-from claimgraph.experiments.results import Record, finished_runs
+from claimgraph.experiments.results import Record, finished_runs, sources_of
 from claimgraph.inference.parser import Parser
 from claimgraph.model_code.decoding_edu_ap import EduApPredictor
 from claimgraph.training.data import train_and_validation
@@ -64,7 +64,8 @@ def _folds(plan: Plan) -> dict[int | None, Fold]:
 
 def _train_and_score(plan: Plan, run: Run, fold: Fold) -> Record:
     recipe = plan.recipe_of(run)
-    training = train(recipe, (fold.train, fold.early_stopping))
+    sources = sources_of(recipe)
+    training = train(recipe, (fold.train, fold.early_stopping), held_out=fold.held_out)
     settings = {"decoding": plan.design.decoding} if plan.design.decoding else {}
     predictor = load_predictor(Path(recipe.output_dir), "cpu" if recipe.use_cpu else None, **settings)
     parser = Parser(predictor)
@@ -85,4 +86,5 @@ def _train_and_score(plan: Plan, run: Run, fold: Fold) -> Record:
         plain=tallies(fold.held_out),
         shuffled=tallies([shuffle_sentences(row, mode=probe) for row in fold.held_out]) if probe else [],
         edges=edge_histograms(predictor, fold.held_out) if isinstance(predictor, EduApPredictor) else {},
+        sources=sources,
     )

@@ -12,7 +12,7 @@ from threading import Semaphore
 from typing import Any, overload
 
 from claimgraph.checkpoints.bundles import bundled_names
-from claimgraph.checkpoints.folders import checkpoint_files, find_checkpoint, model_digest
+from claimgraph.checkpoints.folders import checkpoint_files, find_checkpoint, model_version
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.backends import Backend, Predictor, open_backend
 from claimgraph.model_code.graph import Graph
@@ -203,15 +203,14 @@ class _Source:
     """
 
     def __init__(self, model: str | os.PathLike, folder: Path, settings: dict[str, Any]) -> None:
-        self._is_bundled = isinstance(model, str) and model in bundled_names()
+        is_bundled = isinstance(model, str) and model in bundled_names()
         self._folder, self._settings, self._times = folder, settings, _times(folder)
-        self._name = model if self._is_bundled or not Path(model).expanduser().is_dir() else folder
+        self._name = model if is_bundled or not Path(model).expanduser().is_dir() else folder
 
     @cached_property
     def version(self) -> str:
-        if self._is_bundled:  # named after the packed weights, which unlike the unpacked ones are alike on every CPU
-            return self._folder.name
-        return model_digest(self._folder) if _times(self._folder) == self._times else f"replaced after {self._times}"
+        is_replaced = isinstance(self._name, Path) and _times(self._folder) != self._times
+        return f"replaced after {self._times}" if is_replaced else model_version(self._name, self._folder)
 
     def reduced(self) -> tuple[Callable[..., Parser], tuple]:
         return _load_again, (self._name, self.version, tuple(self._settings.items()))

@@ -16,10 +16,11 @@ from transformers import PreTrainedModel
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus, document_row, infer_scheme
 from claimgraph.dataset_script.dataset_script import load_corpus, load_split, rows_of
-from claimgraph.dataset_script.folds import single_fold
+from claimgraph.dataset_script.folds import single_fold, without_copies
 from claimgraph.dataset_script.other_writing import Source, read_writing
 from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import add_shuffled
+from claimgraph.dataset_script.views import check_spans
 from claimgraph.errors import ClaimgraphError
 from claimgraph.model_code.configuration import EduApConfig, ParserConfig, SegmenterConfig
 from claimgraph.model_code.elements import COUNTERCLAIM
@@ -47,12 +48,17 @@ class TrainingData(NamedTuple):
     extra: dict[str, Rows]  # by corpus
 
 
-def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None, given: Corpus | None = None) -> TrainingData:
+def training_data(
+    recipe: Recipe, splits: tuple[Rows, Rows] | None, given: Corpus | None = None, held_out: Rows = ()
+) -> TrainingData:
     """Load a recipe's corpora. `splits`, which are training and validation rows, or `given` replace the first."""
     corpus = given or get_corpus(recipe.corpus)
     train, validation = splits or train_and_validation(recipe, given)
     extra: dict[str, Rows] = {name: load_split(name, "train", recipe.data_dir) for name in recipe.extra_corpora}
     scheme = _joint_scheme(recipe, _scheme_of(corpus, [*train, *validation]), extra)
+    if extra:
+        texts = [*(row["text"] for row in [*validation, *held_out]), *_held_out_texts(recipe.corpus, recipe, given)]
+        extra = _without_held_out(extra, texts, recipe)
     if recipe.structure:
         scheme = replace(scheme, structure=recipe.structure)
     if not corpus.scheme:
@@ -61,6 +67,29 @@ def training_data(recipe: Recipe, splits: tuple[Rows, Rows] | None, given: Corpu
     if recipe.max_train_documents:
         train = random.Random(recipe.seed).sample(train, min(len(train), recipe.max_train_documents))
     return TrainingData(corpus, scheme, train, validation, extra)
+
+
+def _held_out_texts(name: str, recipe: Recipe, given: Corpus | None = None) -> list[str]:
+    """The texts of all a corpus's splits but `train`."""
+    if given:
+        splits = given.read(given.locate(None))
+        return [essay.graph.text for split, essays in splits.items() if split != "train" for essay in essays]
+    loaded = load_corpus(name, data_dir=recipe.data_dir)
+    return [text for split, rows in loaded.items() if split != "train" for text in rows["text"]]
+
+
+def _without_held_out(extra: dict[str, Rows], held_out: list[str], recipe: Recipe) -> dict[str, Rows]:
+    """Each extra corpus without copies of these texts, or of those that another extra corpus holds out."""
+    by_corpus = {name: _held_out_texts(name, recipe) for name in extra} if len(extra) > 1 else {}
+    kept: dict[str, Rows] = {}
+    for name, rows in extra.items():
+        others = [text for other, texts in by_corpus.items() if other != name for text in texts]
+        kept[name] = without_copies(rows, held_out + others)
+        if count := len(rows) - len(kept[name]):
+            logger.warning(
+                f"{count} of the {len(rows)} essays of {name} are validation or test essays, and are left out."
+            )
+    return kept
 
 
 def _scheme_of(corpus: Corpus, rows: Rows) -> Scheme:
@@ -141,6 +170,8 @@ def training_examples(data: TrainingData, recipe: Recipe, model: PreTrainedModel
         raise ClaimgraphError(f"the training split of {recipe.corpus} holds no text. Check the corpus.")
     if len(examples) < len(rows):
         logger.warning(f"{len(rows) - len(examples)} training documents are empty, and are left out.")
+    validation = [Example(Document.from_text(row["text"]), Graph.from_dict(row)) for row in data.validation]
+    _check_spans(recipe.corpus, examples + validation, recipe)
     if causes := unlearnable(examples, model.config):
         listed = "; ".join(f"{cause}: {count}" for cause, count in causes.items())
         logger.warning(f"{causes.total()} gold annotations cannot be learnt ({listed}).")
@@ -158,6 +189,7 @@ def training_examples(data: TrainingData, recipe: Recipe, model: PreTrainedModel
 
 def _extra_examples(name: str, rows: Rows, recipe: Recipe, model: PreTrainedModel) -> list[Example]:
     examples = as_examples(rows, model)
+    _check_spans(name, examples, recipe)
     for example in examples:
         if problems := model.config.get_scheme().problems(example.graph):
             raise ClaimgraphError(
@@ -165,6 +197,12 @@ def _extra_examples(name: str, rows: Rows, recipe: Recipe, model: PreTrainedMode
                 f"Give an extra_corpus that follows the scheme of {recipe.corpus}."
             )
     return with_probabilities(examples, name, model.config.get_scheme().element_types)
+
+
+def _check_spans(name: str, examples: Sequence[Example], recipe: Recipe) -> None:
+    """Those that cross a paragraph's end are among the `unlearnable`."""
+    level = "sentence" if recipe.level == "sentence" else None
+    check_spans(name, ((example.document, example.graph) for example in examples), level)
 
 
 def as_examples(rows: Rows, model: PreTrainedModel) -> list[Example]:

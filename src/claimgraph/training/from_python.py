@@ -1,13 +1,13 @@
 """Training from a script: with claimgraph's own trainer, or with the stock Trainer, for its scores and graphs."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from datasets import Dataset
-from transformers import EvalPrediction, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import EvalPrediction, PreTrainedModel, PreTrainedTokenizerBase, TrainerCallback
 
 from claimgraph.dataset_script.corpora.own import corpus_in_memory
 from claimgraph.errors import UsageError
@@ -23,11 +23,13 @@ from claimgraph.training import run
 from claimgraph.training.recipe import make_recipe, read_recipe_file
 
 
-def train(recipe: str | os.PathLike | None = None, **fields: Any) -> Parser:
+def train(
+    recipe: str | os.PathLike | None = None, *, callbacks: Sequence[TrainerCallback] | None = None, **fields: Any
+) -> Parser:
     """Train a model as `claimgraph train` does, or resume its run, and return it as a `Parser`.
 
     Give a recipe's path, its fields as keywords, or both; keywords win. `corpus` may also be a `DatasetDict` or a
-    `Dataset`, in any view. Raises ClaimgraphError for a wrong field, corpus or folder.
+    `Dataset`, in any view. `callbacks` go to Trainer. Raises ClaimgraphError for a wrong field, corpus or folder.
 
     >>> corpus = claimgraph.load_corpus("examples/essays")
     >>> parser = claimgraph.train(
@@ -43,7 +45,7 @@ def train(recipe: str | os.PathLike | None = None, **fields: Any) -> Parser:
     values = read_recipe_file(Path(recipe)) if recipe else {}
     values |= {name: _plain(value) for name, value in fields.items()}
     settings = make_recipe(values, os.fspath(recipe or "the recipe"))
-    run.train(settings, corpus=corpus)
+    run.train(settings, corpus=corpus, callbacks=callbacks or ())
     return load(Path(settings.output_dir), device="cpu" if settings.use_cpu else None)
 
 

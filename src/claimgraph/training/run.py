@@ -2,11 +2,12 @@
 
 import logging
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from transformers import TrainingArguments
+from transformers import TrainerCallback, TrainingArguments
 
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.dataset_script.corpus import Corpus
@@ -20,6 +21,7 @@ from claimgraph.training.narrowing import narrow
 from claimgraph.training.processes import from_main
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.run_folder import PLACE_FIELDS, RunFolder, begun_recipe
+from claimgraph.training.sources import labelled_texts, source_digests
 from claimgraph.training.starting_model import parent_settings, starting_model
 from claimgraph.training.tasks import make_task
 from claimgraph.training.trainer import GraphTrainer, final_results, results_at, training_arguments
@@ -78,27 +80,32 @@ class Pusher:
 
 
 def train(
-    recipe: Recipe, splits: tuple[Rows, Rows] | None = None, corpus: Corpus | None = None
+    recipe: Recipe,
+    splits: tuple[Rows, Rows] | None = None,
+    corpus: Corpus | None = None,
+    *,
+    held_out: Rows = (),
+    callbacks: Sequence[TrainerCallback] = (),
 ) -> dict[str, Any] | None:
     """Train, or resume, and return the validation results; None in all processes but the first.
 
     `splits` are training and validation rows to use in place of the corpus's own. `corpus` stands for the recipe's.
+    `held_out` are further rows that the model will be scored on, and so must not learn from an extra corpus.
     """
     args = training_arguments(recipe)
     if recipe.init_from:  # a run that has begun keeps the settings that it began with
         recipe = recipe.inheriting(from_main(args, lambda: begun_recipe(recipe) or parent_settings(recipe)))
     pusher = Pusher(recipe, args)
     with args.main_process_first():
-        data = training_data(recipe, splits, corpus)
-    rows = [*data.train, *data.validation]
-    labels = [[row["text"], row["components"], row["relations"], *(row.get("elements") or [])] for row in rows]
-    folder = RunFolder(recipe, labels)
+        data = training_data(recipe, splits, corpus, held_out)
+    sources = from_main(args, lambda: source_digests(recipe, data.extra))
+    folder = RunFolder(recipe, labelled_texts([*data.train, *data.validation]), sources)
     from_main(args, folder.check)
     if from_main(args, folder.results):
         logger.info(f"{folder.path} already holds the finished run.")
         from_main(args, pusher.connect)
     else:
-        _carry_out(recipe, args, data, folder, pusher)
+        _carry_out(recipe, args, data, folder, pusher, callbacks)
     if args.process_index > 0:
         return None
     folder.remove_checkpoints()
@@ -106,7 +113,14 @@ def train(
     return folder.results()
 
 
-def _carry_out(recipe: Recipe, args: TrainingArguments, data: TrainingData, folder: RunFolder, pusher: Pusher) -> None:
+def _carry_out(
+    recipe: Recipe,
+    args: TrainingArguments,
+    data: TrainingData,
+    folder: RunFolder,
+    pusher: Pusher,
+    callbacks: Sequence[TrainerCallback],
+) -> None:
     def after_save(checkpoint: Path, step: int) -> None:
         write_card(checkpoint, recipe, data.corpus.name, results_at(trainer, step), step)
         pusher.push_checkpoint(checkpoint, step)
@@ -129,6 +143,7 @@ def _carry_out(recipe: Recipe, args: TrainingArguments, data: TrainingData, fold
         train=examples,
         validation=data.validation,
         after_save=after_save,
+        callbacks=callbacks,
     )
     logger.info(f"Training on {args.device.type} in {trainer.precision}. Processes: {args.world_size}.")
     if resumed:

@@ -1,9 +1,10 @@
 """A run's output folder: its recipe, Trainer's checkpoints while it lasts, and then the model."""
 
-import hashlib
 import json
+import re
 import shutil
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,22 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.files import visible_files, write_json, write_text
 from claimgraph.text import read_text
 from claimgraph.training.recipe import Recipe, load_recipe
+from claimgraph.training.sources import changed_sources, digest
 
 # Where a run happens, and where it goes. These may change between an interruption and the resumption.
 PLACE_FIELDS = {"output_dir", "data_dir", "use_cpu", "push_to_hub", "hub_model_id", "hub_private_repo", "hub_strategy"}
 _MARK = "# Written by `claimgraph train`. The hash of its essays: "
+_SOURCE_LINE = re.compile(r"^# The hash of its (\w+): (\w+)", re.MULTILINE)
 
 
 class RunFolder:
-    def __init__(self, recipe: Recipe, essays: object) -> None:
+    """`sources` are the recipe's `source_digests`. A run is checked against those that it saved."""
+
+    def __init__(self, recipe: Recipe, essays: object, sources: Mapping[str, str] | None = None) -> None:
         self.path = Path(recipe.output_dir)
         self._recipe = recipe
-        self._header = _MARK + hashlib.sha256(json.dumps(essays).encode()).hexdigest()[:16] + "\n"
+        self._header = _MARK + digest(essays) + "\n"
+        self._sources = sources or {}
         self._recipe_file = self.path / "recipe.yaml"
         self._results_file = self.path / "results.json"
 
@@ -36,6 +42,7 @@ class RunFolder:
             return
         before = load_recipe(self._recipe_file).model_dump(exclude=PLACE_FIELDS)
         changed = differences(before, self._recipe.model_dump(exclude=PLACE_FIELDS))
+        changed = changed or changed_sources(dict(_SOURCE_LINE.findall(self._saved())), self._sources)
         if changed or not self._saved().startswith(self._header):
             raise ClaimgraphError(
                 f"{self.path} holds another run ({changed or 'the essays have changed'}). Choose another --output_dir."
@@ -47,11 +54,17 @@ class RunFolder:
             if _is_whole(checkpoint):
                 break
             shutil.rmtree(checkpoint)
-        write_text(self._recipe_file, self._header + self._recipe.to_yaml())
+        sources = "".join(f"# The hash of its {field}: {value}\n" for field, value in self._sources.items())
+        write_text(self._recipe_file, self._header + sources + self._recipe.to_yaml())
 
     def last_checkpoint(self, processes: int) -> Path | None:
         """The newest whole checkpoint. One from another number of processes is refused, as its steps differ."""
         checkpoint = next(filter(_is_whole, reversed(self._checkpoints())), None)
+        if checkpoint and not (checkpoint / "optimizer.pt").exists():
+            raise ClaimgraphError(
+                f"{checkpoint} holds no optimiser, so the run cannot go on as it began. Choose another --output_dir, "
+                "and to start from those weights, give that folder as --init_from."
+            )
         if checkpoint and (before := len(list(checkpoint.glob("rng_state*.pth")))) not in (0, processes):
             raise ClaimgraphError(
                 f"{checkpoint} holds the state of {before} processes, and now there are {processes}. Resume with as "

@@ -1,8 +1,9 @@
 """transformers' Trainer for a recipe, with a rate of its own for the heads and validation on whole graphs."""
 
+import logging
 import os
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -34,6 +35,8 @@ from claimgraph.training.tasks import Task
 _COUNTS = ("tp", "fp", "fn", "precision", "recall", "f1")
 FORMAT_VERSION = 1
 
+logger = logging.getLogger(__name__)
+
 
 def training_arguments(recipe: Recipe) -> TrainingArguments:
     check_launcher(sharded=any(getattr(recipe, name, None) for name in ("fsdp", "deepspeed")))
@@ -58,12 +61,17 @@ def training_arguments(recipe: Recipe) -> TrainingArguments:
         "use_cpu": use_cpu,
         "bf16": _uses_bf16(recipe, use_cpu),
         "push_to_hub": False,  # Pusher does that
+        "save_only_model": False,
     }
     try:
         args = TrainingArguments(**values)
     except (ValueError, TypeError) as error:
         raise UsageError(f"Trainer refuses the recipe: {error}") from None
     settle_processes(args)
+    if getattr(recipe, "save_only_model", False):
+        logger.warning(
+            "save_only_model is ignored: resuming needs the optimiser. The finished run holds only the model."
+        )
     return args
 
 
@@ -104,6 +112,7 @@ class GraphTrainer(Trainer):
         train: TrainingSet,
         validation: Rows,
         after_save: Callable[[Path, int], None],
+        callbacks: Sequence[TrainerCallback] = (),
     ) -> None:
         self._recipe, self.task, self._after_save = recipe, task, after_save
         patience = recipe.early_stopping_patience
@@ -113,7 +122,7 @@ class GraphTrainer(Trainer):
             train_dataset=train,
             eval_dataset=validation,
             processing_class=tokenizer,
-            callbacks=[_CountEpochs(train), *([EarlyStoppingCallback(patience)] if patience else [])],
+            callbacks=[_CountEpochs(train), *([EarlyStoppingCallback(patience)] if patience else []), *callbacks],
         )
         bf16_on_cpu = args.use_cpu and args.bf16
         if bf16_on_cpu:  # there the fused kernel's backward pass takes three times as long
