@@ -131,8 +131,8 @@ class ClaimgraphModel(PreTrainedModel):
         is longer than the window is read in several. For the collator's, `logits` are [rows, words, labels], and the
         loss trains the whole model.
         """
-        asked = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
-        asked = {name: True for name, on in asked.items() if (getattr(self.config, name) if on is None else on)}
+        given = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
+        asked = {name: True for name, on in given.items() if (getattr(self.config, name) if on is None else on)}
         if [own is not None for own in (input_ids, inputs_embeds, batch)].count(True) != 1:
             raise ValueError(
                 "the model needs one of input_ids, inputs_embeds and batch. Use a tokenizer or DataCollator."

@@ -1,6 +1,6 @@
 """The pipelines: `argument-mining`, from a text to its graph as a dict, and the tagger's `token-classification`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -81,7 +81,7 @@ def _with_prompts(texts: Any, prompts: list[str | None]) -> list[dict[str, Any]]
 
 def _stock_input(many: Any) -> Any:
     """transformers takes only a list, a torch data set or a generator for many inputs."""
-    if not isinstance(many, Sized):
+    if not hasattr(many, "__len__"):
         return (item for item in many)
     return many if isinstance(many, Dataset) else list(many)
 

@@ -88,7 +88,7 @@ class DataCollator:
         }
         # With labels, the tagger's predictions are its logits alone, as any token classifier's are.
         if (gold or not all(labelled)) and not isinstance(rows[0], Example):
-            batch["rows"] = pad([as_bytes(row) for row in rows], IGNORE)
+            batch["rows"] = pad([as_bytes(row) for row in rows if not isinstance(row, Example)], IGNORE)
         arguments = {"labels": pad(labels, IGNORE), "batch": batch} if all(labelled) else {"batch": batch}
         return recursively_apply(torch.from_numpy, arguments, test_type=lambda value: isinstance(value, np.ndarray))
 

@@ -111,6 +111,16 @@ def test_every_source_gives_files_that_pandas_reads(parser, in_this_process, tmp
     assert "not copied to the output: paragraphs, components, relations" in caplog.text
 
 
+def test_a_text_that_is_left_unmarked_has_its_reason(in_this_process, tmp_path):
+    spanish = "Creo que las ciudades deben prohibir los coches, porque el aire es malo para los niños. " * 4
+    corpus, parser = Dataset.from_dict({"id": [7], "text": [spanish]}), claimgraph.load()
+    for name, always_mark in [("plain", False), ("marked", True)]:
+        claimgraph.parse_dask(corpus, tmp_path / name, parser, always_mark=always_mark)
+    [plain], [marked] = (parquet.read_table(tmp_path / name).to_pylist() for name in ("plain", "marked"))
+    assert plain["graph"] is None and "English" in plain["problem"]
+    assert (marked["graph"]["id"], marked["problem"]) == ("7", None)
+
+
 @pytest.mark.parametrize(
     ("columns", "output", "message"),
     [

@@ -78,7 +78,7 @@ def errors_by_position(predicted: Sequence[Graph], gold: Sequence[Graph]) -> str
         if total:
             samples = resampled(counts, RESAMPLES)
             samples = samples[samples[:, 1] > 0]
-            low, high = interval(100 * samples[:, 0] / samples[:, 1]) or ()
+            low, high = interval(100 * samples[:, 0] / samples[:, 1]) or []
             rows.append([group, total, wrong, f"{100 * wrong / total:.1f} [{low:.1f}, {high:.1f}]"])
     table = section("Errors by position", ["Sentences", "Number", "Misclassified", "Percent"], rows)
     return f"{table}\n\nThe paper gives no figure: it says that errors recur in some positions, and with major claims."

@@ -27,6 +27,7 @@ def parse_dask(
     *,
     text_column: str = "text",
     prompt_column: str | None = None,
+    always_mark: bool = False,
     rows_per_task: int = 250,
 ) -> None:
     """Parse a corpus on the current Dask cluster, into a new folder of Parquet files.
@@ -34,7 +35,7 @@ def parse_dask(
     `corpus` is the path or URL of Parquet files, a `datasets.Dataset`, or a Dask DataFrame, which keeps its partitions.
     Each row keeps its plain columns, and gains `graph`, as in `graph_features()`. One that cannot be parsed has no
     graph, and the reason in `problem`. Each worker loads the model once, by the name that it has in `parser`.
-    Raises ClaimgraphError if a column is missing, or if `output` is not empty.
+    `always_mark` is as for a call of the parser. Raises ClaimgraphError if a column is missing, or `output` has files.
 
     >>> import dask, datasets, pandas
     >>> corpus = datasets.Dataset.from_dict({"text": ["Ban cars.", None]})
@@ -57,7 +58,9 @@ def parse_dask(
     new = pa.schema({"graph": Features(graph_features()).type, "problem": pa.string()})
     shape = empty.assign(graph=pd.array([], object), problem=pd.array([], "string"))
     # As bytes, the parser is not opened by the scheduler, which unpickles every task.
-    parsed = frame.map_partitions(_parse_partition, pickle.dumps(parser), text_column, prompt_column, meta=shape)
+    parsed = frame.map_partitions(
+        _parse_partition, pickle.dumps(parser), text_column, prompt_column, always_mark, meta=shape
+    )
     digits = len(str(parsed.npartitions))
     parsed.to_parquet(
         os.fspath(output),
@@ -102,7 +105,9 @@ def _is_nested(dtype: Any) -> bool:
     return pd.api.types.is_object_dtype(dtype)
 
 
-def _parse_partition(rows: pd.DataFrame, pickled: bytes, text_column: str, prompt_column: str | None) -> pd.DataFrame:
+def _parse_partition(
+    rows: pd.DataFrame, pickled: bytes, text_column: str, prompt_column: str | None, always_mark: bool
+) -> pd.DataFrame:
     with _LOADING:
         parser = pickle.loads(pickled)
     ids, texts, prompts = (_cells(rows, name) for name in ("id", text_column, prompt_column))
@@ -114,7 +119,7 @@ def _parse_partition(rows: pd.DataFrame, pickled: bytes, text_column: str, promp
         for identifier, text, prompt in zip(ids, texts, prompts, strict=True)
     )
     graphs, problems = [], []
-    for graph, identifier in zip(parse_essays(parser, essays), ids, strict=True):
+    for graph, identifier in zip(parse_essays(parser, essays, always_mark=always_mark), ids, strict=True):
         problems.append(graph.problem or (None if graph.components else graph.summary()["problem"]))
         graphs.append(None if problems[-1] else graph.to_dict() | {"id": None if identifier is None else graph.id})
     return rows.assign(graph=pd.array(graphs, object), problem=pd.array(problems, "string"))

@@ -9,6 +9,7 @@ from typing import Any
 
 from claimgraph.cache import digest_of
 from claimgraph.checkpoints.folders import find_checkpoint, model_version
+from claimgraph.dataset_script.other_writing import writing_folder
 from claimgraph.errors import ClaimgraphError
 from claimgraph.training.recipe import Recipe
 
@@ -29,6 +30,9 @@ def source_digests(recipe: Recipe, extra: Mapping[str, Rows]) -> dict[str, str]:
     if extra:  # a teacher's probabilities lie beside its labels
         taught = [digest_of(sorted(Path(name).glob("*.safetensors"))) for name in extra]
         digests["extra_corpus"] = digest([*map(labelled_texts, extra.values()), taught])
+    if recipe.other_writing:
+        files = sorted(writing_folder(recipe.other_writing, recipe.data_dir).glob("*.jsonl"))
+        digests["other_writing"] = digest_of(files)[:16]
     if recipe.encoder and Path(recipe.encoder).is_dir():
         digests["encoder"] = digest_of(sorted(Path(recipe.encoder).glob("*.safetensors")))[:16]
     segmenter = recipe.segmenter if recipe.model_type == "claimgraph-edu-ap" else None
