@@ -100,7 +100,7 @@ def test_every_source_gives_files_that_pandas_reads(parser, in_this_process, tmp
     if source == "frame":
         import dask.dataframe as dd
 
-        corpus = dd.read_parquet(tmp_path / "export" / "document" / "validation.parquet")
+        corpus = dd.read_parquet(tmp_path / "export" / "document" / "validation.parquet", index="id")
     elif source == "hub":
         assert cli("push", tmp_path / "export", "lab/for-dask").code == 0
         corpus = "hf://datasets/lab/for-dask/document/validation.parquet"

@@ -75,7 +75,7 @@ def _frame(corpus: Any, rows_per_task: int) -> Any:
     from datasets import Dataset
 
     if isinstance(corpus, dd.DataFrame):
-        return corpus
+        return corpus.reset_index() if corpus.index.name else corpus  # no index is written
     if isinstance(corpus, Dataset):  # its own pickle would hold a path in this machine's cache
         rows = corpus.with_format("arrow")[:].to_pandas(types_mapper=pd.ArrowDtype)
         return dd.from_pandas(rows, chunksize=rows_per_task)
