@@ -16,7 +16,8 @@ from datasets.exceptions import DatasetGenerationError
 
 from claimgraph.cache import digest_of
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.corpus import Essay, document_row, infer_scheme
+from claimgraph.dataset_script.corpus import CorpusEssay, document_row
+from claimgraph.dataset_script.schemes import infer_scheme
 from claimgraph.dataset_script.segmentation import Segmentation, fingerprint
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.dataset_script.views import VIEWS, make_view
@@ -67,14 +68,14 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
         if self.config.shuffling != "none":
             rows = map(document_row, splits.get("train", []))
             added = add_shuffled(rows, self.config.shuffling_percent, mode=self.config.shuffling, seed=self.config.seed)
-            splits["train"] = [Essay(Graph.from_dict(row), row["prompt"]) for row in added]
+            splits["train"] = [CorpusEssay(Graph.from_dict(row), row["prompt"]) for row in added]
         return [
             datasets.SplitGenerator(split, {"essays": tuple(essays), "split": split})
             for split, essays in splits.items()
             if essays
         ]
 
-    def _generate_examples(self, essays: tuple[Essay, ...], split: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    def _generate_examples(self, essays: tuple[CorpusEssay, ...], split: str) -> Iterator[tuple[int, dict[str, Any]]]:
         yield from enumerate(self._view().rows(essays, f"the {split} split of {self._corpus.name}"))
 
     def _view(self) -> Any:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from claimgraph.dataset_script.corpus import Essay, document_row
+from claimgraph.dataset_script.corpus import CorpusEssay, document_row
 from claimgraph.errors import UsageError
 from claimgraph.formats.records import renumbered
 from claimgraph.model_code.graph import Graph
@@ -61,7 +61,7 @@ def shuffle_sentences(document: Row, *, mode: str = "closed", seed: int | str = 
     shuffled = iter([sentence for pool in pools for sentence in generator.sample(pool, len(pool))])
     moved = _rearranged(graph, paragraphs, [list(islice(shuffled, len(p))) for p in paragraphs])
     no_elements: Row = {"elements": []} if "elements" in document else {}
-    return {**document, **no_elements, **document_row(Essay(moved, document.get("prompt")))}
+    return {**document, **no_elements, **document_row(CorpusEssay(moved, document.get("prompt")))}
 
 
 def _graph(document: Row) -> Graph:

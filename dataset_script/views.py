@@ -11,7 +11,7 @@ from typing import Any
 import datasets
 from datasets import ClassLabel, Features
 
-from claimgraph.dataset_script.corpus import Essay, document_row
+from claimgraph.dataset_script.corpus import CorpusEssay, document_row
 from claimgraph.dataset_script.features import COMPONENT, ELEMENT, INT, OFFSETS, RELATION, STRING, STRINGS
 from claimgraph.dataset_script.segmentation import Segmentation
 from claimgraph.dataset_script.shuffling import check_shuffling
@@ -70,7 +70,7 @@ class DocumentView:
             }
         )
 
-    def rows(self, essays: Sequence[Essay], name: str) -> Iterator[dict[str, Any]]:
+    def rows(self, essays: Sequence[CorpusEssay], name: str) -> Iterator[dict[str, Any]]:
         elements: dict[str, Any] = {"elements": []} if self._has_elements else {}
         return (elements | document_row(essay) | ({"roles": self._roles} if self._roles else {}) for essay in essays)
 
@@ -101,7 +101,7 @@ class BioView:
             }
         )
 
-    def rows(self, essays: Sequence[Essay], name: str) -> Iterator[dict[str, Any]]:
+    def rows(self, essays: Sequence[CorpusEssay], name: str) -> Iterator[dict[str, Any]]:
         documents = [(Document.from_text(graph.text), graph) for graph, _ in essays]
         check_spans(name, documents, self._level)
         for document, graph in documents:
@@ -155,7 +155,7 @@ class EduView:
             }
         )
 
-    def rows(self, essays: Sequence[Essay], name: str) -> Iterator[dict[str, Any]]:
+    def rows(self, essays: Sequence[CorpusEssay], name: str) -> Iterator[dict[str, Any]]:
         documents = {str(essay.graph.id): Document.from_text(essay.graph.text, essay.prompt) for essay in essays}
         check_spans(name, zip(documents.values(), (essay.graph for essay in essays), strict=True))
         starts = self._segmentation.starts(documents)

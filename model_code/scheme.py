@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import Any
 
-from .graph import Graph
+from .graph import Component, Element, Graph
 
 # How a label is known to have a role, where none is declared.
 _TYPE_ROLES = {"thesis": "major.?claim|thesis|position", "claim": "claim", "premise": "premise"}
@@ -99,40 +100,26 @@ class Scheme:
 
     def problems(self, graph: Graph) -> list[str]:
         """Every way in which the graph breaks this scheme; empty if it is valid."""
-        return [*self._component_problems(graph), *self._relation_problems(graph), *self._element_problems(graph)]
+        return [*faults(graph), *self._component_problems(graph), *self._label_problems(graph)]
 
     def _component_problems(self, graph: Graph) -> Iterator[str]:
-        previous_end = 0
+        yield from _overlaps("component", graph.components)
         for index, component in enumerate(graph.components):
-            name = f"component {component.id}"
             if component.id != index:
-                yield f"{name} stands at position {index}"
-            if not previous_end <= component.start < component.end <= len(graph.text):
-                yield f"{name} is empty, overlaps the one before or lies outside the text"
-            if graph.text[component.start : component.end] != component.text:
-                yield f"{name} does not quote the text at its offsets"
-            if component.type not in self.component_types:
-                yield f"{name} has the unknown type {component.type}"
+                yield f"component {component.id} stands at position {index}"
             if component.stance not in (self.stances if component.type in self.stance_types else [None]):
-                yield f"{name}, a {component.type}, has the stance {component.stance}"
-            previous_end = component.end
-
-    def _element_problems(self, graph: Graph) -> Iterator[str]:
-        for element in graph.elements:
-            if element.type not in self.element_types:
-                yield f"the element at {element.start} has the unknown type {element.type}"
-        yield from misplaced_elements(graph)
-
-    def _relation_problems(self, graph: Graph) -> Iterator[str]:
-        types = {component.id: component.type for component in graph.components}
-        for relation in graph.relations:
-            name = f"the relation from {relation.source} to {relation.target}"
-            if relation.type not in self.relation_types:
-                yield f"{name} has the unknown type {relation.type}"
-            if not self.may_link(types.get(relation.source, ""), types.get(relation.target, "")):
-                yield f"{name} is not an allowed link"
+                yield f"component {component.id}, a {component.type}, has the stance {component.stance}"
         if self.structure == "forest":
             yield from self.forest_problems(graph)
+
+    def _label_problems(self, graph: Graph) -> Iterator[str]:
+        known = [self.component_types, self.relation_types, self.element_types]
+        for items, types in zip([graph.components, graph.relations, graph.elements], known, strict=True):
+            yield from (f"there is the unknown type {item.type}" for item in items if item.type not in types)
+        type_of = {component.id: component.type for component in graph.components}
+        for relation in graph.relations:
+            if not self.may_link(type_of.get(relation.source, ""), type_of.get(relation.target, "")):
+                yield f"the relation from {relation.source} to {relation.target} is not an allowed link"
 
     def forest_problems(self, graph: Graph) -> Iterator[str]:
         outgoing = Counter(relation.source for relation in graph.relations)
@@ -146,14 +133,23 @@ class Scheme:
             yield "the relations form a cycle"
 
 
-def misplaced_elements(graph: Graph) -> Iterator[str]:
-    previous_end = 0
-    for element in graph.elements:
-        if not previous_end <= element.start < element.end <= len(graph.text):
-            yield f"the element at {element.start} is empty, overlaps the one before or lies outside the text"
-        if graph.text[element.start : element.end] != element.text:
-            yield f"the element at {element.start} does not quote the text at its offsets"
-        previous_end = element.end
+def faults(graph: Graph) -> Iterator[str]:
+    """What makes a graph invalid under any scheme. Components may overlap in a corpus, though never in a model's."""
+    for kind, spans in [("component", graph.components), ("element", graph.elements)]:
+        for span in spans:
+            if not 0 <= span.start < span.end <= len(graph.text) or graph.text[span.start : span.end] != span.text:
+                yield f"the {kind} at {span.start} is empty, or does not quote the text at its offsets"
+    yield from _overlaps("element", graph.elements)
+    ids = {component.id for component in graph.components}
+    for relation in graph.relations:
+        if len({relation.source, relation.target} & ids) < 2:
+            yield f"the relation from {relation.source} to {relation.target} does not join two components"
+    if not all(item.type for items in (graph.components, graph.relations, graph.elements) for item in items):
+        yield "a type is empty"
+
+
+def _overlaps(kind: str, spans: Sequence[Component | Element]) -> Iterator[str]:
+    return (f"the {kind} at {b.start} overlaps the one before" for a, b in pairwise(spans) if b.start < a.end)
 
 
 ESSAY_SCHEME = Scheme(

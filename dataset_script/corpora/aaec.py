@@ -11,7 +11,8 @@ from pathlib import Path
 import requests
 
 from claimgraph.cache import cache_dir
-from claimgraph.dataset_script.corpus import Archive, Corpus, Essay
+from claimgraph.dataset_script.corpus import Corpus, CorpusEssay
+from claimgraph.dataset_script.places import Archive
 from claimgraph.errors import ClaimgraphError
 from claimgraph.files import replacing
 from claimgraph.formats.brat import parse_brat
@@ -68,16 +69,16 @@ def _fetch(target: Path) -> None:
     raise ClaimgraphError(f"the corpus could not be downloaded: {'; '.join(causes)}.\n{_REMEDY}")
 
 
-def _read(source: Path) -> dict[str, list[Essay]]:
+def _read(source: Path) -> dict[str, list[CorpusEssay]]:
     files = _ARCHIVE.read(source)
     prompts = _table(files[_PROMPTS], source / _PROMPTS)
-    splits: dict[str, list[Essay]] = {"train": [], "validation": [], "test": []}
+    splits: dict[str, list[CorpusEssay]] = {"train": [], "validation": [], "test": []}
     for name, split in _table(files[_SPLIT], source / _SPLIT).items():
         if split not in ("TRAIN", "TEST"):
             raise ClaimgraphError(f"{source / _SPLIT} puts {name} in neither TRAIN nor TEST. {_REMEDY}")
         text, annotations = (decode(files[name + suffix], name + suffix) for suffix in (".txt", ".ann"))
         graph = parse_brat(text, annotations, source / f"{name}.ann")
-        essay = Essay(graph, " ".join(prompts.get(f"{name}.txt", "").split()) or None)
+        essay = CorpusEssay(graph, " ".join(prompts.get(f"{name}.txt", "").split()) or None)
         splits["validation" if name in _VALIDATION else split.lower()].append(essay)
     return splits
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from claimgraph.dataset_script.corpus import Corpus, Essay, folder_with, gold_graph
+from claimgraph.dataset_script.corpus import Corpus, CorpusEssay, gold_graph
+from claimgraph.dataset_script.places import folder_with
 from claimgraph.formats.reading import read_entries
 
 HOMEPAGE = "https://gitlab.com/tomaye/abstrct"
@@ -15,10 +16,10 @@ _SPLITS = {
 }
 
 
-def _read(folder: Path) -> dict[str, list[Essay]]:
+def _read(folder: Path) -> dict[str, list[CorpusEssay]]:
     folders = {split: folder / "AbstRCT_corpus" / "data" / name for split, name in _SPLITS.items()}
     return {
-        split: [Essay(gold_graph(entry.record, entry.place)) for entry in read_entries(path)]
+        split: [CorpusEssay(gold_graph(entry.record, entry.place)) for entry in read_entries(path)]
         for split, path in folders.items()
     }
 

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from claimgraph.dataset_script.corpus import Corpus, Essay, folder_with, gold_graph
+from claimgraph.dataset_script.corpus import Corpus, CorpusEssay, gold_graph
+from claimgraph.dataset_script.places import folder_with
 from claimgraph.errors import ClaimgraphError
 from claimgraph.text import read_text
 
@@ -12,7 +13,7 @@ HOMEPAGE = "https://facultystaff.richmond.edu/~jpark/"
 _LINKS = {"reasons": "reason", "evidences": "evidence"}
 
 
-def _read(folder: Path) -> dict[str, list[Essay]]:
+def _read(folder: Path) -> dict[str, list[CorpusEssay]]:
     splits = {
         split: [_essay(path) for path in sorted((folder / split).glob("[!.]*.txt"))] for split in ("train", "test")
     }
@@ -21,7 +22,7 @@ def _read(folder: Path) -> dict[str, list[Essay]]:
     return splits
 
 
-def _essay(text_path: Path) -> Essay:
+def _essay(text_path: Path) -> CorpusEssay:
     """A link from a range of propositions becomes one from each. Implied links are not added."""
     text, path = read_text(text_path), text_path.with_suffix(".ann.json")
     try:
@@ -37,7 +38,7 @@ def _essay(text_path: Path) -> Essay:
     except (json.JSONDecodeError, KeyError, TypeError):
         raise ClaimgraphError(f"{path} is not in CDCP's format. Get it again from {HOMEPAGE}.") from None
     record = {"id": text_path.stem, "text": text, "components": components, "relations": relations}
-    return Essay(gold_graph(record, str(path)))
+    return CorpusEssay(gold_graph(record, str(path)))
 
 
 def _trimmed(text: str, start: int, end: int) -> dict[str, Any]:

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from claimgraph.dataset_script.corpus import Corpus, Essay, folder_with, running_text
+from claimgraph.dataset_script.corpus import Corpus, CorpusEssay, running_text
+from claimgraph.dataset_script.places import folder_with
 from claimgraph.errors import ClaimgraphError
 from claimgraph.model_code.processing_tagger import EDU_SCHEME
 from claimgraph.text import read_text
@@ -17,7 +18,7 @@ _ADDED_SPACE = re.compile(
 )
 
 
-def _read(folder: Path) -> dict[str, list[Essay]]:
+def _read(folder: Path) -> dict[str, list[CorpusEssay]]:
     """The split list also names Reddit documents, whose text GUM does not distribute."""
     splits = {}
     for heading, listing in re.findall(r"^## (\w+)\s*$([^#]*)", read_text(folder / "splits.md"), re.MULTILINE):
@@ -26,7 +27,7 @@ def _read(folder: Path) -> dict[str, list[Essay]]:
     return splits
 
 
-def _essay(path: Path) -> Essay:
+def _essay(path: Path) -> CorpusEssay:
     edus = []
     for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), 1):
         columns = line.split("\t")
@@ -36,7 +37,7 @@ def _essay(path: Path) -> Essay:
             raise ClaimgraphError(f"{path}, line {number}, has no EDU in its second column. Get it again: {HOMEPAGE}")
     if not edus:
         raise ClaimgraphError(f"{path} is empty. Get it again: {HOMEPAGE}")
-    return Essay(running_text(path.stem, edus))
+    return CorpusEssay(running_text(path.stem, edus))
 
 
 GUM = Corpus(

@@ -4,7 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from claimgraph.dataset_script.corpus import Corpus, Essay, folder_with, running_text
+from claimgraph.dataset_script.corpus import Corpus, CorpusEssay, running_text
+from claimgraph.dataset_script.places import folder_with
 from claimgraph.errors import ClaimgraphError
 from claimgraph.model_code.graph import Relation
 from claimgraph.model_code.processing_tagger import EDU_SCHEME
@@ -16,11 +17,11 @@ _TERMS = "CC BY-NC-SA 4.0"
 _RELATIONS = {"sup": "supports", "exa": "supports", "add": "supports", "reb": "attacks", "und": "attacks"}
 
 
-def _read_trees(folder: Path) -> dict[str, list[Essay]]:
+def _read_trees(folder: Path) -> dict[str, list[CorpusEssay]]:
     return {"train": [_tree(path) for path in sorted((folder / "corpus" / "en").glob("[!.]*.xml"))]}
 
 
-def _tree(path: Path) -> Essay:
+def _tree(path: Path) -> CorpusEssay:
     """The root is the Claim, and all else a Premise. An edge that points at an edge goes to that edge's source."""
     root = _xml(path)
     edges = [edge.attrib for edge in root.iter("edge")]
@@ -36,13 +37,13 @@ def _tree(path: Path) -> Essay:
         raise ClaimgraphError(f"{path} is no argument graph: it lacks {error}. Get the corpus again.") from None
     graph = running_text(path.stem, [(text, "Premise" if unit in sources else "Claim") for unit, text in texts.items()])
     graph = replace(graph, relations=tuple(Relation(source=a, target=b, type=name) for a, b, name in relations))
-    return Essay(graph, root.get("topic_id", "").replace("_", " ") or None)
+    return CorpusEssay(graph, root.get("topic_id", "").replace("_", " ") or None)
 
 
-def _read_edus(folder: Path) -> dict[str, list[Essay]]:
+def _read_edus(folder: Path) -> dict[str, list[CorpusEssay]]:
     essays = []
     for path in sorted((folder / "corpus" / "arg").glob("[!.]*.xml")):
-        essays.append(Essay(running_text(path.stem, [(edu.text or "", "EDU") for edu in _xml(path).iter("edu")])))
+        essays.append(CorpusEssay(running_text(path.stem, [(edu.text or "", "EDU") for edu in _xml(path).iter("edu")])))
     return {"test": essays}
 
 

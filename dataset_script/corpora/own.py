@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from claimgraph.dataset_script.corpora.aaec import AAEC, is_from_aaec
-from claimgraph.dataset_script.corpus import Corpus, Essay, gold_graph
+from claimgraph.dataset_script.corpus import Corpus, CorpusEssay, gold_graph
 from claimgraph.errors import ClaimgraphError, first_line, reading
 from claimgraph.evaluate_metric.checking import ScoringError
 from claimgraph.evaluate_metric.views import as_graph, default_tags, is_view, with_names
@@ -36,7 +36,7 @@ def _stated(credit: str | None, terms: str | None) -> About:
     return About(credit or About().credit, terms) if terms else About()
 
 
-def _corpus(name: str, path: Path, splits: dict[str, list[Essay]], stated: list[About]) -> Corpus:
+def _corpus(name: str, path: Path, splits: dict[str, list[CorpusEssay]], stated: list[About]) -> Corpus:
     """It has all the terms that are stated for it, and AAEC's if it holds any of that text."""
     if any(is_from_aaec(essay.graph.text) for essays in splits.values() for essay in essays):
         stated = [*stated, About(AAEC.credit, AAEC.terms)]
@@ -104,13 +104,13 @@ def _add_paragraph(essay: dict[str, Any], graph: dict[str, Any], prefix: str) ->
     essay["relations"] += [own | {end: prefix + own[end] for end in ("source", "target")} for own in graph["relations"]]
 
 
-def _read(about: About, path: Path) -> dict[str, list[Essay]]:
+def _read(about: About, path: Path) -> dict[str, list[CorpusEssay]]:
     files = visible_files(path) if path.is_dir() else [path]
     is_data_set = any(file.suffix in (".parquet", ".arrow") for file in files)
     return _essays(_data_set_records(path) if is_data_set else _file_records(path), about, path)
 
 
-def _essays(by_split: dict[str, list[_Record]], about: About, path: Path | str) -> dict[str, list[Essay]]:
+def _essays(by_split: dict[str, list[_Record]], about: About, path: Path | str) -> dict[str, list[CorpusEssay]]:
     splits = {
         split: [_essay(*record, f"{split}-{number}", about) for number, record in enumerate(records, 1)]
         for split, records in by_split.items()
@@ -156,6 +156,6 @@ def _split_records(path: Path | str, splits: dict[str, Any]) -> dict[str, list[_
     }
 
 
-def _essay(place: str, record: dict[str, Any], default_id: str, about: About) -> Essay:
+def _essay(place: str, record: dict[str, Any], default_id: str, about: About) -> CorpusEssay:
     name = default_id if record.get("id") in (None, "") else str(record["id"])
-    return Essay(gold_graph(with_roles({**record, "id": name}, about.roles, place), place), record.get("prompt"))
+    return CorpusEssay(gold_graph(with_roles({**record, "id": name}, about.roles, place), place), record.get("prompt"))

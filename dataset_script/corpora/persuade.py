@@ -8,7 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from claimgraph.dataset_script.corpus import Archive, Corpus, Essay, folder_with
+from claimgraph.dataset_script.corpus import Corpus, CorpusEssay
+from claimgraph.dataset_script.places import Archive, folder_with
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inputs.delimited import delimited_table
 from claimgraph.inputs.tables import find_column
@@ -33,15 +34,15 @@ _Span = tuple[int, int, str, str]  # start, end, type and the table's own quotat
 logger = logging.getLogger(__name__)
 
 
-def _read(source: Path) -> dict[str, list[Essay]]:
+def _read(source: Path) -> dict[str, list[CorpusEssay]]:
     files, labels = _ARCHIVE.read(source), source / _LABELS
-    splits: dict[str, list[Essay]] = {"train": [], "validation": [], "test": []}
+    splits: dict[str, list[CorpusEssay]] = {"train": [], "validation": [], "test": []}
     mended: Counter[str] = Counter()
     for name, spans in sorted(_spans(decode(files[_LABELS], str(labels)), labels).items()):
         text = decode(files[f"{name}.txt"], f"{source}, {name}.txt")
         text = text.replace("\r\n", "\n")  # the offsets count a line break as one
         graph = Graph(id=name, text=text, elements=tuple(_elements(text, spans, mended)))
-        splits[_SPLITS.get(name[0], "train")].append(Essay(graph))
+        splits[_SPLITS.get(name[0], "train")].append(CorpusEssay(graph))
     if mended:
         logger.warning(f"Mended in {source}: {'; '.join(f'{cause}: {count}' for cause, count in mended.items())}.")
     return splits
@@ -109,9 +110,9 @@ def _nearest_word_edge(text: str, offset: int) -> int:
     return start if offset - start <= end - offset else end
 
 
-def _read_sample(folder: Path) -> dict[str, list[Essay]]:
+def _read_sample(folder: Path) -> dict[str, list[CorpusEssay]]:
     paths = sorted((folder / "train").glob("[!.]*.txt"), key=lambda path: hashlib.sha256(path.stem.encode()).digest())
-    essays = [Essay(Graph(id=path.stem, text=read_text(path))) for path in paths]
+    essays = [CorpusEssay(Graph(id=path.stem, text=read_text(path))) for path in paths]
     return {"train": essays[_SAMPLE_HELD_OUT:], "test": essays[:_SAMPLE_HELD_OUT]}
 
 

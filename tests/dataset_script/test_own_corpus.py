@@ -5,7 +5,7 @@ import pytest
 
 from claimgraph import ClaimgraphError, Graph, load_corpus
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.corpus import infer_scheme
+from claimgraph.dataset_script.schemes import infer_scheme
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from support import SAMPLES, graph, sample_graphs, structure
 

@@ -10,7 +10,7 @@ from datasets import load_dataset
 
 from claimgraph import ClaimgraphError, Graph, load_corpus, shuffle_sentences
 from claimgraph.dataset_script.corpora.persuade import ARCHIVE, PERSUADE
-from claimgraph.dataset_script.corpus import infer_scheme
+from claimgraph.dataset_script.schemes import infer_scheme
 from support import ROOT, graph, run_python
 
 TEXT = "Cities should ban cars. Streets get safer.\n\nSome need to drive. Buses can help."

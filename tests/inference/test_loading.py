@@ -37,6 +37,16 @@ def test_a_checkpoints_own_code_is_never_run_and_nothing_is_registered(checkpoin
     assert "claimgraph-parser" not in CONFIG_MAPPING
 
 
+def test_parse_loads_a_folder_again_once_it_has_changed(tmp_path, monkeypatch):
+    def is_fresh(name):
+        shutil.copytree(FROZEN / name, "model", dirs_exist_ok=True, copy_function=shutil.copyfile)
+        text = json.loads((FROZEN / name / "expected-graph.json").read_bytes())["text"]
+        return claimgraph.parse(text, "model") == claimgraph.load(FROZEN / name)(text)
+
+    monkeypatch.chdir(tmp_path)
+    assert is_fresh("tagger-v1") and is_fresh("segmenter-v1")
+
+
 def test_a_hub_id_loads_from_the_hubs_cache(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     repository = tmp_path / "models--lab--parser"

@@ -262,22 +262,13 @@ def test_evaluate_names_its_backend(cli):
     assert json.loads(result.out)["backend"] == "onnx"
 
 
-@pytest.mark.parametrize(
-    ("files", "cores"),
-    [
-        ({}, 8),
-        ({"cpu.max": "max 100000"}, 8),
-        ({"cpu.max": "250000 100000"}, 3),
-        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8),
-        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
-    ],
-)
-def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch, files, cores):
-    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
-    (tmp_path / "cpu").mkdir()
-    for name, content in files.items():
-        (tmp_path / name).write_text(content + "\n")
-    assert usable_cores(tmp_path) == cores
+@pytest.mark.parametrize(("processes", "cores"), [("1", 6), ("2", 3), ("8", 1)])
+def test_a_launchers_processes_share_the_cores_that_the_affinity_allows(monkeypatch, processes, cores):
+    monkeypatch.setattr("os.cpu_count", lambda: 16)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(6)), raising=False)
+    monkeypatch.setattr("loky.backend.context._cpu_count_cgroup", lambda count: count)
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", processes)
+    assert usable_cores() == cores
 
 
 def test_conversion_runs_only_a_small_part_of_the_weights_at_a_time(tmp_path, monkeypatch):

@@ -3,7 +3,6 @@
 import logging
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -42,7 +41,7 @@ def read_conll(path: Path) -> Records:
     for filled, block in groupby(lines, lambda numbered: bool(numbered[1].strip())):
         if filled:
             rows = [_row(path, number, line, index) for index, (number, line) in enumerate(block, 1)]
-            spans = list(_spans(rows))
+            spans = _spans(rows)
             graphs.append((f"{path}, line {rows[0].line}", _graph(rows, spans)))
             inside = {index for span in spans for index in span}
             strays += [row.line for index, row in enumerate(rows) if row.position and index not in inside]
@@ -108,13 +107,15 @@ def _row(path: Path, number: int, line: str, index: int) -> _Row:
     return _Row(number, columns[1], *match.groups())
 
 
-def _spans(rows: list[_Row]) -> Iterator[range]:
-    for start, row in enumerate(rows):
-        if row.position == "B":
-            stop = start + 1
-            while stop < len(rows) and (rows[stop].position, rows[stop].type) == ("I", row.type):
-                stop += 1
-            yield range(start, stop)
+def _spans(rows: list[_Row]) -> list[range]:
+    """An I of another type than the token before it continues nothing."""
+    import numpy as np  # it would slow the start of every command
+
+    from claimgraph.model_code.processing_tagger import tags_to_spans
+
+    pairs = zip(rows, [None, *(row.type for row in rows)], strict=False)
+    tags = [1 if row.position == "B" else 2 * (row.position == "I" and row.type == before) for row, before in pairs]
+    return [span for span, _ in tags_to_spans(np.array(tags))]
 
 
 def _graph(rows: list[_Row], spans: list[range]) -> Record:

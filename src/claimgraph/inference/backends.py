@@ -1,7 +1,6 @@
 """Choose what runs a checkpoint on this hardware: ONNX Runtime for a parser on a CPU, and torch for all else."""
 
 import logging
-import math
 import os
 import re
 import shutil
@@ -9,6 +8,8 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple, Protocol
+
+import loky
 
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.errors import ClaimgraphError, UsageError, needing_full_install
@@ -70,17 +71,9 @@ def _torch_backend(folder: Path, device: str | None, threads: int | None, decodi
     return Backend(load_predictor(folder, device, **({"decoding": decoding} if decoding else {})))
 
 
-def usable_cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
+def usable_cores() -> int:
     """This process's share of the cores, within its affinity and a container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        try:
-            quota, period = map(int, " ".join((cgroups / name).read_text() for name in names).split())
-        except (OSError, ValueError):  # no such version of cgroups, or no limit
-            continue
-        if quota > 0:
-            cores = min(cores, math.ceil(quota / period))
-    return max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+    return max(1, loky.cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
 
 
 def may_have_gpu() -> bool:

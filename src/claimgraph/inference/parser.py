@@ -236,7 +236,10 @@ def _unpickled(model: str | Path, version: str, settings: tuple[tuple[str, Any],
     return parser
 
 
-_load_once = lru_cache(maxsize=2)(load)
+@lru_cache(maxsize=2)
+def _loaded(model: str | Path, times: tuple[int, ...]) -> Parser:
+    """`times` are those of a folder's files, so one that is trained again is loaded again."""
+    return load(model)
 
 
 def parse(text: str, model: str | os.PathLike = "small", *, always_mark: bool = False) -> Graph:
@@ -248,4 +251,7 @@ def parse(text: str, model: str | os.PathLike = "small", *, always_mark: bool = 
     >>> "Premise" in {component.type for component in graph.components}
     True
     """
-    return _load_once(model if isinstance(model, str) else Path(model).absolute())(text, always_mark=always_mark)
+    folder = Path(model).expanduser().absolute()
+    is_named = isinstance(model, str) and (model in bundled_names() or not folder.is_dir())
+    parser = _loaded(str(model), ()) if is_named else _loaded(folder, tuple(_times(folder)))
+    return parser(text, always_mark=always_mark)

@@ -35,6 +35,11 @@ class Zip(ZipFile):
         with ZipFile.open(self, name) as member:
             return member.read(self.getinfo(name).file_size + 1)
 
+    def files(self) -> dict[str, bytes]:
+        """All the members, by their names without their folders. It closes the zip."""
+        with self:
+            return {member_path(member).name: self.read(member.filename) for member in self.infolist()}
+
 
 def member_path(member: ZipInfo) -> PurePosixPath:
     """Its path inside the zip. This only names it: nothing is written there."""

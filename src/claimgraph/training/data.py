@@ -14,10 +14,11 @@ from datasets import Dataset, DatasetDict
 from transformers import PreTrainedModel
 
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.corpus import Corpus, document_row, infer_scheme
+from claimgraph.dataset_script.corpus import Corpus, document_row
 from claimgraph.dataset_script.dataset_script import load_corpus, load_split, rows_of
 from claimgraph.dataset_script.folds import single_fold, without_copies
 from claimgraph.dataset_script.other_writing import Source, read_writing
+from claimgraph.dataset_script.schemes import infer_scheme
 from claimgraph.dataset_script.segmentation import segment
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.dataset_script.views import check_spans
