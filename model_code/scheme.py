@@ -113,9 +113,10 @@ class Scheme:
             yield from self.forest_problems(graph)
 
     def _label_problems(self, graph: Graph) -> Iterator[str]:
-        known = [self.component_types, self.relation_types, self.element_types]
-        for items, types in zip([graph.components, graph.relations, graph.elements], known, strict=True):
-            yield from (f"there is the unknown type {item.type}" for item in items if item.type not in types)
+        unknown = {component.type for component in graph.components} - set(self.component_types)
+        unknown |= {relation.type for relation in graph.relations} - set(self.relation_types)
+        unknown |= {element.type for element in graph.elements} - set(self.element_types)
+        yield from (f"there is the unknown type {name}" for name in sorted(unknown))
         type_of = {component.id: component.type for component in graph.components}
         for relation in graph.relations:
             if not self.may_link(type_of.get(relation.source, ""), type_of.get(relation.target, "")):
@@ -135,10 +136,10 @@ class Scheme:
 
 def faults(graph: Graph) -> Iterator[str]:
     """What makes a graph invalid under any scheme. Components may overlap in a corpus, though never in a model's."""
-    for kind, spans in [("component", graph.components), ("element", graph.elements)]:
-        for span in spans:
-            if not 0 <= span.start < span.end <= len(graph.text) or graph.text[span.start : span.end] != span.text:
-                yield f"the {kind} at {span.start} is empty, or does not quote the text at its offsets"
+    spans: list[Component | Element] = [*graph.components, *graph.elements]
+    for span in spans:
+        if not 0 <= span.start < span.end <= len(graph.text) or graph.text[span.start : span.end] != span.text:
+            yield f"the {span.type} at {span.start} is empty, or does not quote the text at its offsets"
     yield from _overlaps("element", graph.elements)
     ids = {component.id for component in graph.components}
     for relation in graph.relations:

@@ -78,7 +78,7 @@ class Guard:
         names = []
         with ExitStack() as stack:
             if not folder.exists():
-                stack.callback(lambda: folder.exists() and not any(folder.iterdir()) and folder.rmdir())
+                stack.callback(_remove_if_empty, folder)
             for name, content in files:
                 data = content.encode(errors="replace") if isinstance(content, str) else content
                 stack.enter_context(self.writing(folder / name)).write_bytes(data)
@@ -103,6 +103,11 @@ def is_own_output(path: Path) -> bool:
 
 def is_output_folder(folder: Path) -> bool:
     return bool(_noted(folder))
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -49,9 +49,9 @@ class Parser:
         return self._backend.predict.scheme
 
     @overload
-    def __call__(
+    def __call__(  # type: ignore[overload-overlap]
         self, texts: str, *, spans: Spans | None = None, prompt: str | None = None, always_mark: bool = False
-    ) -> Graph: ...  # type: ignore[overload-overlap]
+    ) -> Graph: ...
 
     @overload
     def __call__(

@@ -38,7 +38,6 @@ _LEFT_OUT = {
 
 
 def read_html(data: bytes, name: str, encoding: str | None = None) -> Content:
-    check_nodes(data, name)
     return html_content(decode(data, name, encoding, is_html=True), name)
 
 
@@ -53,21 +52,15 @@ def html_content(markup: str, name: str) -> Content:
     """The visible text, with a blank line between paragraphs. Where no tag marks those, typed line breaks are kept."""
     import html_text
 
-    markup = re.sub(r"\r\n?|[\v\f]", "\n", without_terminal_codes(markup))
-    if not _CLOSED_BLOCK.search(markup):
-        markup = f"<pre>{markup}</pre>"
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    # A browser shows what follows these two end tags, and lxml would drop it.
-    source = re.sub(r"(?i)</(?:body|html)\s*>", "", _NOT_IN_XML.sub("\ufffd", markup)).encode()
-    check_nodes(source, name)
-    tree = etree.fromstring(b"<html>" + source, parser)
+    tree = etree.fromstring(_for_lxml(markup, name), parser)
     if fatal := parser.error_log.filter_from_fatals():
         raise ClaimgraphError(f"{name} cannot be read as HTML ({fatal[0].message.strip()}). Save it as plain text.")
     for redirect in tree.xpath(_REDIRECT):
         raise NoEssay(f"A link was handed in: {redirect.partition('=')[2]}. Download the essay from there.")
     left_out = leave_out(tree, _LEFT_OUT)
     etree.strip_elements(tree, "title", "script", "style", "template", "xml", with_tail=False)
-    if tree.xpath("string-length(normalize-space())") > 2 * MAX_CHARACTERS:  # the rest is slow
+    if sum(len(text) for text in tree.itertext() if not text.isspace()) > 2 * MAX_CHARACTERS:  # the rest is slow
         raise too_long(name)
     for element in tree.iter("br"):
         element.text = _BREAK
@@ -79,3 +72,11 @@ def html_content(markup: str, name: str) -> Content:
         element.text = (element.text or "").replace("\n", _BREAK)
     text = html_text.etree_to_text(tree, double_newline_tags=blocks)
     return Content(re.sub(r"\n{3,}", "\n\n", re.sub(f" ?{_BREAK} ?", "\n", text)).strip(), left_out)
+
+
+def _for_lxml(markup: str, name: str) -> bytes:
+    markup = _NOT_IN_XML.sub("\ufffd", re.sub(r"\r\n?|[\v\f]", "\n", without_terminal_codes(markup)))
+    start = "<html>" if _CLOSED_BLOCK.search(markup) else "<html><pre>"
+    # A browser shows what follows these two end tags, and lxml would drop it.
+    check_nodes(source := (start + re.sub(r"(?i)</(?:body|html)\s*>", "", markup)).encode(), name)
+    return source

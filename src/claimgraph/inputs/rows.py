@@ -11,7 +11,7 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.inputs.columns import id_column, is_constant, named_column, shown, text_column
 from claimgraph.inputs.markup import cell_content
 from claimgraph.inputs.options import ReadOptions
-from claimgraph.inputs.submission import Essay, Note
+from claimgraph.inputs.submission import MAX_CHARACTERS, Essay, Note, too_long
 from claimgraph.inputs.tables import BadRow, Row, Table, Typed, first_of
 
 _FEW_WORDS = 3
@@ -43,6 +43,8 @@ def table_essays(table: Table, options: ReadOptions, name: str, stem: str) -> It
             doubt = f'{name} has the same text in every row of "{shown(texts)}". Check that it is no prompt.'
             table.notes.append(Note(doubt))
 
+    refused = set[int]()  # many rows may share one stored cell, which is then searched for markup only once
+
     def row_essay(row: Row | BadRow) -> Essay:
         cells = row.cells
         if isinstance(row, BadRow):  # from the essay on, its cells may be under the wrong headings
@@ -54,7 +56,11 @@ def table_essays(table: Table, options: ReadOptions, name: str, stem: str) -> It
                 raise row
             if texts not in cells:
                 raise ClaimgraphError(f'{place} has no "{shown(texts)}". Add it, or remove the row.')
-            essay = cell_essay(identifier, cells[texts], place)
+            huge = hash(cell) if isinstance(cell := cells[texts], str) and len(cell) > MAX_CHARACTERS else None
+            if huge in refused:
+                raise too_long(place)
+            essay = cell_essay(identifier, cell, place)
+            refused.update([huge] if huge and not essay.is_read else [])
             if essay.is_read and (words := len(essay.text.split(maxsplit=_FEW_WORDS))) < _FEW_WORDS:  # a total, say
                 little = "only a word or two" if words else "nothing"
                 essay = essay.noting(Note(f'{place} has {little} in "{shown(texts)}".'))

@@ -171,7 +171,7 @@ def parse_files(
     ...     claimgraph.parse_files("examples/essay.txt", [f"{folder}/report.html", f"{folder}/graph.json"])
     Outcome(read=1, failures=[])
     """
-    loading = {name: options.pop(name) for name in ("backend", "device", "threads") if name in options}
+    loading: dict[str, Any] = {name: options.pop(name) for name in ("backend", "device", "threads") if name in options}
     name = model if isinstance(model, str) else str(Path(model).absolute())
     paths, reading = _paths(inputs), ReadOptions(**options, names=KEYWORDS)
     job = Job(find_sources(paths), reading, name, loading, prompt, always_mark)
