@@ -1,26 +1,28 @@
 """How often the summary's facts and verdicts are right about school essays, against the labels of PERSUADE's raters.
 
-CLAIMGRAPH_DATA=... python benchmarks/school_facts.py [MODEL [SPLIT [as-saved | one-block]]]
+CLAIMGRAPH_DATA=... python benchmarks/school_facts.py [MODEL [SPLIT]]
 
 A passage counts as the Position when at least half of its words lie in one.
 """
 
 import json
-import re
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import claimgraph
-from claimgraph import Element, Graph
+from claimgraph import Graph
+from claimgraph.calibration.verdicts import true_verdicts
 from claimgraph.evaluate_metric.counts import RESAMPLES, interval, resampled
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.model_code.account import contradictions
-from claimgraph.model_code.elements import COUNTERCLAIM, POSITION, REBUTTAL, thesis_index
+from claimgraph.model_code.elements import COUNTERCLAIM, POSITION, REBUTTAL
 from claimgraph.model_code.graph import NO, UNSURE, YES
+from claimgraph.model_code.processing_document import Document
 from claimgraph.report.scores import score_of
 
 
@@ -33,23 +35,17 @@ def parsed(model: str, texts: list[str]) -> list[Graph]:
         return [Graph.from_dict(json.loads(line)) for line in graphs.read_bytes().splitlines()]
 
 
-def quotes_the_position(graph: Graph, gold: Graph) -> bool:
-    """Words are counted, so that the two texts may differ in white space."""
-
-    def words(element: Element, text: str) -> set[int]:
-        matches = enumerate(re.finditer(r"\S+", text))
-        return {number for number, word in matches if word.start() < element.end and element.start < word.end()}
-
-    if (index := thesis_index(graph.elements)) is None:
-        return False
-    own = words(graph.elements[index], graph.text)
-    return any(2 * len(own & words(other, gold.text)) >= len(own) for other in gold.elements if other.type == POSITION)
+def is_unmarked(graph: Graph) -> bool:
+    return any((graph.verdicts or {}).get(question) == NO for question in ("argument", "english"))
 
 
 def outcomes(graph: Graph, gold: Graph) -> dict[str, tuple[bool, bool]]:
     """For each figure: whether this essay is right, and whether it counts."""
     summary, verdicts, has = graph.summary(), graph.verdicts or {}, {element.type for element in gold.elements}
-    is_right, said = quotes_the_position(graph, gold), verdicts.get("thesis")
+    is_right, said = (
+        true_verdicts(gold, Document.from_text(gold.text), graph.elements)["thesis"],
+        verdicts.get("thesis"),
+    )
     figures = {
         "The summary's thesis is the Position": (is_right, POSITION in has),
         'Thesis: "yes" is right': (is_right, said == YES),
@@ -68,7 +64,7 @@ def outcomes(graph: Graph, gold: Graph) -> dict[str, tuple[bool, bool]]:
             f'{name}: essays with one are told "yes"': (said == YES, label in has),
         }
     return figures | {
-        "Left unmarked": (NO in (verdicts.get("argument"), verdicts.get("english")), True),
+        "Left unmarked": (is_unmarked(graph), True),
         "Breaks a rule of the one account": (any(contradictions(graph)), True),
     }
 
@@ -90,12 +86,14 @@ def figures(graphs: list[Graph], golds: list[Graph]) -> dict[str, str]:
     return {"Elements, `feedback-prize`": score_of(scores, "macro_f1"), **by_type, **column}
 
 
-def table(model: str = "small", split: str = "validation", layout: str = "as-saved", corpus: str = "persuade") -> str:
-    golds = [Graph.from_dict(row) for row in claimgraph.load_corpus(corpus)[split]]
-    layouts = {"as-saved": lambda text: text, "one-block": lambda text: " ".join(text.split())}
-    rows = figures(parsed(model, [layouts[layout](gold.text) for gold in golds]), golds)
-    return "| | Percent |\n|---|---|\n" + "".join(f"| {name} | {value} |\n" for name, value in rows.items())
+def table(title: str, rows: Iterable[tuple[str, str]]) -> str:
+    return f"| {title} | Percent |\n|---|---|\n" + "".join(f"| {name} | {value} |\n" for name, value in rows)
+
+
+def main(model: str = "small", split: str = "validation") -> None:
+    golds = list(map(Graph.from_dict, claimgraph.load_corpus("persuade")[split]))
+    print(table("School essays", figures(parsed(model, [gold.text for gold in golds]), golds).items()), end="")
 
 
 if __name__ == "__main__":
-    print(table(*sys.argv[1:]), end="")
+    main(*sys.argv[1:])

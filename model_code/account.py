@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .elements import CLAIM, CONCLUSION, COUNTERCLAIM, POSITION, REBUTTAL, TARGET_TYPES, thesis_index
+from .elements import CLAIM, CONCLUSION, COUNTERCLAIM, POSITION, REBUTTAL, TARGET_TYPES
 from .graph import ANSWER, COUNTER_ARGUMENT, NO, THESIS, YES, Element, Graph
 from .processing_document import Document
 from .processing_parser import IMPOSSIBLE, element_owners
@@ -59,12 +59,12 @@ class Agreement:
     elements: Sequence[Element]
 
     @cached_property
-    def _owners(self) -> np.ndarray:
-        return element_owners(self.document, self.elements)
+    def _owners(self) -> list[int]:
+        return element_owners(self.document, self.elements).tolist()
 
     def owner(self, span: range) -> int:
         """The index of the element that holds more than half of the span's words, or -1."""
-        owners = self._owners[span.start : span.stop].tolist()
+        owners = self._owners[span.start : span.stop]
         middle = owners[len(span) // 2]
         return middle if 2 * owners.count(middle) > len(span) else -1
 
@@ -122,7 +122,7 @@ class Agreement:
 
     def touches_own_point(self, span: range) -> bool:
         """Whether a word of the span lies in a Position or a Claim."""
-        touched = set(self._owners[span.start : span.stop].tolist()) - {-1}
+        touched = set(self._owners[span.start : span.stop]) - {-1}
         return any(self.elements[index].type in (POSITION, CLAIM) for index in touched)
 
     @cached_property
@@ -208,7 +208,7 @@ def contradictions(graph: Graph) -> Iterator[str]:
     for element in graph.elements:
         if element.target is not None and types[element.target] not in TARGET_TYPES.get(element.type, ()):
             yield f"a {element.type} points at a {types[element.target]}"
-        if element.target is None and element.type in TARGET_TYPES and thesis_index(graph.elements) is not None:
+        if element.target is None and POSITION in {*TARGET_TYPES.get(element.type, ())} & {*types}:
             yield f"a {element.type} points at nothing"
     for question, name in EVIDENCE_OF.items():
         if (graph.verdicts or {}).get(question) == (NO if name in types else YES):

@@ -32,12 +32,13 @@ class Account:
 
     def elements(self) -> list[Element]:
         """With no fitted verdicts, the element head alone decides whether there is a Counterclaim or a Rebuttal."""
-        likely = {EVIDENCE_OF[name]: verdict.is_likely for name, verdict in self._opposition_verdicts().items()}
-        elements = self._with_thesis(self.found.chosen([name for name, is_likely in likely.items() if not is_likely]))
-        if likely.get(COUNTERCLAIM) and not _of_type(elements, COUNTERCLAIM):
+        verdicts = {EVIDENCE_OF[question]: verdict for question, verdict in self._opposition_verdicts().items()}
+        likely = {name for name, verdict in verdicts.items() if verdict.is_likely}
+        elements = self._with_thesis(self.found.chosen([name for name, own in verdicts.items() if own.is_no]))
+        if COUNTERCLAIM in likely and not _of_type(elements, COUNTERCLAIM):
             elements = self._with_best(elements, COUNTERCLAIM, self.opposition.max(axis=1, initial=0))
         elements = without_early_rebuttals(elements)
-        if likely.get(REBUTTAL) and _of_type(elements, COUNTERCLAIM) and not _of_type(elements, REBUTTAL):
+        if REBUTTAL in likely and _of_type(elements, COUNTERCLAIM) and not _of_type(elements, REBUTTAL):
             elements = self._with_best(elements, REBUTTAL, self.opposition[:, 1])
         return elements
 
@@ -50,7 +51,8 @@ class Account:
             signs[THESIS] = thesis_signs(self.found, thesis, float(inside.max(initial=0)))
         return signs
 
-    def verdicts(self, elements: Sequence[Element]) -> dict[str, str]:
+    def verdicts(self, elements: Sequence[Element], is_sure: bool = True) -> dict[str, str]:
+        """Unless it `is_sure` that the text argues, nothing in it is a "yes"."""
         words = {THESIS: NO} if THESIS in self.fitted else {}
         for question, signs in self.signs(elements).items():
             if question in self.fitted:
@@ -61,7 +63,7 @@ class Account:
             words[ANSWER] = NO
         elif words.get(ANSWER) == YES and words.get(COUNTER_ARGUMENT) != YES:
             words[ANSWER] = UNSURE
-        return words
+        return {question: UNSURE if word == YES and not is_sure else word for question, word in words.items()}
 
     def _opposition_signs(self) -> dict[str, np.ndarray]:
         questions = [name for name in (COUNTER_ARGUMENT, ANSWER) if EVIDENCE_OF[name] in self.found.names]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,13 +16,12 @@ from .decoding_language import english_only
 from .decoding_parts import joined, parts_of
 from .decoding_scores import Arrays, Stage, calibrated, run_word_stage, span_probabilities
 from .decoding_verdicts import Verdict, argument_signs
-from .elements import CLAIM, CONCLUSION, COUNTERCLAIM, EVIDENCE, POSITION
-from .graph import ARGUMENT, NO, Element, Graph, with_targets
+from .elements import POSITION
+from .graph import ARGUMENT, NO, UNSURE, Element, Graph, with_targets
 from .processing_document import Document
 from .processing_parser import IMPOSSIBLE, element_inputs, parser_passages, span_inputs
 from .processing_tagger import best_tags, tags_to_spans
 from .processing_windows import WindowEncoder
-from .processing_words import split_sentences
 from .scheme import Scheme
 from .settings import ParserSettings
 
@@ -70,13 +68,13 @@ class ParserPredictor:
             verdicts[ARGUMENT] = argument.word(argument.is_likely or document.always_mark or given is not None)
         if verdicts.get(ARGUMENT) == NO:
             return replace(self._empty(document), verdicts=verdicts)
-        laid_out, account, scores = self.account(found, words, given)
+        account, scores = self.account(found, words, given)
         elements = account.elements()
         if given is not None and self._has_thesis:
             elements = _with_thesis_in_spans(document, elements, given)
-        graph = self._graph(laid_out, words, elements, account.spans, scores, is_given=given is not None)
-        targets = with_targets(elements, document.paragraph_starts)
-        return replace(graph, elements=targets, verdicts=verdicts | account.verdicts(elements) or None)
+        graph = self._graph(document, words, elements, account.spans, scores, is_given=given is not None)
+        verdicts |= account.verdicts(elements, is_sure=verdicts.get(ARGUMENT) != UNSURE)
+        return replace(graph, elements=with_targets(elements, document.paragraph_starts), verdicts=verdicts or None)
 
     def with_elements(
         self, document: Document, words: Arrays, elements: Sequence[Element], given: Sequence[range] | None = None
@@ -90,18 +88,17 @@ class ParserPredictor:
 
     def account(
         self, found: ElementScores, words: Arrays, given: Sequence[range] | None = None
-    ) -> tuple[Document, Account, Arrays]:
-        """What both heads say, with the document as the span stage read it, and that stage's scores."""
+    ) -> tuple[Account, Arrays]:
+        """What both heads say, and the span stage's scores."""
         document, elements = found.document, found.chosen()
         spans = self._find_spans(document, words) if given is None else given
         if given is None and self._has_thesis:
             spans = Agreement(document, elements).with_thesis_spans(spans)
-        document = _in_paragraphs(document, elements, spans)
         theses, opposition = np.zeros(len(spans)), np.zeros((len(spans), 2))
         if scores := self._score_spans(document, words, spans):
             opposition = self._decoder.opposition(scores)
             theses = theses if self._decoder.thesis is None else np.exp(scores["types"][:, self._decoder.thesis])
-        return document, Account(found, spans, theses, opposition, self._fitted("verdicts")), scores
+        return Account(found, spans, theses, opposition, self._fitted("verdicts")), scores
 
     @cached_property
     def _decoder(self) -> ComponentDecoder:
@@ -170,22 +167,6 @@ def _tagged_spans(document: Document, words: Arrays, least: int) -> Iterator[ran
         tags = best_tags(words["tags"][paragraph.start - first : paragraph.stop - first])
         spans = [span for span, _ in tags_to_spans(tags, paragraph.start) if len(span) >= least]
         yield from with_denials(document.words, spans, paragraph)
-
-
-def _in_paragraphs(document: Document, elements: Sequence[Element], spans: Sequence[range]) -> Document:
-    """An essay that is one block gets a paragraph for each point that has evidence, and one for its conclusion."""
-    if len(document.prose) > 1:
-        return document
-    [block], following = document.prose, [*(element.type for element in elements[1:]), None]
-    starts = {
-        document.touched(element.start, element.end).start
-        for element, after in zip(elements, following, strict=False)
-        if element.type in (COUNTERCLAIM, CONCLUSION) or (element.type, after) == (CLAIM, EVIDENCE)
-    }
-    starts &= {sentence.start for sentence in split_sentences(document.words, block)}
-    starts -= {word for span in spans for word in span[1:]}
-    bounds = sorted({*starts, *(paragraph.start for paragraph in document.paragraphs), document.body.stop})
-    return replace(document, paragraphs=[range(*pair) for pair in pairwise(bounds)])
 
 
 def _with_thesis_in_spans(document: Document, elements: list[Element], given: Sequence[range]) -> list[Element]:

@@ -32,11 +32,15 @@ class Verdict:
     def is_likely(self) -> bool:
         return self.probability >= self.guess
 
+    @property
+    def is_no(self) -> bool:
+        return self.probability < self.no
+
     def word(self, is_marked: bool) -> str:
         """It never opposes the marks."""
         if is_marked:
             return YES if self.probability >= self.yes else UNSURE
-        return NO if self.probability < self.no else UNSURE
+        return NO if self.is_no else UNSURE
 
 
 def argument_signs(vectors: np.ndarray, found: ElementScores) -> np.ndarray:

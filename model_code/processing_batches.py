@@ -94,7 +94,9 @@ def parser_batch(examples: Sequence[Example], encode: WindowEncoder, config: Par
         spans = example.gold_spans()
         rows = words_before + np.arange(len(example.document.body))
         if example.argues is not None:
-            texts.append({"bounds": np.array([[rows[0], rows[-1] + 1]]), "argues": np.float32([example.argues])})
+            texts.append(
+                {"bounds": np.array([[rows[0], rows[-1] + 1]]), "argues": np.array([example.argues], np.float32)}
+            )
         if example.graph.components or not (
             (example.graph.elements and scheme.element_types) or example.argues is not None
         ):

@@ -220,12 +220,13 @@ def _is_title(line: Sequence[Word]) -> bool:
 def _is_first_sentence(title: range, lines: list[_Line], text: str, words: Sequence[Word]) -> bool:
     """Whether what could be the title reads as a sentence, and is no Markdown heading.
 
-    The text's last blank line sets it off as a title, unless the writer speaks in it.
+    The text's last blank line sets it off as a title, unless the writer speaks in it and only one line follows.
     """
     line = words[title.start : title.stop]
     is_sentence = lacks_only_its_stop(line) or (line[-1].form in {".", "!"} and not is_in_title_case(line))
     is_set_off = title.stop == max((own.words.start for own in lines if own.after_blank), default=0)
-    return is_sentence and not is_markdown_heading(text, line[0]) and (_speaks(line) or not is_set_off)
+    is_title = is_markdown_heading(text, line[0]) or (is_set_off and (len(lines) > 2 or not _speaks(line)))
+    return is_sentence and not is_title
 
 
 def _speaks(line: Sequence[Word]) -> bool:

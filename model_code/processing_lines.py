@@ -16,6 +16,7 @@ _VERBS = regex.compile(
     r"am|is|are|was|were|has|have|had|do|does|did|[cw]ould|should|must|will|can(?:not|t)?|may|might|ought|needs?"
     r"|think|believe|feel|(?:dis)?agree|want|(?:do|does|did|is|are|should|would|could|wo)nt?"
 )
+_MINOR_WORDS = {"a", "an", "the", "and", "or", "but", "of", "in", "on", "at", "to", "by", "for", "as", "vs", "with"}
 _VOICE = {"i", "my", "because", "since"}
 _QUESTION_WORDS = {"why", "how", "what", "when", "where", "who", "should"}
 # These are matched against a line's words in lower case, with a space between each two.
@@ -67,8 +68,7 @@ def is_mail_header(line: Sequence[Word]) -> bool:
 
 def is_address(line: Sequence[Word]) -> bool:
     """A line of a postal address, an email address or a telephone number."""
-    is_short = len(line) <= _MAX_HEADING_WORDS
-    return is_short and is_in_title_case(line, but_for_mail=True) and bool(_ADDRESS.fullmatch(spelt(line)))
+    return len(line) <= _MAX_HEADING_WORDS and bool(_ADDRESS.fullmatch(spelt(line))) and not _reads_as_prose(line)
 
 
 def opens_a_point(line: Sequence[Word]) -> bool:
@@ -76,11 +76,13 @@ def opens_a_point(line: Sequence[Word]) -> bool:
     return bool(_NEW_POINT.match(spelt(line[:MAX_LABEL_WORDS])))
 
 
-def is_in_title_case(line: Sequence[Word], but_for_mail: bool = False) -> bool:
-    """Whether no word of four letters or more begins in lower case."""
-    if but_for_mail and any(word.form == "@" for word in line):
-        return not _has_verb(line)
-    return not any(len(word.form) > 3 and word.form.islower() for word in line)
+def is_in_title_case(line: Sequence[Word]) -> bool:
+    return not any(word.spaced and word.form.islower() and word.form not in _MINOR_WORDS for word in line)
+
+
+def _reads_as_prose(line: Sequence[Word]) -> bool:
+    """An email address is in lower case too, but stands with no verb."""
+    return _has_verb(line) if any(word.form == "@" for word in line) else not is_in_title_case(line)
 
 
 def is_markdown_heading(text: str, first: Word) -> bool:

@@ -66,16 +66,17 @@ def _viterbi(scores: np.ndarray) -> np.ndarray:
     """Find the best well-formed tags. For so few tags, plain Python is several times faster than NumPy."""
     continuing = range(2, scores.shape[1], 2)
     best = [0.0] + [-np.inf] * (scores.shape[1] - 1)
-    came_from = []
+    history = []
     for row in scores.tolist():
-        origins = [best.index(max(best))] * len(best)
+        history.append(best)
+        top = max(best)
         for tag in continuing:
-            origins[tag] = tag if best[tag] > best[tag - 1] else tag - 1
-        best = [best[origin] + score for origin, score in zip(origins, row, strict=True)]
-        came_from.append(origins)
+            row[tag] += max(best[tag], best[tag - 1]) - top
+        best = row  # less the best total so far, which changes no choice
     path = [best.index(max(best))]
-    for origins in reversed(came_from[1:]):
-        path.append(origins[path[-1]])
+    for best in reversed(history[1:]):
+        tag = path[-1]
+        path.append(tag - (best[tag] <= best[tag - 1]) if tag in continuing else best.index(max(best)))
     return np.array(path[::-1])
 
 

@@ -32,10 +32,8 @@ _PATTERNS = [
 _VISIBLE = regex.compile(r"[^\r\n]")
 # Zero-width characters, soft hyphens (both Cf) and control characters (Cc) never make a word. Inside one, Cf
 # characters do not end it. Combining marks stay with their base, so NFC and NFD split alike.
-_WORD = regex.compile(
-    r"[\p{L}\p{N}_](?:\p{Cf}*[\p{L}\p{N}\p{M}_])*"
-    r"|[^\s\p{Cf}\p{Cc}\p{L}\p{N}_]\p{M}*"
-)
+_GAP = r"\s\p{Cf}\p{Cc}"
+_WORD = regex.compile(rf"\G([{_GAP}]*+)([\p{{L}}\p{{N}}_](?:\p{{Cf}}*[\p{{L}}\p{{N}}\p{{M}}_]++)*|[^{_GAP}]\p{{M}}*)")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _SURROGATE = regex.compile(r"\p{Cs}")  # JSON allows a lone one; tokenizers reject it
 _WRAPPED_AT_HYPHEN = regex.compile(r"(?<=[\p{L}\p{M}\p{N}]\p{Cf}*-)[\s\p{Cf}]*?[\r\n][\s\p{Cf}]*(?=\p{Ll})")
@@ -70,21 +68,16 @@ def split_words(text: str) -> list[Word]:
     """Split a text into words and punctuation. Markdown's marks and terminal codes are skipped."""
     text = hide_markup(text)
     words: list[Word] = []
-    previous_end = 0
-    for match in _WORD.finditer(text):
-        start, end = match.span()
-        gap = text[previous_end:start]
-        spaced = (
-            not words or gap == " " or (any(map(str.isspace, gap)) and not _WRAPPED_AT_HYPHEN.match(text, previous_end))
-        )
-        words.append(Word(_normalise(match[0]), start, end, spaced))
-        previous_end = end
+    end = 0
+    for gap, raw in _WORD.findall(text):
+        spaced = gap == " " or not end or (any(map(str.isspace, gap)) and not _WRAPPED_AT_HYPHEN.match(text, end))
+        start = end + len(gap)
+        end = start + len(raw)
+        words.append(Word(raw if raw.isascii() else _normalise(raw), start, end, spaced))
     return words
 
 
 def _normalise(raw: str) -> str:
-    if raw.isascii():
-        return raw
     visible = _SURROGATE.sub("\ufffd", _INVISIBLE.sub("", raw))
     return unicodedata.normalize("NFC", visible).translate(_STRAIGHT_QUOTES)
 

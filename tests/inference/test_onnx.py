@@ -85,9 +85,15 @@ def test_every_layer_of_small_is_fused_and_in_int8_and_the_last_reads_only_words
     layers, vocabulary, width = map(config["encoder_config"].get, ["num_hidden_layers", "vocab_size", "hidden_size"])
     graph = onnx.load(onnx_backend.converted(folder, config)["words"]).graph
     counts = Counter(node.op_type for node in graph.node)
-    assert counts["MultiHeadAttention"] == counts["Gelu"] == layers
+    assert counts["Attention"] == counts["Gelu"] == layers
     assert (counts["DynamicQuantizeMatMul"], counts["MatMulIntegerToFloat"]) == (5 * layers, layers)
-    assert "MatMul" not in counts
+    assert "MatMul" not in counts and "Transpose" not in counts
+    queries, last_layer = [node for node in graph.node if node.op_type == "Attention"][-1].input[0], set()
+    makers = {node.output[0]: node for node in graph.node}
+    while makers[queries].op_type != "LayerNormalization":
+        last_layer |= set(makers[queries].input)
+        queries = makers[queries].input[0]
+    assert "word_index" in last_layer
     assert [t.data_type for t in graph.initializer if t.dims == [vocabulary, width]] == [onnx.TensorProto.INT8]
 
 

@@ -94,7 +94,6 @@ def test_names_dates_and_greetings_are_no_title(top, title, form):
 
 def test_sentences_on_lines_of_their_own_are_joined_up_to_the_next_blank_line():
     assert layout(ESSAY.replace("\n", "\n\n").replace(". ", ".\n")) == layout(ESSAY)
-    assert layout(ESSAY.replace(". ", ".\n")) == [layout(ESSAY)[0], " ".join(layout(ESSAY)[1:])]
 
 
 def test_empty_text_has_no_paragraphs():
@@ -127,3 +126,67 @@ def test_a_sentence_that_is_set_off_is_a_title(top):
 def test_colour_codes_and_nuls_change_no_word():
     coloured = ESSAY.replace("the", "\x1b[1;32mt\0h\x1b[0me").replace("\n", "\x1b[K\0\n")
     assert layout(coloured) == layout(ESSAY)
+
+
+def prose(text):
+    document = Document.from_text(text)
+    return [document.place(paragraph)["text"] for paragraph in document.prose]
+
+
+BODY = ["Our town needs a pool. Summers are hot.", "Children swim in the quarry now. That is not safe."]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "88 Harbour Road\nPortland, Oregon 97201\n1 May 2024\n\nDear Mayor,",
+        "Student A\n5 Mill Lane, Apt. 2\nLeeds LS1 4AP\n\nThe Town Council\nDear councillors,",
+        "P.O. Box 17\nstudent.a@example.org\n(555) 010-0199",
+        "From: Student A <a@example.org>\nTo: The Mayor <mayor@example.org>\nSubject: a pool for our town, please\n"
+        "Sent: Monday, 6 May 2024 09:12\n\nHello Mayor,",
+    ],
+)
+def test_addresses_and_mail_headers_are_neither_title_nor_prose(top):
+    text = "\n\n".join([top, *BODY, "Yours faithfully,\nStudent A"])
+    assert (layout(text)[0], prose(text)) == ("", BODY)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Safety", "Why it matters", "2. The Quarry", "## The quarry is deep.", "What Could Go Wrong?", "Reason one:"],
+)
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+def test_a_section_heading_is_no_prose(heading, between):
+    assert prose(between.join([BODY[0], heading, BODY[1]])) == BODY
+
+
+@pytest.mark.parametrize("line", ["Pools are fun", "- cheaper lessons", "Lastly,", "so build one"])
+def test_a_short_sentence_an_item_and_a_broken_line_are_prose(line):
+    assert line in " ".join(prose("\n\n".join([BODY[0], line, BODY[1]])))
+
+
+@pytest.mark.parametrize(
+    "first", ["I believe our town needs a pool", "Our town needs a pool because it is hot", "our town needs a pool"]
+)
+def test_a_first_sentence_with_no_full_stop_is_no_title(first):
+    assert prose("\n".join([first, *BODY])) == [first, *BODY]
+
+
+def test_one_sentence_to_a_line_has_a_paragraph_for_each_point():
+    paragraphs = [
+        "Summers are hot. We need a pool.",
+        "My first reason is safety. The quarry is deep.",
+        "Another reason is health. Swimming is exercise.",
+        "Critics argue that it is dear. A grant would pay.",
+        "To sum up, build it.",
+    ]
+    assert layout("\n".join(paragraphs).replace(". ", ".\n")) == layout("\n".join(paragraphs))
+
+
+def test_joined_paragraphs_keep_their_words_and_mark_where_each_begins():
+    document = Document.from_text(ESSAY)
+    passages = parser_passages(document, ParserSettings(read_title=False, join_paragraphs=len(document.body) - 1))
+    forms = [word.form for passage in passages for word in passage.words]
+    assert [passage.prefix[0].form for passage in passages] == ["introduction", "conclusion"]
+    assert [form.lstrip("¶") for form in forms] == [document.words[index].form for index in document.body]
+    assert sum(form.startswith("¶") for form in forms) == len(document.paragraphs) - 2

@@ -1,23 +1,24 @@
-"""What goes into the bundled parsers besides AAEC: augmentation, an ensemble's labels, and calibration."""
+"""What goes into the bundled parsers besides AAEC: augmentation, a teacher's labels, and narrowing."""
 
 import json
 import random
-import shutil
+from dataclasses import replace
 
 import numpy as np
-import pytest
+import torch
 
 import claimgraph
-from claimgraph import ClaimgraphError, Graph
+from claimgraph import Graph
+from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.processing_document import Document
-from claimgraph.model_code.processing_labels import Example
-from claimgraph.training.augmentation import TrainingSet
-from claimgraph.training.calibration import calibrate, outcomes, platt_scaling
-from claimgraph.training.distillation import ensemble, write_labelled
+from claimgraph.model_code.processing_labels import Example, element_labels
+from claimgraph.training.augmentation import TrainingSet, without_thesis
+from claimgraph.training.data import as_examples
+from claimgraph.training.distillation import with_probabilities, write_labelled
+from claimgraph.training.narrowing import narrow
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
-from score_calibration import calibration_error
-from support import ESSAY, ROOT, SAMPLES, graph, sample_graphs, structure
+from support import ESSAY, ROOT, SAMPLES, graph, sample_graphs, school_essay, school_parser, untrained
 
 FROZEN = ROOT / "tests" / "frozen"
 
@@ -43,17 +44,8 @@ def test_misspelling_changes_forms_and_no_span(tiny_recipe):
     assert example.gold_spans() == {0: range(1, 3)}
 
 
-def test_an_ensemble_of_twins_is_their_model_and_one_of_others_is_neither():
-    tiny, small = (structure(claimgraph.load(model)(ESSAY)) for model in (FROZEN / "parser-v1", "small"))
-    assert structure(ensemble([FROZEN / "parser-v1"] * 2)(ESSAY)) == tiny
-    assert structure(ensemble([FROZEN / "parser-v1", "small"])([ESSAY, ""])[0]) != tiny != small
-    assert ensemble(["small", FROZEN / "parser-v1"])(ESSAY).elements == claimgraph.parse(ESSAY).elements != ()
-    with pytest.raises(ClaimgraphError, match="one scheme"):
-        ensemble([FROZEN / "parser-v1", FROZEN / "tagger-v1"])
-
-
 def test_labelled_essays_join_each_epoch_and_pass_on_their_terms(tiny_recipe, tmp_path):
-    write_labelled(str(SAMPLES), tmp_path / "labelled", [FROZEN / "parser-v1"])
+    write_labelled(str(SAMPLES), tmp_path / "labelled", FROZEN / "parser-v1")
     recipe = load_recipe(tiny_recipe, {"extra_corpus": str(tmp_path / "labelled"), "extra_per_epoch": 4})
     assert train(recipe)["training_documents"] == 18 + 4
     [_, extra] = json.loads((tmp_path / "run" / "config.json").read_bytes())["trained_on"]
@@ -64,47 +56,44 @@ def test_an_essay_in_which_the_teacher_finds_no_thesis_is_left_out_and_counted(t
     (tmp_path / "texts").mkdir()
     rows = [Graph(id="essay", text=ESSAY), Graph(id="greeting", text="Hello.")]
     (tmp_path / "texts" / "train.jsonl").write_text("".join(json.dumps(row.to_dict()) + "\n" for row in rows))
-    assert write_labelled(str(tmp_path / "texts"), tmp_path / "labelled", ["small"]) == 1
+    assert write_labelled(str(tmp_path / "texts"), tmp_path / "labelled", "small") == 1
     assert claimgraph.load_corpus(str(tmp_path / "labelled"))["train"]["id"][:] == ["essay"]
 
 
-def test_the_parts_of_a_corpus_hold_each_essay_once(tmp_path):
-    def labelled(*part):
-        out = tmp_path / "-".join(["labelled", *map(str, part)])
-        write_labelled(str(SAMPLES), out, [FROZEN / "parser-v1"], *part)
-        return claimgraph.load_corpus(str(out))["train"]["id"][:]
-
-    assert sorted(labelled(1, 2) + labelled(2, 2)) == sorted(labelled())
-    for part in (0, 3):
-        with pytest.raises(ClaimgraphError, match=f"no part {part} of 2"):
-            labelled(part, 2)
-
-
-def test_platt_scaling_finds_the_slope_and_offset_behind_the_outcomes():
-    generator = np.random.default_rng(0)
-    logits = generator.uniform(-6, 6, 20000)
-    scores, truths = 1 / (1 + np.exp(-logits)), 1 / (1 + np.exp(-(0.5 * logits - 1)))
-    right = generator.random(len(logits)) < truths
-    assert platt_scaling(list(zip(scores, right, strict=True))) == pytest.approx([0.5, -1], abs=0.05)
-    assert calibration_error(list(zip(truths, right, strict=True))) < 0.01
-    assert calibration_error([(0.9, True), (0.9, False), (0.2, False), (0.2, False)]) == pytest.approx(0.3)
+def test_a_teachers_probabilities_stay_with_their_words_and_their_types(cli, tiny_encoder, tmp_path):
+    essay = school_essay("[Position Schools should start later.] [Claim Teenagers need more sleep.]", "essay")
+    (tmp_path / "train.json").write_text(json.dumps([essay]))
+    assert cli("label", tmp_path / "train.json", tmp_path / "labelled", "--model", "small").code == 0
+    model = school_parser(tiny_encoder())[0]
+    [untaught] = with_probabilities(as_examples([essay], model), str(tmp_path / "labelled"), SCHOOL_ELEMENTS[::-1])
+    [example] = with_probabilities([untaught], str(tmp_path / "labelled"), SCHOOL_ELEMENTS)
+    cut = replace(example, document=without_thesis(example.document, example.graph))
+    whole, rest = (element_labels(own, model.config.get_scheme(), model.config)["taught"] for own in (example, cut))
+    assert untaught.taught is None and whole[1].argmax() == 1 + SCHOOL_ELEMENTS.index("Position")
+    np.testing.assert_allclose(whole.sum(axis=1), model.config.teacher_weight, atol=1e-2)
+    assert (rest == whole[5:]).all()
 
 
-@pytest.mark.parametrize(
-    ("model", "gold", "cause"),
-    [("tagger-v1", {}, "is a claimgraph-tagger"), ("parser-v1", {"components": []}, "no gold")],
-)
-def test_what_cannot_be_calibrated_is_refused(model, gold, cause, tmp_path):
-    with pytest.raises(ClaimgraphError, match=cause):
-        calibrate(shutil.copytree(FROZEN / model, tmp_path / model), [essay | gold for essay in sample_graphs()])
+def test_narrowing_drops_the_neurons_that_others_stand_in_for(tiny_encoder, monkeypatch):
+    monkeypatch.setattr("claimgraph.training.narrowing._DROPPED_AT_ONCE", 1)
+    model, tokenizer = untrained("claimgraph-parser", tiny_encoder())
+    [layer], ids = model.encoder.encoder.layer, torch.tensor([tokenizer("We should plant trees.")["input_ids"]])
+    with torch.no_grad():
+        layer.intermediate.dense.weight.normal_()[1::2] = layer.intermediate.dense.weight[::2]
+        layer.output.dense.weight.normal_()
+    before = model.encoder(ids).last_hidden_state
+    narrow(model, tokenizer, as_examples(sample_graphs(), model), 16)
+    assert layer.output.dense.weight.shape == (16, 16) and model.config.encoder_config.intermediate_size == 16
+    torch.testing.assert_close(model.encoder(ids).last_hidden_state, before, atol=1e-2, rtol=0)
 
 
-def test_calibration_changes_scores_alone_and_makes_their_mean_the_accuracy(tmp_path):
-    checkpoint, essays = shutil.copytree(FROZEN / "parser-v1", tmp_path / "parser"), sample_graphs()
-    before = claimgraph.load(checkpoint)(essay["text"] for essay in essays)
-    calibrate(checkpoint, essays)
-    after = claimgraph.load(checkpoint)(essay["text"] for essay in essays)
-    assert list(map(structure, after)) == list(map(structure, before))
-    for items in outcomes(after, essays).values():
-        mean_score, accuracy = np.mean(items, axis=0)
-        assert mean_score == pytest.approx(accuracy, abs=0.02)
+def test_a_batch_of_essays_has_the_elements_scores_of_each_alone(tiny_encoder):
+    model, tokenizer = school_parser(tiny_encoder())
+    essays = [school_essay("[Lead Look up, now. Do.] [Position Plant trees.]"), school_essay("[Position Go. Go on.]")]
+
+    def scores(rows):
+        gold = claimgraph.DataCollator(model, tokenizer)(rows)["batch"]["gold"]["elements"]
+        vectors = torch.cat([torch.linspace(0, 1, 16 * len(Document.from_text(row["text"]).words)) for row in rows])
+        return model.elements(vectors.view(-1, 16), **gold["inputs"])["types"]
+
+    torch.testing.assert_close(scores(essays), torch.cat([scores([essay]) for essay in essays]))

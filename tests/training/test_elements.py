@@ -6,10 +6,8 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 import claimgraph
-from claimgraph.inference.backends import open_backend
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.training.augmentation import TrainingSet
-from claimgraph.training.calibration import calibrate
 from claimgraph.training.data import as_examples
 from claimgraph.training.distillation import write_labelled
 from claimgraph.training.element_head import train_element_head
@@ -111,26 +109,11 @@ def test_fine_tuning_on_graphs_alone_says_that_the_elements_go(tiny_recipe, tiny
 
 
 def test_a_teacher_keeps_gold_elements_and_gives_graphs_that_agree_with_them(tmp_path):
-    write_labelled(corpus(tmp_path / "school", SCHOOL), tmp_path / "labelled", ["small"])
+    write_labelled(corpus(tmp_path / "school", SCHOOL), tmp_path / "labelled", "small")
     labelled = json.loads((tmp_path / "labelled" / "train.jsonl").read_bytes())
     assert spans(labelled["elements"]) == spans(SCHOOL["elements"])
     [thesis] = [item["text"] for item in labelled["components"] if item["type"] == "MajorClaim"]
     assert thesis in "We should start later."
-
-
-def test_calibration_keeps_only_the_types_that_are_ever_right(tiny_encoder, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "claimgraph.training.calibration.open_backend", lambda folder, _, *rest: open_backend(folder, "torch", *rest)
-    )
-    model, tokenizer = school_parser(tiny_encoder())
-    model.elements.begin_head.bias.data.fill_(-1)
-    for part in (model, tokenizer):
-        part.save_pretrained(tmp_path)
-    calibrate(tmp_path, [SCHOOL] * 20)
-    calibration = json.loads((tmp_path / "config.json").read_bytes())["calibration"]
-    assert list(calibration) == ["elements"] and list(calibration["elements"]) == SCHOOL_ELEMENTS
-    found = {element.type for element in claimgraph.load(tmp_path, backend="torch")(SCHOOL["text"]).elements}
-    assert found and found <= {element["type"] for element in SCHOOL["elements"]}
 
 
 def test_every_extra_essay_comes_once_before_any_comes_again(tiny_recipe, tiny_encoder):

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,12 @@ from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.settings import ParserSettings
 
 _UNCHANGED = [1.0, 0.0]
+
+
+class _Essay(NamedTuple):
+    gold: Graph
+    document: Document
+    words: Arrays
 
 
 def calibrate(
@@ -63,31 +70,29 @@ def calibrate(
 def fit(backend: Backend, golds: Sequence[Graph], sources: Sequence[Source] = ()) -> dict[str, Any]:
     """The parts of a config's `calibration`, each fitted with those before it in place. An essay is read once."""
     parser: Any = backend.predict
-    essays = [(gold, Document.from_text(gold.text, always_mark=True)) for gold in golds]
-    essays = [(gold, document) for gold, document in essays if document.paragraphs]
+    documents = [Document.from_text(gold.text, always_mark=True) for gold in golds]
     with ThreadPoolExecutor(backend.calls) as pool:
-        read = list(pool.map(lambda essay: (*essay, _read(parser, essay[1])), essays))
+        essays = [
+            own for own in map(_Essay, golds, documents, pool.map(partial(_read, parser), documents)) if own.words
+        ]
     fitted: dict[str, Any] = {}
     verdicts = (parser.settings.calibration or {}).get("verdicts", {})
-    if parser.element_stage and (marked := [essay for essay in read if essay[0].elements]):
-        scores = [parser.element_scores(document, words) for _, document, words in marked]
-        fitted["elements"] = fit_elements(scores, [gold for gold, *_ in marked])
+    if parser.element_stage and (marked := [essay for essay in essays if essay.gold.elements]):
+        scores = [parser.element_scores(essay.document, essay.words) for essay in marked]
+        fitted["elements"] = fit_elements(scores, [essay.gold for essay in marked])
         own = _with(parser, fitted | {"verdicts": {}})
-        accounts = [own.account(own.element_scores(document, words), words)[1] for _, document, words in read]
+        accounts = [own.account(own.element_scores(document, words), words)[0] for _, document, words in essays]
         kept = {ARGUMENT: verdicts[ARGUMENT]} if ARGUMENT in verdicts else {}
-        fitted["verdicts"] = verdicts = kept | fit_verdicts(accounts, [gold for gold, *_ in read])
+        fitted["verdicts"] = verdicts = kept | fit_verdicts(accounts, [essay.gold for essay in essays])
     if sources:
         if not parser.element_stage:
             raise UsageError("only a parser with elements can learn to abstain. Leave out the other writing.")
-        own = _with(parser, fitted)
-        argument = fit_argument(sources, lambda texts: _argument_signs(own, texts, backend.calls))
+        argument = fit_argument(sources, partial(_argument_signs, _with(parser, fitted), backend.calls))
         fitted["verdicts"] = verdicts | {ARGUMENT: argument}
-    if linked := [essay for essay in read if essay[0].components]:
+    if linked := [essay for essay in essays if essay.gold.components]:
         own = _with(parser, fitted | {"component": _UNCHANGED, "relation": _UNCHANGED})
-        graphs = [own.parse(document, words) for _, document, words in linked]
-        fitted |= {
-            kind: platt_scaling(items) for kind, items in outcomes(graphs, [gold for gold, *_ in linked]).items()
-        }
+        found = outcomes([own.parse(essay.document, essay.words) for essay in linked], [essay.gold for essay in linked])
+        fitted |= {kind: platt_scaling(items) for kind, items in found.items()}
     return fitted
 
 
@@ -101,7 +106,7 @@ def _with(parser: ParserPredictor, parts: dict[str, Any]) -> ParserPredictor:
     return replace(parser, settings=ParserSettings.of(vars(parser.settings) | {"calibration": calibration}))
 
 
-def _argument_signs(parser: ParserPredictor, texts: list[str], threads: int) -> np.ndarray:
+def _argument_signs(parser: ParserPredictor, threads: int, texts: list[str]) -> np.ndarray:
     def signs(text: str) -> np.ndarray:
         words = _read(parser, document := Document.from_text(text))
         return argument_signs(words["vectors"], parser.element_scores(document, words))

@@ -45,13 +45,14 @@ def convert(checkpoint: Path, export: Path, *files: Path) -> None:
 def _fuse_attention(network: Network, heads: int) -> None:
     for merged, _, attention in network.find("Reshape", "Transpose", "Attention"):
         unsplit = [network.chain(value, "Transpose", "Reshape")[1].input[0] for value in attention.input[:3]]
-        network.add("MultiHeadAttention", *unsplit, num_heads=heads, replacing=merged)  # with no padding to mask
+        # There is no padding to mask.
+        network.add("Attention", *unsplit, q_num_heads=heads, kv_num_heads=heads, replacing=merged)
 
 
 def _keep_only_words_in_last_layer(network: Network) -> None:
     """Nothing reads the rows of the prefix and of later subwords there, except as keys and values."""
     [(picked, flattened)] = network.find("GatherND", "Reshape")
-    [attention] = network.find("MultiHeadAttention")[-1]
+    [attention] = network.find("Attention")[-1]
     layer_input = network.chain(attention.input[1], "Add", "MatMul")[1].input[0]
 
     @cache

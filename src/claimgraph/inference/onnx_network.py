@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx import NodeProto, helper, numpy_helper
 
-_FUSED = dict.fromkeys(["DynamicQuantizeMatMul", "MatMulIntegerToFloat", "MultiHeadAttention"], "com.microsoft")
+_FUSED = dict.fromkeys(["DynamicQuantizeMatMul", "MatMulIntegerToFloat"], "com.microsoft")
 
 
 class Network:
