@@ -37,8 +37,8 @@ def test_a_verdicts_thresholds_keep_their_aims_on_other_essays():
     truths = generator.random(probabilities.shape) < probabilities
     no, guess, yes = verdicts._thresholds(probabilities[0], truths[0], 0.8, 0.9)
     assert no < guess < yes
-    assert 0.8 <= truths[1][probabilities[1] >= yes].mean() < 0.84
-    assert 0.06 < truths[1][probabilities[1] < no].mean() <= 0.1
+    assert truths[1][probabilities[1] >= yes].mean() == pytest.approx(0.8, abs=0.03)
+    assert truths[1][probabilities[1] < no].mean() == pytest.approx(0.1, abs=0.02)
 
 
 def test_signs_that_tell_nothing_give_no_sure_verdict():

@@ -1,4 +1,7 @@
-"""One stage of the parser's export, as nodes that can be found and replaced."""
+"""One stage of the parser's export, as nodes that can be found and replaced.
+
+onnx-ir could do this, but it needs sympy, whose 80 MB would not fit the light install.
+"""
 
 import sys
 from collections.abc import Container, Iterable, Iterator
