@@ -8,7 +8,7 @@ from safetensors.numpy import load_file
 import claimgraph
 from claimgraph import ClaimgraphError
 from claimgraph.checkpoints import bundles
-from claimgraph.checkpoints.pack import pack
+from claimgraph.checkpoints.packing import pack
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
 from support import ESSAY, ROOT

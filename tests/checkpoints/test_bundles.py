@@ -13,7 +13,7 @@ from claimgraph.checkpoints import bundles
 from claimgraph.checkpoints.compact import expand
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.checkpoints.models import MODELS
-from claimgraph.checkpoints.pack import pack, renew_network
+from claimgraph.checkpoints.packing import pack, renew_network
 from support import ROOT, run_python
 
 FROZEN = ROOT / "tests" / "frozen"

@@ -185,7 +185,7 @@ def test_learn_does_not_advise_deleting_the_model_that_it_starts_from(cli, tmp_p
 
 
 def test_distillation_keeps_a_corpus(tmp_path):
-    from claimgraph.training.distillation import write_labelled
+    from claimgraph.training.labelling import write_labelled
 
     (tmp_path / "train.jsonl").write_text("My annotations.")
     with pytest.raises(claimgraph.ClaimgraphError, match=r"train\.jsonl exists, and may hold work"):

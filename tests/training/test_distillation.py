@@ -14,7 +14,7 @@ from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_labels import Example, element_labels
 from claimgraph.training.augmentation import TrainingSet, without_thesis
 from claimgraph.training.data import as_examples
-from claimgraph.training.distillation import with_probabilities, write_labelled
+from claimgraph.training.labelling import with_probabilities, write_labelled
 from claimgraph.training.narrowing import narrow
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train

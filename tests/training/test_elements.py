@@ -9,8 +9,8 @@ import claimgraph
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.data import as_examples
-from claimgraph.training.distillation import write_labelled
-from claimgraph.training.element_head import train_element_head
+from claimgraph.training.element_training import train_element_head
+from claimgraph.training.labelling import write_labelled
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
 from support import ROOT, SAMPLES, graph, school_essay, school_parser

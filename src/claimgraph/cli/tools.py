@@ -23,7 +23,7 @@ def label(
     overwrite: Overwrite = False,
 ) -> None:
     """Label a corpus's training split with a teacher, as another model's extra_corpus."""
-    from claimgraph.training.distillation import write_labelled
+    from claimgraph.training.labelling import write_labelled
 
     left_out = write_labelled(corpus, out, model, data_dir, overwrite)
     print(f"Essays left out, as no thesis was found in them: {left_out}.", file=sys.stderr)
@@ -33,7 +33,7 @@ def label(
 def train_elements(checkpoint: Checkpoint, corpora: Corpora, data_dir: DataDir = None) -> None:
     """Train a parser's element head further, with its encoder fixed. Calibrate afterwards."""
     from claimgraph.dataset_script.dataset_script import load_split
-    from claimgraph.training.element_head import train_element_head
+    from claimgraph.training.element_training import train_element_head
 
     train_element_head(checkpoint, [row for name in corpora for row in load_split(name, "train", data_dir)])
 
@@ -60,7 +60,7 @@ def pack(
     english_only: Annotated[bool, typer.Option(help="Make it refuse texts in other languages.")] = False,
 ) -> None:
     """Store a model in the compact form of those that claimgraph ships."""
-    from claimgraph.checkpoints import pack as packing
+    from claimgraph.checkpoints import packing
 
     packing.pack(checkpoint, bundle, english_only)
 
@@ -68,6 +68,6 @@ def pack(
 @app.command(hidden=True)
 def renew_networks() -> None:
     """Export the bundled parsers' networks again, after a change to the model code."""
-    from claimgraph.checkpoints.pack import renew_networks
+    from claimgraph.checkpoints.packing import renew_networks
 
     renew_networks()

@@ -32,7 +32,7 @@ from claimgraph.model_code.processing_edu_ap import edu_blocks
 from claimgraph.model_code.processing_labels import Example, edu_labels
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.training.augmentation import TrainingSet
-from claimgraph.training.distillation import with_probabilities
+from claimgraph.training.labelling import with_probabilities
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.starting_model import parent_settings
 
