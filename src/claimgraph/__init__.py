@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from claimgraph.dataset_script.dataset_script import load_corpus
     from claimgraph.dataset_script.features import graph_features
     from claimgraph.dataset_script.shuffling import add_shuffled, shuffle_sentences
+    from claimgraph.drafts.comparison import Comparison, compare
     from claimgraph.inference.cluster import parse_dask
     from claimgraph.inference.parser import Parser, load, parse
     from claimgraph.jobs.job import parse_files
@@ -42,6 +43,7 @@ __all__ = [
     "ClaimgraphError",
     "ClaimgraphParser",
     "ClaimgraphTagger",
+    "Comparison",
     "Component",
     "DataCollator",
     "Element",
@@ -49,6 +51,7 @@ __all__ = [
     "Parser",
     "Relation",
     "add_shuffled",
+    "compare",
     "graph_features",
     "load",
     "load_corpus",
@@ -67,6 +70,7 @@ _MODULES = {
     "dataset_script.dataset_script": ["load_corpus"],
     "dataset_script.features": ["graph_features"],
     "dataset_script.shuffling": ["add_shuffled", "shuffle_sentences"],
+    "drafts.comparison": ["Comparison", "compare"],
     "inference.cluster": ["parse_dask"],
     "inference.parser": ["Parser", "load", "parse"],
     "jobs.job": ["parse_files"],

@@ -2,7 +2,7 @@
 
 import typer
 
-from claimgraph.cli import learn, papers, parse, publish, score, tools, train
+from claimgraph.cli import compare, learn, papers, parse, publish, score, tools, train
 from claimgraph.messages import printing_messages
 
 _TAKES_ANY_FLAG = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(parse.parse)
 app.command()(parse.convert)
+app.command()(compare.compare)
 app.command()(parse.demo)
 app.command(context_settings=_TAKES_ANY_FLAG)(learn.learn)
 app.command()(score.score)

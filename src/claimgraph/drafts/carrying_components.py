@@ -10,7 +10,9 @@ from claimgraph.model_code.decoding_denials import with_denials
 from claimgraph.model_code.graph import Component, Graph, Relation
 
 
-def carried_components(old: Graph, new: Graph, revision: Revision) -> tuple[tuple[Component, ...], tuple[Relation, ...]]:
+def carried_components(
+    old: Graph, new: Graph, revision: Revision
+) -> tuple[tuple[Component, ...], tuple[Relation, ...]]:
     """Ids count through the old graph and then the new one. A link stays unless an end is gone, or has moved away."""
     draft, both, first = revision.new, [*old.components, *new.components], len(old.components)
     fresh = [(first + own.id, draft.words(own)) for own in new.components if revision.stands_alone(own)]

@@ -136,11 +136,15 @@ def write_report(
 
 
 def framed_report(graphs: Sequence[Graph]) -> str:
-    """The report in an iframe that grows to fit, for a notebook or another page with styles of its own."""
     page = io.StringIO()
     write_report(graphs, page, indexed=len(graphs) > 1)
+    return framed(page.getvalue(), "Argument report")
+
+
+def framed(page: str, title: str) -> str:
+    """The page in an iframe that grows to fit, for a notebook or another page with styles of its own."""
     style = "width: 100%; height: 40rem; border: 0; display: block"
-    return f'<iframe title="Argument report" style="{style}" srcdoc="{escape(page.getvalue())}"></iframe>'
+    return f'<iframe title="{title}" style="{style}" srcdoc="{escape(page)}"></iframe>'
 
 
 def _view(graph: Essay, correcting: Correcting | None) -> dict[str, Any]:

@@ -26,9 +26,13 @@ _QUOTED_WORDS = 14  # of a lead, a conclusion or evidence, which may fill a para
 _MAX_DEPTH = 12  # deeper than this, indentation would leave no room, so a premise quotes its target
 
 
-def write_trees(graphs: Iterable[Graph], stream: TextIO) -> None:
+def console_for(stream: TextIO) -> Console:
     """In colour and wrapped for a terminal; elsewhere plain, with one line per passage."""
-    console = Console(file=stream, width=None if stream.isatty() else _UNWRAPPED_WIDTH)
+    return Console(file=stream, width=None if stream.isatty() else _UNWRAPPED_WIDTH)
+
+
+def write_trees(graphs: Iterable[Graph], stream: TextIO) -> None:
+    console = console_for(stream)
     for number, graph in enumerate(graphs):
         if number:
             console.print()
