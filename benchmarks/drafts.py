@@ -3,7 +3,7 @@
 CLAIMGRAPH_DATA=... python benchmarks/drafts.py [tuning | held-out]
 
 Every third writer, by number, is held out. A sentence of either draft is changed unless the annotators aligned it with
-one identical sentence. It is right if it is aligned with exactly their sentences: with none, if it was added or removed.
+one identical sentence. It is right if it is aligned with exactly their sentences, or with none if they gave none.
 """
 
 import json

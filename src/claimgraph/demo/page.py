@@ -8,6 +8,7 @@ from typing import Any
 import gradio as gr
 
 from claimgraph.demo.batches import ID_COLUMN, TEXT_COLUMN, OpenBatches, Results, parse_files, parse_text, tables_of
+from claimgraph.demo.drafts import SINCE, DraftsTab
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.parser import Parser
 from claimgraph.inputs.columns import shown
@@ -55,10 +56,13 @@ def build_page(parser: Parser, batches: OpenBatches) -> gr.Blocks:
 
     def from_address(request: gr.Request) -> tuple[Any, ...]:
         """Back from a report: its pasted essay, or the tab for the next upload."""
+        wanted = request.query_params.get("class", "").split(SINCE)
         try:
-            batch = batches.get(wanted).predicted if (wanted := request.query_params.get("class")) else None
+            batch, *earlier = [batches.get(key).predicted if key else None for key in wanted]
         except ClaimgraphError as error:
             return gr.skip(), gr.skip(), _listed([str(error)])
+        if earlier:
+            return gr.skip(), gr.Tabs(selected="drafts"), ""
         if batch and batch.is_pasted:
             return batch.graphs[0].text, gr.skip(), ""
         return gr.skip(), gr.Tabs(selected="upload") if batch else gr.skip(), ""
@@ -89,7 +93,11 @@ def build_page(parser: Parser, batches: OpenBatches) -> gr.Blocks:
                         button = gr.Button("Show the arguments", variant="primary")
                         on_click(button, lambda *columns: from_files(paths, tables, *columns), lists)
 
+            drafts = gr.Tab("Compare drafts", id="drafts")
+
         messages = gr.HTML(elem_id="messages")
+        with drafts:
+            DraftsTab(opened, from_text, from_files, _offer_columns, on_click).build()
         on_click(read_text, from_text, [text])
         page.load(from_address, None, [text, tabs, messages], api_visibility="private", show_progress="hidden")
     return page

@@ -57,6 +57,7 @@ def serve(
         import gradio as gr
 
         from claimgraph.demo.batches import OpenBatches
+        from claimgraph.demo.drafts import drafts_routes
         from claimgraph.demo.page import HEAD, build_page
         from claimgraph.demo.routes import routes
 
@@ -74,7 +75,7 @@ def serve(
                 prevent_thread_lock=True,
                 footer_links=[],
                 max_file_size=MAX_ZIP_BYTES,
-                app_kwargs={"routes": routes(parser, batches)},
+                app_kwargs={"routes": [*routes(parser, batches), *drafts_routes(batches)]},
                 head=HEAD,
                 theme=theme.set(body_text_color_subdued="*neutral_600"),
             )

@@ -1,4 +1,4 @@
-"""The components and relations of a new draft: the old draft's where its words remain, and its own where they are new."""
+"""A new draft's components and links: the old draft's where its words remain, and its own where they are new."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -34,7 +34,7 @@ def carried_components(
         if first + link.source in spans and (first + link.target in spans or 0 <= target < first):
             links.append(replace(link, source=first + link.source, target=target))
     components = tuple(replace(both[owner], id=owner, **draft.document.place(words)) for owner, words in spans.items())
-    return components, tuple(sorted(links, key=lambda link: spans[link.source].start))
+    return components, tuple(links)
 
 
 def _kept(old: Graph, revision: Revision) -> Iterator[tuple[int, range]]:

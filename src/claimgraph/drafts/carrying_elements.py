@@ -21,6 +21,7 @@ def carried_elements(old: Graph, new: Graph, revision: Revision) -> tuple[Elemen
     owners = _Owners(old, new, revision)
     owners.fill_insertions()
     owners.take_what_is_new()
+    owners.attach_punctuation()
     owners.keep_marked_thesis_alone()
     owners.join_neighbours()
     owners.take_what_the_rules_need()
@@ -57,6 +58,13 @@ class _Owners:
             words = self.draft.words(element)
             is_open[words] = ~is_kept[words] | (element.score is None)
         self.owners[is_open] = self.fresh[is_open]
+
+    def attach_punctuation(self) -> None:
+        """A stop or a comma that now follows another word goes with that word."""
+        source, words = self.revision.source, self.draft.document.words
+        for word in (np.flatnonzero(np.diff(source) != 1) + 1).tolist():
+            if source[word] >= 0 and not words[word].spaced and words[word].form in ".,;:!?":
+                self.owners[word] = self.owners[word - 1]
 
     def keep_marked_thesis_alone(self) -> None:
         """A thesis that a person marked has no rival of the model's, nor one from the earlier draft."""
@@ -115,7 +123,9 @@ class _Owners:
     def _placed(self) -> Iterator[tuple[Element, int]]:
         """An element for each stretch of words with one owner, and that owner."""
         for owner, words in runs(self.owners):
-            if owner >= 0 and (self.draft.wording(words) or self.revision.is_untouched[words].all()):
+            if owner >= 0 and (
+                self.draft.wording(words) or self.both[owner].text == self.draft.document.place(words)["text"]
+            ):
                 yield replace(self.both[owner], **self.draft.document.place(words)), owner
 
     def _with_targets(self, elements: Sequence[Element], owners: Sequence[int]) -> tuple[Element, ...]:

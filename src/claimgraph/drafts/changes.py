@@ -1,4 +1,4 @@
-"""Which elements the student added, removed or edited. A label that changed while its words did not is none of these."""
+"""Which elements the student added, removed or edited. A new label on unchanged words is none of these."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

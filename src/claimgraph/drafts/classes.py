@@ -41,7 +41,7 @@ class Student:
 
 
 def compare_classes(old: Sequence[Essay], new: Sequence[Essay], *, are_files: bool = False) -> Iterator[Student]:
-    """The essays have their graphs. If they `are_files` that the user named, two lone essays pair whatever their names."""
+    """The essays have their graphs. With `are_files`, two lone essays pair whatever their names."""
     for pair in [Pair(old[0], new[0])] if are_files and len(old) == len(new) == 1 else paired(old, new):
         essay = pair.new or pair.old
         assert essay

@@ -58,7 +58,7 @@ class Comparison:
 
 
 def compare(old: str | Graph, new: str | Graph, model: str | os.PathLike | Parser = "small") -> Comparison:
-    """Compare two drafts, each a text or its `Graph`. A text is parsed by `model`, which is as for `parse`, or a `Parser`.
+    """Compare two drafts, each a text or its `Graph`. `model` parses a text: it is as for `parse`, or a `Parser`.
 
     Raises TypeError for anything else, and ClaimgraphError for a draft of more than 200,000 characters.
 

@@ -32,7 +32,7 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Entry:
-    """The last three are in plain form, and empty if unknown. A `name` that is only the essay's id counts as unknown."""
+    """The last three are in plain form, and empty if unknown. A `name` that is only the essay's id is unknown."""
 
     side: int
     essay: Essay
