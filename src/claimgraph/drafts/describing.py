@@ -11,7 +11,7 @@ from claimgraph.drafts.comparison import Comparison
 from claimgraph.model_code.elements import CLAIM, EVIDENCE, POSITION, REBUTTAL
 from claimgraph.model_code.graph import ANSWER, COUNTER_ARGUMENT, NO, THESIS, UNSURE, YES, Element
 from claimgraph.report.facts import find_facts, has_elements, withheld
-from claimgraph.report.index import HEADINGS
+from claimgraph.report.index import HEADINGS, NO_ARGUMENT
 from claimgraph.report.marked_text import Label, element_looks
 
 QUESTIONS = THESIS, COUNTER_ARGUMENT, ANSWER
@@ -33,6 +33,7 @@ COLUMNS = {
 }
 _UNRELATED = "The drafts have almost no words in common. Check that they are one student's."
 _RELABELLED = "Some words that did not change are marked anew, to fit the rest. That is not counted as a change."
+_UNMARKED = "No argument was found in the old draft, so the new one is marked afresh. Only new words count as changes."
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _MANY_WORDS = 5  # from which an element was extended or shortened, and not only reworded
 _FEW_SHARED = 0.15
@@ -84,7 +85,7 @@ class Description:
         listed = [{change.old for change in self.comparison.elements}, {c.new for c in self.comparison.elements}]
         lost = set(range(len(self.graphs[0].elements))) - set(self.origins) - listed[0]
         found = {index for index, origin in enumerate(self.origins) if origin is None} - listed[1]
-        return _RELABELLED if lost or found else None
+        return (_UNMARKED if withheld(self.graphs[0]) else _RELABELLED) if lost or found else None
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -173,7 +174,7 @@ def class_row(student: Student, description: Description | None) -> dict[str, An
         **{f"sentences_{kind}": counts[kind] for kind in ("edited", "added", "removed")},
         "old_words": len(old.text.split()),
         "new_words": len(new.text.split()),
-        "note": description.warning or ("No argument was found." if withheld(new) else None),
+        "note": description.warning or (NO_ARGUMENT if withheld(new) else None),
         "changes": " ".join(f"{own.words}{' (unsure)' * own.is_unsure}." for own in description.findings) or None,
     }
 

@@ -10,7 +10,7 @@ from claimgraph.drafts.page import write_drafts
 from claimgraph.drafts.terminal import write_changes
 from claimgraph.errors import UsageError, require
 from claimgraph.formats.graph_json import to_json
-from claimgraph.formats.spreadsheets import EXCEL_ENCODING, Sheet, write_csv, write_workbook
+from claimgraph.formats.spreadsheets import EXCEL_ENCODING, SHEET_WRITERS, Sheet, write_csv
 from claimgraph.overwriting import Guard
 
 FORMATS = {".txt": "text", ".html": "html", ".jsonl": "jsonl", ".csv": "summary", ".xlsx": "summary"}
@@ -30,7 +30,7 @@ class Output:
     def save(self, students: Sequence[Student], is_batch: bool) -> None:
         if self.path and self.path.suffix.lower() == ".xlsx":
             with self.guard.writing(self.path) as temporary:
-                write_workbook(_sheet(students), temporary)
+                SHEET_WRITERS[".xlsx"](_sheet(students), temporary)
             return
         encoding = EXCEL_ENCODING if self.format == "summary" else "utf-8"
         with self.guard.opened(self.path, encoding, for_terminal=self.format == "text") as stream:
