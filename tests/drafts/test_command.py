@@ -26,7 +26,11 @@ ANSWER = " [Rebuttal Yet vans could still come before nine each morning.]"
 def classes(tmp_path):
     """As stored graphs, so that no model is asked."""
     old = {"Student A": THESIS, "Student B": THESIS + OBJECTION, "Student C": THESIS}
-    new = {"Student B": THESIS + OBJECTION + ANSWER, "Student A": THESIS.replace("cleaner", "purer"), "=Student D": THESIS}
+    new = {
+        "Student B": THESIS + OBJECTION + ANSWER,
+        "Student A": THESIS.replace("cleaner", "purer"),
+        "=Student D": THESIS,
+    }
     for side, essays in {"old": old, "new": new}.items():
         graphs = [school_essay(markup, name) for name, markup in essays.items()]
         (tmp_path / f"{side}.jsonl").write_text("".join(json.dumps(graph) + "\n" for graph in graphs))
@@ -50,7 +54,10 @@ def test_two_classes_give_a_line_for_each_pair_and_name_those_with_one_draft(cli
     result = cli("compare", *classes, "--format", "jsonl", "--model", "never loaded")
     first, second = lines(result)
     assert list(first) == ["id", "old", "new", "passages", "elements"]
-    assert (first["id"], first["elements"]) == ("Student B", [{"change": "added", "type": "Rebuttal", "old": None, "new": 3}])
+    assert (first["id"], first["elements"]) == (
+        "Student B",
+        [{"change": "added", "type": "Rebuttal", "old": None, "new": 3}],
+    )
     assert second["passages"][1] == {"change": "edited", "old": [[42, 67]], "new": [[42, 65]]}
     assert "Student C: There is only the old draft." in result.err and "Student D: There is only the new" in result.err
 
@@ -60,7 +67,10 @@ def test_the_workbook_says_who_gained_what(cli, classes, tmp_path):
     sheet = openpyxl.load_workbook(tmp_path / "changes.xlsx").active
     header, *rows = sheet.values
     rows = {row[0]: dict(zip(header, row, strict=False)) for row in rows}
-    assert [rows["Student B"][name] for name in ("Answer to it", "What changed")] == ["gained", "Counterclaim is now answered."]
+    assert [rows["Student B"][name] for name in ("Answer to it", "What changed")] == [
+        "gained",
+        "Counterclaim is now answered.",
+    ]
     assert rows["Student C"]["Note"] == "There is only the old draft." and sheet["A4"].data_type == "s"
 
 
@@ -88,7 +98,12 @@ def test_saved_corrections_carry_over(cli, tmp_path):
         (tmp_path / side / "Student A.txt").write_text(text, encoding="utf-8")
     (essay,), saved = essays_in(tmp_path / "old"), SavedCorrections(tmp_path / "corrections")
     start = ESSAY.index("\n") + len(ESSAY.partition("\n")[2]) - len(ESSAY.partition("\n")[2].lstrip()) + 1
-    mark = Element(type="Counterclaim", start=start, end=ESSAY.index(".", start) + 1, text=ESSAY[start : ESSAY.index(".", start) + 1])
+    mark = Element(
+        type="Counterclaim",
+        start=start,
+        end=ESSAY.index(".", start) + 1,
+        text=ESSAY[start : ESSAY.index(".", start) + 1],
+    )
     saved.change(essay, saved.places([essay])[0], lambda graph: replace(graph, elements=(mark,)))
     for old, flags in (tmp_path / "old", ["--corrections", saved.folder]), (saved.folder, []):
         (line,) = lines(cli("compare", old, tmp_path / "new", "-f", "jsonl", *flags))

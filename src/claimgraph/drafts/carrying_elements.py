@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from claimgraph.drafts.revision import FEWEST_WORDS, Revision, runs
+from claimgraph.drafts.revision import KEPT_WORDS, Revision, runs
 from claimgraph.model_code.account import without_early_rebuttals
 from claimgraph.model_code.elements import CONCLUSION, COUNTERCLAIM, EVIDENCE, LEAD, POSITION, REBUTTAL
 from claimgraph.model_code.graph import Element, Graph, with_targets
@@ -21,9 +21,9 @@ def carried_elements(old: Graph, new: Graph, revision: Revision) -> tuple[Elemen
     owners = _Owners(old, new, revision)
     owners.fill_insertions()
     owners.take_what_is_new()
-    owners.attach_punctuation()
     owners.keep_marked_thesis_alone()
     owners.join_neighbours()
+    owners.attach_scraps()
     owners.take_what_the_rules_need()
     return owners.elements()
 
@@ -59,13 +59,6 @@ class _Owners:
             is_open[words] = ~is_kept[words] | (element.score is None)
         self.owners[is_open] = self.fresh[is_open]
 
-    def attach_punctuation(self) -> None:
-        """A stop or a comma that now follows another word goes with that word."""
-        source, words = self.revision.source, self.draft.document.words
-        for word in (np.flatnonzero(np.diff(source) != 1) + 1).tolist():
-            if source[word] >= 0 and not words[word].spaced and words[word].form in ".,;:!?":
-                self.owners[word] = self.owners[word - 1]
-
     def keep_marked_thesis_alone(self) -> None:
         """A thesis that a person marked has no rival of the model's, nor one from the earlier draft."""
         theses = {owner for owner in np.unique(self.owners).tolist() if self._type(owner) == POSITION}
@@ -89,8 +82,23 @@ class _Owners:
                 is_reworded = 2 * (self.inherited[words] == alike).sum() > len(words)
                 if is_reworded or element.type in SINGLE or (is_part and element.type != EVIDENCE):
                     self.owners[words] = alike
-            if self.owners[words.start] == owner and is_part and len(self.draft.wording(words)) < FEWEST_WORDS:
-                self.owners[words] = -1
+
+    def attach_scraps(self) -> None:
+        """What an edit leaves of an element, if only a stop or a few words, goes with the rest of its sentence."""
+        source, starts = self.revision.source, {sentence.start for sentence in self.draft.sentences}
+        is_changed = self.revision.is_changed[1]
+        for word in (np.flatnonzero((np.diff(source) != 1) | is_changed[1:] | is_changed[:-1]) + 1).tolist():
+            if self.draft.forms[word] in ".,;:!?" and word not in starts:
+                self.owners[word] = self.owners[word - 1]
+        for owner, words in runs(self.owners):
+            size = len(self.draft.wording(words))
+            if owner < 0 or size >= KEPT_WORDS or self.revision.is_untouched[words].all():
+                continue
+            beside = [
+                at for at, edge in [(words.start - 1, words.start), (words.stop, words.stop)] if edge not in starts
+            ]
+            if 2 * size <= len(self.both[owner].text.split()) and beside and beside[0] < len(source):
+                self.owners[words] = self.owners[beside[0]]
 
     def take_what_the_rules_need(self) -> None:
         """A Rebuttal needs a Counterclaim before it, and a thesis that is gone leaves its place to a restatement.

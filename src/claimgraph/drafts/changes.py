@@ -40,6 +40,9 @@ def element_changes(old: Sequence[Element], new: Sequence[Element], revision: Re
         heirs[source].append(index)
     added = [index for index in heirs.pop(None, []) if revision.is_new(revision.new.words(new[index]))]
     removed = [n for n, own in enumerate(old) if n not in heirs and revision.is_gone(revision.old.words(own))]
+    texts = [_spaced(draft, range(len(draft.forms))) for draft in (revision.old, revision.new)]
+    added = [index for index in added if _differ_in(texts, _spaced(revision.new, revision.new.words(new[index])))]
+    removed = [index for index in removed if _differ_in(texts, _spaced(revision.old, revision.old.words(old[index])))]
     for before in [index for index in removed if old[index].type in SINGLE]:  # rewritten beyond recognition
         if (after := next((index for index in added if new[index].type == old[before].type), None)) is not None:
             heirs[before].append(after)
@@ -54,6 +57,15 @@ def element_changes(old: Sequence[Element], new: Sequence[Element], revision: Re
             changes += [ElementChange("edited", old[source].type, source, index) for index in touched or pieces[:1]]
     changes.sort(key=lambda change: change.new or 0)
     return [*changes, *(ElementChange("removed", old[index].type, index, None) for index in removed)]
+
+
+def _spaced(draft: Draft, words: range) -> str:
+    return f" {' '.join(draft.wording(words))} "
+
+
+def _differ_in(texts: Sequence[str], phrase: str) -> bool:
+    """A phrase that both drafts have equally often has only moved, though it was too short to be followed."""
+    return texts[0].count(phrase) != texts[1].count(phrase)
 
 
 def _wording(draft: Draft, elements: Sequence[Element]) -> list[str]:

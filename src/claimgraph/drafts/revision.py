@@ -18,7 +18,7 @@ Change = Literal["same", "edited", "added", "removed"]
 Offsets = tuple[tuple[int, int], ...]
 
 _MOVED_WORDS = 6  # so many in a row are no coincidence
-_KEPT_WORDS = 5  # nor are these, within one sentence
+KEPT_WORDS = 5  # nor are these, within one sentence
 FEWEST_WORDS = 3  # that make a passage of their own
 
 
@@ -73,7 +73,7 @@ class Revision:
         flags = np.zeros(len(self.source), bool)
         for sentence in self.new.sentences:
             for is_changed, run in runs(self.is_changed[1], sentence):
-                flags[run] = not is_changed and len(run) >= min(_KEPT_WORDS, len(sentence))
+                flags[run] = not is_changed and len(run) >= min(KEPT_WORDS, len(sentence))
         return flags
 
     def changed_offsets(self, side: int) -> list[range]:
@@ -113,6 +113,7 @@ class Revision:
             self.old.spelling(range(word, word + _MOVED_WORDS)): word
             for is_gone, run in runs(gone)
             for word in (run[: 1 - _MOVED_WORDS] if is_gone else [])
+            if self.old.forms[word][0].isalnum()
         }
         for word in np.flatnonzero(added).tolist():
             start, size = starts.get(self.new.spelling(range(word, word + _MOVED_WORDS)), len(gone)), 0
