@@ -121,7 +121,9 @@ def test_outputs_in_the_class_folder_are_no_essays(cli, tmp_path):
     workbook.worksheets[0]["AZ2"] = "B+"
     workbook.save(folder / "a.xlsx")
     moved = shutil.copytree(folder, tmp_path / "moved", ignore=shutil.ignore_patterns("a.txt", "a.jsonl", "brat"))
-    assert [graph["id"] for graph in json.loads(cli("parse", moved, *TINY, "-f", "json").out)] == ["essay"]
+    (moved / "own.csv").write_text("id,essay,words,thesis,components,problem\nJo,Ban all the cars.,4,,,")
+    result = cli("parse", moved, *TINY, "-f", "json")
+    assert [graph["id"] for graph in json.loads(result.out)] == ["essay", "Jo"] and "earlier outputs" in result.err
 
 
 @pytest.mark.parametrize("flags", ["-f json -o a.parquet", "-f html -o a.xlsx", "-f tree -o a.pdf"])

@@ -130,11 +130,12 @@ def test_an_odt_file_keeps_its_spaces_lists_and_text_boxes(tmp_path, caplog):
         (r"\ansicpg0 Na\'efve", "Naïve", None),
         (r"\ansicpg10000 Na\'95ve", "Naïve", None),
         ("Tea calms} Sent from my phone\0\x1a {", "Tea calms", None),
+        ("Naïve, 茶", "Naïve, 茶", None),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_an_rtf_file_is_read_as_it_would_be_printed(tmp_path, caplog, body, text, unread):
-    (tmp_path / "a.rtf").write_text(rf"{{\rtf1\ansi {body}}}")
+    (tmp_path / "a.rtf").write_text(rf"{{\rtf1\ansi {body}}}", encoding="utf-8")
     assert read(tmp_path / "a.rtf") == text
     assert caplog.messages == [f"{tmp_path / 'a.rtf'}: left out of the essay: {unread}."] * bool(unread)
 

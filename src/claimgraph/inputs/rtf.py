@@ -1,13 +1,12 @@
 """The text of an RTF file. striprtf reads it, once what that would misread is taken out."""
 
 import re
-from itertools import accumulate
 
 import regex
 
 from claimgraph.errors import ClaimgraphError, require
 from claimgraph.inputs.submission import MAX_CHARACTERS, PICTURES, Content, too_long
-from claimgraph.text import MAX_LINE_CHARACTERS
+from claimgraph.text import MAX_LINE_CHARACTERS, decode
 
 _BINARY = re.compile(r"\\bin(\d{1,9}) ?")  # that many bytes follow
 _PICTURE_DATA = regex.compile(r"(?<![\da-fA-F\r\n])[\da-fA-F\r\n]{1000,}+(?=\s*+\})")
@@ -39,14 +38,14 @@ def read_rtf(data: bytes, name: str, encoding: str | None = None) -> Content:
     require("striprtf", name)
     from striprtf.striprtf import rtf_to_text
 
-    rtf = _without_binary(data.decode("cp1252", "replace")).removeprefix("ï»¿").strip()
-    rtf = _PICTURE_DATA.sub("", rtf).replace("\\\\", r"\'5c")  # now each backslash begins a control
+    rtf = _PICTURE_DATA.sub("", _without_binary(data.decode("latin-1"))).removeprefix("ï»¿").lstrip()
+    rtf = rtf.replace("\\\\", r"\'5c")  # now each backslash begins a control
     # Names of fonts and styles, and hidden text, count here too.
     if len(rtf) > MAX_LINE_CHARACTERS or len(_CONTROL.sub("", rtf)) > 2 * MAX_CHARACTERS:
         raise too_long(name)
-    depths = accumulate(1 if brace == "{" else -1 for brace in re.findall(r"(?<!\\)[{}]", rtf))
-    if not rtf.startswith("{\\rtf") or 0 not in depths:
+    if not rtf.startswith("{\\rtf") or not (end := _end(rtf)):
         raise ClaimgraphError(f"{name} is not RTF, or is cut short. Open it, and save it again as .docx.")
+    rtf = "{" + decode(rtf[1:end].encode("latin-1"), name, encoding)  # some programs write letters unescaped
     left_out = [kind for kind, pattern in _LEFT_OUT.items() if re.search(pattern, rtf)]
     code_page = "mac-roman" if re.search(r"\\(?:ansicpg10000|mac)\b", rtf[:100]) else "cp1252"
     for pattern, replacement in _FOR_STRIPRTF.items():
@@ -54,6 +53,15 @@ def read_rtf(data: bytes, name: str, encoding: str | None = None) -> Content:
     unseen = {match["word"] for match in _UNSEEN.finditer(rtf) if rtf_to_text(match[0], errors="replace").strip()}
     left_out += [kind for word, kind in [("v", "hidden text"), ("deleted", "deleted text")] if word in unseen]
     return Content(rtf_to_text(_UNSEEN.sub(r"\\v0 ", rtf), code_page).rstrip("\n"), left_out)
+
+
+def _end(rtf: str) -> int | None:
+    """Where the outermost group closes. What follows is no part of the document."""
+    depth = 0
+    for brace in re.finditer(r"(?<!\\)[{}]", rtf):
+        if not (depth := depth + (1 if brace[0] == "{" else -1)):
+            return brace.end()
+    return None
 
 
 def _without_binary(rtf: str) -> str:

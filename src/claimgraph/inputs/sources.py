@@ -1,5 +1,6 @@
 """Find the files that a command's arguments name. One walk serves folders and zips."""
 
+import logging
 import os
 import re
 import sys
@@ -28,7 +29,7 @@ _LITTER = re.compile(
 _HIDDEN = re.compile(r"\.[^. ]")  # a title may begin with an ellipsis
 _ATTEMPT = re.compile(r".*_attempt_\d{4}(?:-\d\d){5}")  # how Blackboard's names begin
 _REPORT_POLICY = b"content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-"
-_OURS = [{"words", "thesis", "components", "problem"}, {"document", "component", "relation_score"}]  # some columns
+_FIRST_COLUMNS = [["id", "words", "thesis", "components"], ["document", "component", "type", "stance"]]  # of our tables
 _MAX_NAMED = 10
 
 
@@ -151,8 +152,7 @@ def _is_output(source: Source, has_own_path: bool) -> bool:
             with source.open() as stream:
                 return _REPORT_POLICY in stream.read(1000)
         if source.suffix in (".csv", ".xlsx", ".parquet"):
-            tables = TABLES[source.suffix](source, ReadOptions())
-            return any(set(table.columns) > own for table in tables for own in _OURS)
+            return any(table.columns[:4] in _FIRST_COLUMNS for table in TABLES[source.suffix](source, ReadOptions()))
     return has_own_path and is_own_output(source.path)
 
 
@@ -186,7 +186,10 @@ def _walk(whole: Source, listing: Listing) -> list[Source]:
     empty = NoEssay("The folder is empty, or holds only hidden files.")
     found += [replace(whole, id=inner.name, file=str(inner), problem=empty) for inner in folders - filled]
     found = sorted(_with_receipts_read(found), key=lambda source: PurePosixPath(source.file or ""))
-    return [replace(found[0], notes=(_skipped_kinds(whole, others),) if others else ()), *found[1:]]
+    notes = [_skipped_kinds(whole, others)] if others else []
+    if outputs := len(visible) - len(files):
+        notes.append(Note(f"{whole} holds earlier outputs, which are not read as essays: {outputs}.", logging.INFO))
+    return [replace(found[0], notes=tuple(notes)), *found[1:]]
 
 
 def _is_litter(inner: PurePosixPath) -> bool:
