@@ -36,7 +36,7 @@ def test_plain_text_has_no_markup(text):
 
 def test_what_is_left_out_is_named():
     markup = '<p>Tea<span style="DISPLAY: none"> secretly</span> is <del>cold</del>warm.<img src="a.png"></p>'
-    assert cell_content(markup, "row 2") == ("Tea is warm.", ["hidden text", "deleted text", "pictures"])
+    assert cell_content(markup, "row 2")[:2] == ("Tea is warm.", ["hidden text", "deleted text", "pictures"])
 
 
 def test_markup_that_is_nested_too_deeply_is_refused_and_not_cut_short():

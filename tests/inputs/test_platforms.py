@@ -36,6 +36,13 @@ def test_a_blackboard_receipt_gives_its_typed_text_or_names_the_student_of_a_fil
     assert "only a receipt" in essays[2].problem
 
 
+def test_the_heading_of_a_canvas_page_names_the_student_and_is_no_part_of_the_essay(read):
+    heading = "Tea: a debate: Student C"
+    page = f"<html><head><title>{heading}</title></head><body><h1>{heading}</h1><div{{}}>{PAGE.format('', '')}</div>"
+    canvas, other = read({"a.html": page.format(' style="width: 600px; padding: 9px"'), "b.html": page.format("")})
+    assert (canvas.student, canvas.text, other.text) == ("Student C", TEXT, f"{heading}\n\n{TEXT}")
+
+
 def test_a_page_that_only_leads_elsewhere_is_a_link(read):
     [essay] = read({"a.html": '<meta http-equiv="REFRESH" content="3;URL=https://example.org/?a=1"><p>Go.</p>'})
     assert (essay.text, essay.state) == ("", "skipped")

@@ -39,7 +39,9 @@ def read_essays(
             notes = [] if number else list(source.notes)
             if (identifier := distinct(str(essay.id))) != essay.id:
                 notes.append(Note(f'Two essays have the id "{essay.id}", so the later one is "{identifier}".'))
-            yield replace(essay, id=identifier, file=source.file, student=source.student).noting(*notes)
+            yield replace(essay, id=identifier, file=source.file, student=source.student or essay.student).noting(
+                *notes
+            )
 
 
 def table_columns(sources: Iterable[Source], options: ReadOptions) -> list[Columns]:

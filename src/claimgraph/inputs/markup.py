@@ -22,6 +22,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _BREAK = "\ufdd0"  # a noncharacter, which stands for a line break while white space is collapsed
 _STYLE = "translate(@style, 'DISPLAYNOE ', 'displaynoe')"
 _REDIRECT = "//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh'][contains(@content, '=')]/@content"
+_CANVAS_HEADING = "/html/body/h1[1][. = /html/head/title][following-sibling::div[starts-with(@style, 'width: 600px')]]"
 _LEFT_OUT = {
     "hidden text": f"//body//*[@hidden or (@style and contains({_STYLE}, 'display:none'))][normalize-space()]",
     "deleted text": "//del",
@@ -58,6 +59,8 @@ def html_content(markup: str, name: str) -> Content:
         raise ClaimgraphError(f"{name} cannot be read as HTML ({fatal[0].message.strip()}). Save it as plain text.")
     for redirect in tree.xpath(_REDIRECT):
         raise NoEssay(f"A link was handed in: {redirect.partition('=')[2]}. Download the essay from there.")
+    student = tree.xpath(f"string({_CANVAS_HEADING})").rpartition(": ")[2] or None
+    leave_out(tree, {"the assignment and the student": _CANVAS_HEADING})
     left_out = leave_out(tree, _LEFT_OUT)
     etree.strip_elements(tree, "title", "script", "style", "template", "xml", with_tail=False)
     if sum(len(text) for text in tree.itertext() if not text.isspace()) > 2 * MAX_CHARACTERS:  # the rest is slow
@@ -71,7 +74,7 @@ def html_content(markup: str, name: str) -> Content:
     for element in tree.iter("pre"):
         element.text = (element.text or "").replace("\n", _BREAK)
     text = html_text.etree_to_text(tree, double_newline_tags=blocks)
-    return Content(re.sub(r"\n{3,}", "\n\n", re.sub(f" ?{_BREAK} ?", "\n", text)).strip(), left_out)
+    return Content(re.sub(r"\n{3,}", "\n\n", re.sub(f" ?{_BREAK} ?", "\n", text)).strip(), left_out, student)
 
 
 def _for_lxml(markup: str, name: str) -> bytes:

@@ -29,6 +29,7 @@ class Content(NamedTuple):
 
     text: str
     left_out: Sequence[str] = ()
+    student: str | None = None  # if a platform has written the name above the essay
 
 
 class NoEssay(ClaimgraphError):
@@ -59,7 +60,8 @@ class Essay(Graph):
         if len(text := with_pairs_joined(content.text)) > MAX_CHARACTERS:
             return cls.unread(identifier, too_long(name))
         notes = (Note(f"{name}: left out of the essay: {', '.join(content.left_out)}."),) if content.left_out else ()
-        return cls(id=identifier, text=text, problem=BLANK if is_blank(text) else None, notes=notes)
+        problem = BLANK if is_blank(text) else None
+        return cls(id=identifier, text=text, problem=problem, student=content.student, notes=notes)
 
     @classmethod
     def of_graph(cls, graph: Graph) -> "Essay":
