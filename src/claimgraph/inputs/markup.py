@@ -39,22 +39,22 @@ _LEFT_OUT = {
 
 
 def read_html(data: bytes, name: str, encoding: str | None = None) -> Content:
-    return html_content(decode(data, name, encoding, is_html=True), name)
+    return _content(_for_lxml(decode(data, name, encoding, is_html=True), name), name)
 
 
 def cell_content(text: str, name: str) -> Content:
     """A cell or a field may be written in HTML. One that only mentions a tag, or has `a < b`, is not."""
     if len(text) <= MAX_LINE_CHARACTERS and "<" in text and _TAG.search(text):
-        return html_content(_LESS_THAN.sub("&lt;", text), name)
+        return _content(_for_lxml(_LESS_THAN.sub("&lt;", text), name), name)
     return Content(html.unescape(text) if "&" in text and _ENTITY.search(text) else text)
 
 
-def html_content(markup: str, name: str) -> Content:
+def _content(markup: bytes, name: str) -> Content:
     """The visible text, with a blank line between paragraphs. Where no tag marks those, typed line breaks are kept."""
     import html_text
 
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    tree = etree.fromstring(_for_lxml(markup, name), parser)
+    tree = etree.fromstring(markup, parser)
     if fatal := parser.error_log.filter_from_fatals():
         raise ClaimgraphError(f"{name} cannot be read as HTML ({fatal[0].message.strip()}). Save it as plain text.")
     for redirect in tree.xpath(_REDIRECT):
