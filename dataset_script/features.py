@@ -40,5 +40,6 @@ def graph_features() -> dict[str, Any]:
         "elements": [ELEMENT | score | {"target": INT}],
         "verdicts": dict.fromkeys(QUESTIONS, STRING),
         "corrected": Value("bool"),
+        "teacher_notes": [OFFSETS | {"note": STRING}],
         "roles": {"thesis": STRING, "claim": STRING, "premise": STRING, "supports": STRINGS, "opposes": STRINGS},
     }

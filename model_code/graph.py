@@ -73,12 +73,21 @@ class Element:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TeacherNote:
+    """What a teacher wrote to the student about the text between two offsets."""
+
+    start: int
+    end: int
+    note: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Graph:
     """A text with its components, in text order, and the relations between them.
 
     `elements` are the same argument at a coarser grain, in text order too. They are empty for a model that has none.
     `verdicts` has "yes", "no" or "unsure" for each question that the model was fitted to answer, such as "thesis".
-    `corrected` says that a person changed or approved it.
+    `corrected` says that a person changed or approved it. `teacher_notes` go back to the student with the essay.
     `roles` says what the labels mean, where their names do not; `Roles` lists its keys.
     `meta` holds the cells that `--keep-column` chose from the essay's row.
 
@@ -94,6 +103,7 @@ class Graph:
     elements: tuple[Element, ...] = ()
     verdicts: Mapping[str, str] | None = field(default=None, hash=False)
     corrected: bool = False
+    teacher_notes: tuple[TeacherNote, ...] | None = None
     roles: Mapping[str, Any] | None = field(default=None, hash=False)
     meta: Mapping[str, Any] | None = field(default=None, hash=False)
     _sought_elements: bool = field(default=False, repr=False, compare=False)  # though perhaps none was found
@@ -105,6 +115,7 @@ class Graph:
         {'schema': 1, 'id': None, 'text': 'Ban cars.', 'components': [], 'relations': []}
         """
         elements = [dict(vars(element)) for element in self.elements]
+        notes = [dict(vars(note)) for note in self.teacher_notes or ()]
         return {
             "schema": SCHEMA_VERSION,
             "id": self.id,
@@ -114,6 +125,7 @@ class Graph:
             **({"elements": elements} if elements or self._sought_elements else {}),
             **({"verdicts": dict(self.verdicts)} if self.verdicts else {}),
             **({"corrected": True} if self.corrected else {}),
+            **({} if self.teacher_notes is None else {"teacher_notes": notes}),
             **({"roles": dict(self.roles)} if self.roles else {}),
             **({"meta": dict(self.meta)} if self.meta else {}),
         }
@@ -160,6 +172,7 @@ class Graph:
             elements = with_targets(
                 elements, [own["start"] for own in data.get("paragraphs") or ()] or paragraph_starts(text)
             )
+        notes = data.get("teacher_notes")
         return cls(
             id=data.get("id"),
             text=text,
@@ -168,6 +181,7 @@ class Graph:
             elements=elements,
             verdicts={name: word for name, word in (data.get("verdicts") or {}).items() if word} or None,
             corrected=data.get("corrected") is True,
+            teacher_notes=None if notes is None else tuple(TeacherNote(**note) for note in notes),
             roles={role: labels for role, labels in (data.get("roles") or {}).items() if labels is not None} or None,
             meta=meta if isinstance(meta := data.get("meta"), Mapping) and meta else None,
             _sought_elements=data.get("elements") is not None,

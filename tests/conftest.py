@@ -2,6 +2,7 @@ import atexit
 import io
 import os
 import shutil
+import subprocess
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -52,13 +53,27 @@ def program():
     return find
 
 
+@pytest.fixture(scope="session")
+def libreoffice(program, tmp_path_factory):
+    profile = f"-env:UserInstallation={tmp_path_factory.mktemp('profile').as_uri()}"
+
+    def convert(paths, format, *options):
+        out = tmp_path_factory.mktemp("converted")
+        command = [program("soffice"), profile, "--headless", *options, "--convert-to", format, "--outdir", out, *paths]
+        subprocess.run(command, check=True, capture_output=True, timeout=300)
+        return [next(out.glob(f"{path.stem}.*")) for path in paths]
+
+    return convert
+
+
 @pytest.fixture(scope="module")
 def browser(program):
     from playwright.sync_api import sync_playwright
 
     path = program("chromium", "chromium-browser", "google-chrome")
+    only_this_computer = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic", only_this_computer])
 
 
 @pytest.fixture(scope="session")

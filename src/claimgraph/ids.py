@@ -31,11 +31,15 @@ class DistinctIds:
         return renamed
 
 
+def safe_name(name: str) -> str:
+    return _UNSAFE.sub("_", name)[:_MAX_CHARACTERS]
+
+
 def named(graphs: Iterable[Graph]) -> Iterator[tuple[str, Graph]]:
     """Each graph with a file name made from its id. Names are distinct, even where a file system ignores case."""
     taken = set()
     for graph in graphs:
-        stem = name = _UNSAFE.sub("_", graph.id or "essay")[:_MAX_CHARACTERS]
+        stem = name = safe_name(graph.id or "essay")
         numbers = count(2)
         while name.casefold() in taken:
             name = f"{stem} ({next(numbers)})"

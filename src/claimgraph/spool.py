@@ -24,7 +24,7 @@ class Spool(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._length))
+        yield from (pickle.load(self._file) for _ in range(self._length))
 
 
 @contextmanager

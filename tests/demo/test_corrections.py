@@ -5,12 +5,14 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import pytest
 
 from claimgraph import ClaimgraphError, Graph
 from claimgraph.corrections.editing import confirmed, corrected, pointed
+from claimgraph.corrections.notes import noted
 from claimgraph.corrections.saved import SavedCorrections, current
 from claimgraph.demo.batches import OpenBatches, Results
 from claimgraph.formats.records import as_graph
@@ -18,6 +20,7 @@ from claimgraph.ids import text_digest
 from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.account import contradictions
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
+from claimgraph.model_code.graph import TeacherNote
 from claimgraph.model_code.scheme import ESSAY_SCHEME
 from claimgraph.report.html import Correcting, write_report
 from claimgraph.report.marked_text import Label, labels
@@ -284,3 +287,22 @@ def test_a_model_with_no_elements_is_corrected_in_its_own_labels():
 def test_corrections_are_for_their_owner_alone(tmp_path):
     save(saved := SavedCorrections(tmp_path / "new"), [ESSAY], approve)
     assert [path.stat().st_mode & 0o777 for path in (saved.folder, *saved.folder.iterdir())] == [0o700, 0o600]
+
+
+def test_a_note_corrects_nothing_follows_its_students_renamed_file_and_reaches_no_other_student(tmp_path):
+    saved = SavedCorrections(tmp_path)
+
+    def opened(name, student):
+        essay = Essay(id=name, text="We ban cars. It is calm.", student=student)
+        return essay, saved.places([essay])[0]
+
+    saved.change(*opened("essay", "Student A"), lambda own: noted(own, 4, 9, " Why, A? "))
+    shown = current(*opened("renamed", "Student A"))
+    assert (shown.teacher_notes, shown.corrected) == ((TeacherNote(start=3, end=11, note="Why, A?"),), False)
+    assert not current(*opened("essay", "Student B")).teacher_notes
+    remove = partial(noted, start=0, end=0, note="", replaces=shown.teacher_notes[0])
+    saved.change(*opened("essay", "Student A"), remove)
+    shown = current(*opened("essay", "Student A"))
+    assert (shown.teacher_notes, shown.corrected) == ((), False)
+    with pytest.raises(ClaimgraphError, match="That note has changed"):
+        saved.change(*opened("essay", "Student A"), remove)

@@ -1,9 +1,10 @@
-"""The demo, served from its exported Space and driven in a real browser."""
+"""The demo, driven in a real browser. Its tests share one server, and one browser with its cache."""
 
 import io
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -23,6 +24,7 @@ from claimgraph.cli.app import main
 from claimgraph.demo.batches import Results, save_download
 from claimgraph.report.formats import FORMATS
 from support import ESSAY, ROOT, graph, structure
+from teachers_walk import WINDOW, walk
 
 expect.set_options(timeout=60_000)
 PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
@@ -63,19 +65,22 @@ def server(tmp_path_factory, corrections):
     assert not list(temporary.glob("claimgraph-demo-*")), "uploads were left behind"
 
 
+@pytest.fixture(scope="module")
+def desktop(browser):
+    return browser.new_context(viewport=WINDOW)
+
+
 @pytest.fixture
-def page(browser, server, request):
+def page(browser, desktop, server, request):
     """Each test also shows that the page asks nothing of another host, and that no script fails."""
-    context, troubles = browser.new_context(**getattr(request, "param", {})), []
-    context.route(
-        lambda url: urlsplit(url).hostname not in ("127.0.0.1", None),
-        lambda route: (troubles.append(route.request.url), route.abort()),
-    )
-    context.on("weberror", lambda error: "/classes/" in error.page.url and troubles.append(error.error))
+    context, troubles = browser.new_context(**request.param) if hasattr(request, "param") else desktop, []
     page = context.new_page()
+    page.on("request", lambda own: urlsplit(own.url).hostname in ("127.0.0.1", None) or troubles.append(own.url))
+    page.on("pageerror", lambda error: "/classes/" in page.url and troubles.append(error))
     page.goto(server[1])
     yield page
-    context.close()
+    for own in context.pages:
+        own.close()
     assert troubles == []
 
 
@@ -108,10 +113,10 @@ def upload(page, *paths):
     return page.get_by_role("button", name="Show the arguments")
 
 
-def test_the_demo_listens_on_loopback_only_and_has_no_telemetry(server, page):
+def test_the_demo_listens_on_loopback_only_and_has_no_telemetry(server, desktop):
     listening = [item.laddr.ip for item in psutil.Process(server[0].pid).net_connections() if item.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
-    assert page.request.get(f"{server[1]}config").json()["analytics_enabled"] is False
+    assert desktop.request.get(f"{server[1]}config").json()["analytics_enabled"] is False
 
 
 def test_a_pasted_essay_gives_its_report_outlives_a_reload_and_is_there_to_edit_after_back(page):
@@ -154,22 +159,7 @@ def test_on_a_phone_the_result_is_in_view_with_targets_for_a_finger(page):
     expect(page.locator("mark.lit:focus")).not_to_have_class(re.compile("premise"))
 
 
-def test_a_download_from_a_page_that_the_demo_has_forgotten_gives_a_message(page):
-    """After a restart, the page's key is one that the demo does not know. Until then, nothing answers."""
-    paste(page, ESSAY)
-    page.evaluate("history.replaceState(null, '', '../forgotten/')")
-    button, status = page.get_by_role("button", name="Download the gradebook"), page.locator("#downloads p")
-    page.context.set_offline(True)
-    button.click()
-    expect(status).to_contain_text("Nothing was downloaded. The demo does not answer.")
-    page.context.set_offline(False)
-    button.click()
-    expect(status).to_contain_text("Nothing was downloaded. These essays are no longer open.")
-    page.reload()
-    expect(page.locator("#messages")).to_contain_text("These essays are no longer open.")
-
-
-def test_a_zip_gives_a_row_for_every_student_and_a_second_class_shows_its_progress(page, tmp_path):
+def test_a_zip_has_a_row_for_every_student_a_second_class_shows_progress_and_a_forgotten_one_says_so(page, tmp_path):
     document = docx.Document()
     document.add_paragraph(ESSAY)
     document.save(tmp_path / "essay.docx")
@@ -196,6 +186,18 @@ def test_a_zip_gives_a_row_for_every_student_and_a_second_class_shows_its_progre
         "/\\d+\\/30 essays/.test(document.body.innerText) && !document.body.innerText.includes('Student A')"
     )
     expect(page.locator("h1:visible")).to_have_text("30 essays")
+
+    # After a restart, the page's key is one that the demo does not know. Until then, nothing answers.
+    page.evaluate("history.replaceState(null, '', '../forgotten/')")
+    button, status = page.get_by_role("button", name="Download the gradebook"), page.locator("#downloads p")
+    page.context.set_offline(True)
+    button.click()
+    expect(status).to_contain_text("Nothing was downloaded. The demo does not answer.")
+    page.context.set_offline(False)
+    button.click()
+    expect(status).to_contain_text("Nothing was downloaded. These essays are no longer open.")
+    page.reload()
+    expect(page.locator("#messages")).to_contain_text("These essays are no longer open.")
 
 
 def test_each_spreadsheet_has_its_own_choice_of_column_and_no_message_names_a_flag(page, tmp_path):
@@ -239,8 +241,9 @@ def test_a_correction_goes_from_the_click_to_the_facts_the_downloads_and_a_file_
     for key in ("ArrowDown", "ArrowDown", "Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(essay.locator(".fact-thesis dd")).to_have_text(f"yes {thesis} Th1")
-    [path] = corrections.iterdir()
-    [row] = claimgraph.load_corpus(corrections)["train"]
+    [path] = corrections.glob("class-*")
+    shutil.copytree(corrections, tmp_path / "own", ignore=shutil.ignore_patterns("essay*"))
+    [row] = claimgraph.load_corpus(tmp_path / "own")["train"]
     assert [item["text"] for item in row["elements"] if item["type"] == "Position"] == [thesis]
     assert next(item["text"] for item in row["components"] if item["type"] == "MajorClaim") == thesis[:-1]
 
@@ -280,20 +283,10 @@ def test_a_correction_goes_from_the_click_to_the_facts_the_downloads_and_a_file_
     assert path.read_text() == "{"
 
 
-def test_a_text_that_the_model_left_alone_says_why_and_is_marked_on_request(page):
-    story = (
-        "Last summer we drove to the lake with my grandmother. We put up the tent beside the water. In the night it "
-        "rained, and my brother woke up with wet socks. The next morning we cooked eggs and watched the ducks. Then we "
-        "packed the car and drove home. I fell asleep on the way."
-    )
-    paste(page, story)
-    expect(page.locator(".nothing")).to_contain_text("No argument was found.")
-    expect(page.locator(".facts, mark")).to_have_count(0)
-    page.get_by_role("button", name="Mark it anyway").click()
-    expect(page.locator(".picture .text mark").first).to_be_visible()
-    page.reload()
-    expect(page.locator(".facts")).to_be_visible()
-    assert json.loads(other_format(page, "json").read_bytes())["elements"]
+def test_the_walk_of_the_teachers_guide(page, tmp_path):
+    pictures = [name for name, _ in walk(page, tmp_path)]
+    guide = (ROOT / "docs" / "guides" / "teachers.md").read_text(encoding="utf-8")
+    assert pictures == re.findall(r"(\w+)\.png", guide)
 
 
 @pytest.mark.parametrize("count", [1, 2])
@@ -301,12 +294,12 @@ def test_a_text_that_the_model_left_alone_says_why_and_is_marked_on_request(page
 def test_every_format_is_one_file_to_download(tmp_path, format, count):
     batch = Results([claimgraph.Graph.from_dict(graph("[M Bananas]", name)) for name in "ab"[:count]])
     path, _ = save_download(batch, format, tmp_path)
-    contents = (
-        map((archive := zipfile.ZipFile(path)).read, archive.namelist())
-        if path.suffix == ".zip"
-        else [path.read_bytes()]
-    )
-    assert any(b"Bananas" in content for content in contents)
+
+    def unpacked(data):
+        archive = data.startswith(b"PK") and zipfile.ZipFile(io.BytesIO(data))
+        return b"".join(unpacked(archive.read(name)) for name in archive.namelist()) if archive else data
+
+    assert b"Bananas" in unpacked(path.read_bytes())
 
 
 def test_the_space_runs_on_its_own_copy_of_the_package(space):
@@ -338,6 +331,6 @@ def test_the_space_is_pushed_whole(space, hub, cli):
 def test_a_space_carries_a_model_of_your_own_and_replaces_no_folder(cli, tmp_path):
     arguments = ["demo", "--model", ROOT / "tests" / "frozen" / "parser-v1", "--export", tmp_path / "space"]
     assert cli(*arguments).code == 0
-    assert claimgraph.load(tmp_path / "space" / "model")(ESSAY).components
+    assert claimgraph.load(tmp_path / "space" / "model", backend="torch")(ESSAY).components
     assert not list(tmp_path.rglob("compact.safetensors"))
     assert "is not an empty folder" in cli(*arguments).err

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import subprocess
 import textwrap
 import unicodedata
 from dataclasses import replace
@@ -169,19 +168,6 @@ def flat_odt(text, style):
     </office:automatic-styles><office:master-styles><style:master-page style:name="Standard" style:page-layout-name="L">
     {head}<style:footer><text:p>Page {number}</text:p></style:footer></style:master-page></office:master-styles>
     <office:body><office:text>{paragraphs}</office:text></office:body></office:document>"""
-
-
-@pytest.fixture(scope="module")
-def libreoffice(program, tmp_path_factory):
-    profile = f"-env:UserInstallation={tmp_path_factory.mktemp('profile').as_uri()}"
-
-    def convert(paths, format, *options):
-        out = tmp_path_factory.mktemp("converted")
-        command = [program("soffice"), profile, "--headless", *options, "--convert-to", format, "--outdir", out, *paths]
-        subprocess.run(command, check=True, capture_output=True, timeout=300)
-        return [next(out.glob(f"{path.stem}.*")) for path in paths]
-
-    return convert
 
 
 @pytest.mark.parametrize("format", ["docx", "odt", "rtf", "html", "pdf", "txt"])

@@ -4,12 +4,14 @@ import csv
 import io
 import json
 import re
+import zipfile
 from dataclasses import replace
 from operator import methodcaller
 
 import openpyxl
 import pypdfium2
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from playwright.sync_api import expect
 
@@ -20,6 +22,7 @@ from claimgraph.inputs.submission import Essay
 from claimgraph.jobs.outputs import Output
 from claimgraph.model_code.scheme import Roles
 from claimgraph.report.differences import write_differences
+from claimgraph.report.html import write_report
 from claimgraph.report.summary import NOT_ENGLISH
 from support import ESSAY_FILE, graph, sample_graphs, school_essay
 
@@ -96,13 +99,14 @@ def test_markup_stays_text(report):
 
 @settings(max_examples=15)
 @given(graphs(scores=True))
-def test_all_of_any_graph_is_shown_once(report, parsed):
-    page = report(parsed)
-    assert "".join("".join(page.locator(".text").all_text_contents()).split()) == "".join(parsed.text.split())
-    quotes = [text.split() for text in page.locator(".quote").all_text_contents()]
+def test_all_of_any_graph_is_shown_once(parsed):
+    write_report([parsed], stream := io.StringIO(), indexed=False)
+    page = BeautifulSoup(stream.getvalue(), "lxml")
+    assert "".join("".join(own.text for own in page.select(".text")).split()) == "".join(parsed.text.split())
+    quotes = [own.text.split() for own in page.select(".quote")]
     assert sorted(quotes) == sorted(item.text.split() for item in parsed.components)
-    assert page.locator(".link").count() == len(links_with_stances(parsed, Roles.of(parsed)))
-    assert page.locator(".text mark[data-tag]").count() == len(parsed.components)
+    assert len(page.select(".link")) == len(links_with_stances(parsed, Roles.of(parsed)))
+    assert len(page.select(".text mark[data-tag]")) == len(parsed.components)
 
 
 def test_overlapping_components_and_a_very_long_chain_are_shown_whole(report):
@@ -310,6 +314,36 @@ def test_a_sorted_class_prints_in_that_order_with_the_name_on_each_page(report):
     assert re.fullmatch("CBA C B( B)+ A", " ".join(names))
 
 
+def test_a_bar_leads_to_its_students_by_keyboard_on_a_phone_and_the_theses_print_on_one_page(report):
+    thesis = "I think that our school should start an hour later, because students who have slept learn more in class."
+    long = Graph.from_dict(school_essay(f"[Position {thesis}] [Claim It is calm.]"))
+    kinds = [school(verdicts=VERDICTS), long, long]
+    page = report(*(replace(kinds[n % 3], id=f"Student {n}") for n in range(30)), width=340)
+    bars = page.get_by_role("group", name="Answer to it").get_by_role("button")
+    expect(bars).to_have_text(["Yes 0", "No 20", "Unsure 10"])
+    looks = page.locator(".glance > :last-child :enabled i").evaluate_all(
+        "bars => bars.map(bar => [bar.offsetWidth, bar.parentNode.offsetHeight, getComputedStyle(bar).backgroundImage])"
+    )
+    assert abs(looks[0][0] - 2 * looks[1][0]) < 3 and looks[0][1] >= 44 and looks[0][2] != looks[1][2]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+    page.get_by_role("link", name="Only the theses").click()
+    expect(page.locator("thead th:visible")).to_have_text(["Name", "Thesis, or why there is none", "Thesis found"])
+    [sheet] = sheets(page)
+    assert sheet.count("Student") == 30 and sheet.count("I think") == 20
+
+    bars.last.press("Enter")
+    page.reload()
+    expect(page.locator("#filter span")).to_have_text("Answer to it: Unsure. 10 of 30.")
+    expect(page.locator("tbody a:visible")).to_have_text([f"Student {n}" for n in range(0, 30, 3)])
+    page.get_by_role("link", name="Student 3", exact=True).click()
+    page.get_by_role("link", name="Next").first.click()
+    expect(page.locator("h1:visible")).to_have_text("Student 6")
+    page.get_by_role("link", name="All essays").first.click()
+    page.get_by_role("link", name="Show every essay").click()
+    expect(page.locator(".essay:visible")).to_have_count(10)
+
+
 def test_back_from_an_essay_is_the_same_place_in_the_list(report):
     page = report(*(essay(name=f"Student {number}") for number in range(30)), width=400)
     link = page.get_by_role("link", name="Student 22")
@@ -352,11 +386,25 @@ def test_the_gradebook_and_the_report_agree_and_a_kept_column_sorts_by_value_and
 def agreeing_sheet(page, path):
     """The sheet that the workbook opens on, once it is seen to hold the same as the page's index."""
     workbook = openpyxl.load_workbook(path)
-    assert (workbook.sheetnames, workbook.active.title) == (["Essays", "Class"], "Class")
-    assert [bool(sheet.sheet_view.tabSelected) for sheet in workbook] == [False, True]
+    assert (workbook.sheetnames, workbook.active.title) == (["Essays", "Class", "At a glance", "Theses"], "Class")
+    assert [bool(sheet.sheet_view.tabSelected) for sheet in workbook] == [False, True, False, False]
     shown = page.locator("tr").evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent))")
     rows = list(workbook.active.values)
     assert [["" if cell is None else str(cell) for cell in row] for row in rows] == shown
+    counts = [cell for row in workbook["At a glance"]["B2:E4"] for cell in row]
+    assert [str(cell.value) for cell in counts] == page.locator(".glance b").all_text_contents()
+    for cell, bar in zip(counts, page.locator(".glance button").all(), strict=True):
+        assert bool(cell.hyperlink) == bool(cell.value)
+        if cell.hyperlink and cell.row == 3:
+            head = workbook["At a glance"][cell.hyperlink.location.partition("!")[2]]
+            bar.click()
+            names = [own.value for own in workbook["At a glance"][head.column_letter][head.row :] if own.value]
+            assert names == page.locator("tbody th:visible").all_text_contents()
+    page.get_by_role("button", name="Show the whole class").click()
+    quote = rows[0].index("Thesis, or why there is none")
+    assert list(workbook["Theses"].values) == [(row[0], *row[quote : quote + 2]) for row in rows]
+    with zipfile.ZipFile(path) as archive:
+        assert b"'At a glance'!$B$2:$B$4" in archive.read("xl/charts/chart1.xml")
     return rows
 
 

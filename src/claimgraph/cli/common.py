@@ -30,12 +30,15 @@ OutputPaths = Annotated[
     typer.Option(
         "--output",
         "-o",
-        help="Write to this file; for brat, or a batch as aif, to this folder. .xlsx and .parquet hold the "
-        "summary. Repeat it to write several.",
+        help="Write to this file; for docx, brat, or a batch as aif, to this folder. .xlsx and .parquet hold "
+        "the summary. Repeat it to write several.",
     ),
 ]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace an output that is not, unchanged, an earlier one of claimgraph's.")
+]
+WordingFile = Annotated[
+    Path | None, typer.Option(help="Your words for the comments in docx files. `claimgraph wording` starts that file.")
 ]
 
 T = TypeVar("T")

@@ -1,4 +1,4 @@
-"""`claimgraph parse`, `convert` and `demo`: the commands that give graphs and reports."""
+"""`claimgraph parse`, `convert`, `wording` and `demo`: the commands that give graphs and reports."""
 
 import sys
 from dataclasses import replace
@@ -15,6 +15,7 @@ from claimgraph.cli.common import (
     OutputPaths,
     Overwrite,
     Threads,
+    WordingFile,
     end_batch,
     with_progress,
 )
@@ -51,6 +52,7 @@ def parse(
     device: Device = None,
     threads: Threads = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish the interrupted job that wrote to -o.")] = False,
+    wording: WordingFile = None,
 ) -> None:
     """Find the argument graph of each essay."""
     from claimgraph.inputs.options import ReadOptions
@@ -62,7 +64,7 @@ def parse(
     arguments, loading = inputs or [STDIN], {"backend": backend, "device": device, "threads": threads}
     separator = "\t" if separator in ("tab", "\\t") else separator
     options = ReadOptions(text_column, id_column, separator, encoding, prompt_column, tuple(keep_column or ()))
-    job = Job(find_sources(arguments), options, model, loading, prompt, always_mark)
+    job = Job(find_sources(arguments), options, model, loading, prompt, always_mark, wording=wording)
     if output or not sys.stdout.isatty():
         job = replace(job, progress=with_progress)
     end_batch(job.write(format, output or [], is_batch(arguments), overwrite, resume))
@@ -75,11 +77,25 @@ def convert(
     format: FormatName = None,
     output: OutputPaths = None,
     overwrite: Overwrite = False,
+    wording: WordingFile = None,
 ) -> None:
     """Write annotated essays in another format, or as a report. No model is run."""
     from claimgraph.jobs import job
 
-    end_batch(job.convert(input, format, output or [], overwrite))
+    end_batch(job.convert(input, format, output or [], overwrite, wording))
+
+
+def wording(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path("wording.txt"),
+    overwrite: Overwrite = False,
+) -> None:
+    """Write what the comments in returned essays say to a text file, for you to change."""
+    from claimgraph.overwriting import Guard
+    from claimgraph.report.handback.wording import DEFAULT_FILE
+
+    with Guard(overwrite=overwrite).opened(output) as stream:
+        stream.write(DEFAULT_FILE.read_text(encoding="utf-8"))
+    print(f"Change {output} in a text editor. Then add --wording {output} to claimgraph demo, parse or convert.")
 
 
 def demo(
@@ -92,6 +108,7 @@ def demo(
     ] = None,
     device: Device = None,
     corrections: Annotated[Path, typer.Option(help="The folder that your corrections go in.")] = Path("corrections"),
+    wording: WordingFile = None,
 ) -> None:
     """Serve a page, to this computer only, where you can paste an essay or upload a class's files."""
     require("gradio", "the demo")
@@ -103,4 +120,4 @@ def demo(
         return
     from claimgraph.demo.server import serve
 
-    serve(model, device=device, port=port, corrections=corrections)
+    serve(model, device=device, port=port, corrections=corrections, wording=wording)

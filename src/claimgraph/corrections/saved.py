@@ -19,10 +19,14 @@ from claimgraph.report.students import student_name
 
 
 class Place(NamedTuple):
-    """Where an essay's corrections are saved, and the file that has them now, which may be under an earlier name."""
+    """Where an essay's corrections are saved, and the file that has them now, which may be under an earlier name.
+
+    If that file may be another student's, the notes in it are not for this one.
+    """
 
     own: Path
     source: Path | None
+    is_same_student: bool = True
 
 
 class _Change(NamedTuple):
@@ -50,11 +54,13 @@ class SavedCorrections:
         copies, places = Counter(graph.text for graph in graphs), []
         for name, graph in named(graphs):
             digest, student, name = text_digest(graph.text), student_name(graph), name.rstrip(". ")
-            stem = name + f"-{text_digest(str(student))[:4]}" * (student != graph.id) + f"-{digest}"
+            whose = f"-{text_digest(str(student))[:4]}"
+            stem = name + whose * (student != graph.id) + f"-{digest}"
             files = saved[digest]
             only = next(iter(files.values())) if len(files) == copies[graph.text] == 1 else None
             source = files.get(stem) or files.get(f"{name}-{digest}") or only
-            places.append(Place(files.get(stem) or self.folder / f"{stem}.json", source))
+            is_same_student = not source or source.stem == stem or source.stem.endswith(f"{whose}-{digest}")
+            places.append(Place(files.get(stem) or self.folder / f"{stem}.json", source, is_same_student))
         return places
 
     def change(self, predicted: Essay, place: Place, edit: Callable[[Graph], Graph]) -> str:
@@ -65,7 +71,7 @@ class SavedCorrections:
         with self._lock:
             path, before = place.own, _content(place.own)
             graph = edit(current(predicted, place if before is None else Place(path, path)))
-            after = to_json(replace(graph, id=path.stem, meta=None, corrected=True).to_dict(), 2) + "\n"
+            after = to_json(replace(graph, id=path.stem, meta=None).to_dict(), 2) + "\n"
             write_private(path, after.encode())
             self._changes[path].append(_Change(receipt := secrets.token_hex(8), before, after.encode()))
         return receipt
@@ -93,7 +99,10 @@ def current(predicted: Essay, place: Place) -> Essay:
         return predicted
     graph, *others = read_graphs(place.source)
     if isinstance(graph, Graph) and graph.text == predicted.text and not others:
-        return predicted.with_graph(replace(graph, corrected=True))
+        notes = graph.teacher_notes if place.is_same_student else None
+        if graph.teacher_notes is not None and not graph.corrected:  # its marks are only an earlier run of a model
+            return replace(predicted, teacher_notes=notes)
+        return predicted.with_graph(replace(graph, corrected=True, teacher_notes=notes))
     cause = graph if isinstance(graph, ClaimgraphError) else f"{place.source} holds another text than this essay's."
     raise ClaimgraphError(f"{cause} Its corrections are not shown, and none are saved until it is mended or moved.")
 

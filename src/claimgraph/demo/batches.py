@@ -19,7 +19,8 @@ from claimgraph.inputs.submission import MAX_CHARACTERS, Essay, Note, too_long
 from claimgraph.jobs.job import Job, Outcome
 from claimgraph.jobs.outputs import Output
 from claimgraph.overwriting import Guard
-from claimgraph.report.formats import FORMATS
+from claimgraph.report.formats import DOCX, FORMATS
+from claimgraph.report.handback.wording import Wording
 from claimgraph.report.students import with_students
 
 MAX_ESSAYS = 500  # the page holds the whole report
@@ -65,7 +66,9 @@ def parse_files(
     if unclear:
         return Results(failures=unclear)
     chosen = {name: replace(options, names=_FIELDS) for name, options in chosen.items()}
-    job = Job(find_sources(paths, are_uploads=True), ReadOptions(names=_FIELDS), parser, by_name=chosen)
+    job = Job(
+        find_sources(paths, are_uploads=True), ReadOptions(names=_FIELDS, keeps_originals=True), parser, by_name=chosen
+    )
     if (total := job.count()) > MAX_ESSAYS:
         return Results(failures=[f"This page takes up to {MAX_ESSAYS} essays. For more, use `claimgraph parse`."])
     notes, essays = list[Note](), []
@@ -130,14 +133,14 @@ class OpenBatches:
         return opened
 
 
-def save_download(batch: Results, format: str, folder: Path) -> tuple[Path, list[str]]:
+def save_download(batch: Results, format: str, folder: Path, wording: Wording | None = None) -> tuple[Path, list[str]]:
     """Write the graphs below `folder`, zipped if they make several files. Return the file, and notes for the user."""
     if format not in [*FORMATS, GRADEBOOK]:
         raise ClaimgraphError(f"there is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
-    name = f"claimgraph-{format}"
+    name = "returned" if format == DOCX.name else f"claimgraph-{format}"
     format, suffix = ("summary", ".xlsx") if format == GRADEBOOK else (format, FORMATS[format].suffix or "")
     path = folder / name / f"{name}{suffix}"
-    output = Output(format, path, len(batch.graphs) > 1, Guard(is_temporary=True))
+    output = Output(format, path, len(batch.graphs) > 1, Guard(is_temporary=True), wording)
     output = replace(output, path=path.parent) if output.is_folder else output
     notes = [note.text for note in output.save(batch.graphs) if str(folder) not in note.text]
     if output.is_folder or len(output.paths()) > 1:

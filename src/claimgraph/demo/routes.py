@@ -1,7 +1,7 @@
 """The page of results, and what it asks for: to save a correction, and a download that has every correction."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,13 +14,15 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel
 
 from claimgraph.corrections.editing import confirmed, corrected, pointed
+from claimgraph.corrections.notes import noted
 from claimgraph.corrections.saved import current
 from claimgraph.demo.batches import OpenBatches, save_download
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.parser import Parser
-from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.graph import Graph, TeacherNote
 from claimgraph.model_code.scheme import Scheme
-from claimgraph.report.formats import FORMATS
+from claimgraph.report.formats import DOCX, FORMATS
+from claimgraph.report.handback.wording import read_wording
 from claimgraph.report.html import Correcting, write_report
 from claimgraph.report.marked_text import Label
 
@@ -31,27 +33,41 @@ Grain = Literal["elements", "graph"]
 
 
 class Change(BaseModel):
-    """`start`, `end` and `target` are offsets. `receipt` is that of the page's last change to the essay."""
+    """`start`, `end` and `target` are offsets. `receipt` is that of the page's last change to the essay.
 
-    action: Literal["mark", "point", "confirm", "undo", "anyway"]
+    A `note` takes the place of the one that it `replaces`.
+    """
+
+    action: Literal["mark", "point", "confirm", "undo", "anyway", "note"]
     grain: Grain = "elements"
     grains: list[Grain] = []
     start: int = 0
     end: int = 0
     target: int = 0
     label: Label | None = None
+    note: str = ""
+    replaces: TeacherNote | None = None
     receipt: str | None = None
 
     def applied(self, scheme: Scheme, graph: Graph) -> Graph:
         if self.action == "confirm":
             return confirmed(graph, scheme, self.grains)
+        if self.action == "note":
+            return noted(graph, self.start, self.end, self.note, self.replaces)
         if self.action == "point":
             return pointed(graph, scheme, self.start, self.target)
         return corrected(graph, scheme, self.grain, self.start, self.end, self.label)
 
 
-def routes(parser: Parser, batches: OpenBatches) -> list[Any]:
+def routes(parser: Parser, batches: OpenBatches, wording: Path | None = None) -> list[Any]:
+    """The file of `wording` is read each time, so that a change to it needs no restart."""
     router = APIRouter(prefix="/classes/{key}")
+
+    def correcting(messages: Sequence[str] = (), back: str = "") -> Correcting:
+        try:
+            return Correcting(parser._scheme, list(FORMATS), messages, back, read_wording(wording))
+        except ClaimgraphError as error:
+            return Correcting(parser._scheme, list(FORMATS), [str(error), *messages], back)
 
     @router.get("/")
     def report(key: str) -> Response:
@@ -61,9 +77,8 @@ def routes(parser: Parser, batches: OpenBatches) -> list[Any]:
             batch = batches.get(key).current()
         except ClaimgraphError:
             return RedirectResponse(back)
-        correcting = Correcting(parser._scheme, list(FORMATS), batch.warnings, back)
         is_class = len(batch.graphs) > 1
-        write_report(batch.graphs, page, indexed=is_class, correcting=correcting)
+        write_report(batch.graphs, page, indexed=is_class, correcting=correcting(batch.warnings, back))
         return HTMLResponse(page.getvalue(), headers=_NOT_CACHED)
 
     @router.post("/essays/{number}")
@@ -85,13 +100,14 @@ def routes(parser: Parser, batches: OpenBatches) -> list[Any]:
                 receipt = saved.change(essay, saved.places(graphs)[index], partial(change.applied, parser._scheme))
                 message = f"Saved in {saved.folder}." if batches.lasting else _UNSAVED
             graph, page = current(graphs[index], saved.places(graphs)[index]), io.StringIO()
-            write_report([graph], page, indexed=True, correcting=Correcting(parser._scheme))
+            write_report([graph], page, indexed=True, correcting=correcting())
         return {"page": page.getvalue(), "message": message, "receipt": receipt}
 
     @router.get("/download/{format}")
     def download(key: str, format: str) -> Response:
         with _explained(), TemporaryDirectory(dir=batches.temporary) as folder:
-            path, notes = save_download(batches.get(key).current(), format, Path(folder))
+            words = read_wording(wording) if format == DOCX.name else None
+            path, notes = save_download(batches.get(key).current(), format, Path(folder), words)
             headers = {
                 "Content-Disposition": f'attachment; filename="{path.name}"',
                 "Claimgraph-Notes": quote(" ".join(dict.fromkeys(notes))[:2000], errors="replace"),

@@ -13,6 +13,7 @@ from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import new_folder
 from claimgraph.inference.parser import load
 from claimgraph.inputs.zips import MAX_ZIP_BYTES
+from claimgraph.report.handback.wording import read_wording
 
 _MAPPED_PACKAGES = ["model_code", "dataset_script", "evaluate_metric"]  # in a clone, they lie outside the package
 _APP = """import os
@@ -45,6 +46,7 @@ def serve(
     port: int | None = None,
     host: str | None = "127.0.0.1",
     corrections: Path | None = None,
+    wording: Path | None = None,
 ) -> None:
     """Runs until it is interrupted, and then deletes the uploads. With no host, Gradio's own settings name it.
 
@@ -52,6 +54,7 @@ def serve(
     """
     if corrections and corrections.exists() and not corrections.is_dir():
         raise ClaimgraphError(f"{corrections} is a file. Give --corrections a folder to save your corrections in.")
+    read_wording(wording)  # a mistake in it is told at once
     with uploads_folder() as folder:
         os.environ["GRADIO_TEMP_DIR"] = str(folder)
         import gradio as gr
@@ -75,7 +78,7 @@ def serve(
                 prevent_thread_lock=True,
                 footer_links=[],
                 max_file_size=MAX_ZIP_BYTES,
-                app_kwargs={"routes": [*routes(parser, batches), *drafts_routes(batches)]},
+                app_kwargs={"routes": [*routes(parser, batches, wording), *drafts_routes(batches)]},
                 head=HEAD,
                 theme=theme.set(body_text_color_subdued="*neutral_600"),
             )

@@ -15,6 +15,8 @@ Record = dict[str, Any]  # a graph as a reader gives it: shaped like graph JSON,
 Records = Iterable[tuple[str, Record] | ClaimgraphError]
 # What only some formats hold.
 ELEMENTS, ROLES, COLUMNS, REASONS = "elements", "declared roles", "kept columns", "reasons for no essay"
+NOTES = "teachers' notes"
+File = tuple[str, str | bytes]  # its name and its content
 
 
 class Extra(NamedTuple):
@@ -31,14 +33,15 @@ class Format:
     name: str
     suffix: str | None
     write: Callable[[Graphs, TextIO], Extra | None] | None = None
-    # In place of `write`: a writer for a batch, a folder's files as names and contents, or a `Sheet` in a context.
+    # In place of `write`: a writer for a batch, a folder's files and any warnings, or a `Sheet` in a context.
     write_batch: Callable[[Graphs, TextIO], None] | None = None
-    files: Callable[[Graphs], Iterable[tuple[str, str | bytes]]] | None = None
+    files: Callable[..., Iterable[File | str]] | None = None
     sheet: Callable[[Graphs], AbstractContextManager[Any]] | None = None
     config_suffix: str = ""
     loses: tuple[str, ...] = ()
     holds: tuple[str, ...] = ()
     needs_roles: bool = False  # it shows what labels mean
+    is_worded: bool = False  # `files` also takes the wording of comments
     readers: Mapping[str, Callable[[Path], Records]] = field(default_factory=dict)  # by suffix
     # Formats in JSON share suffixes, so each tells its own objects, and turns them into records.
     recognises: Callable[[Record], bool] = lambda entry: False

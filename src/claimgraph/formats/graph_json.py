@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from claimgraph.errors import ClaimgraphError
-from claimgraph.formats.base import COLUMNS, ELEMENTS, ROLES, Format, Graphs, Records
+from claimgraph.formats.base import COLUMNS, ELEMENTS, NOTES, ROLES, Format, Graphs, Records
 from claimgraph.json_files import read_objects, read_values
 
 # Characters that UTF-8 cannot hold, or that some readers take for the end of a line.
@@ -44,7 +44,7 @@ JSON = Format(
     ".json",
     write=lambda graphs, stream: stream.writelines(to_json(graph.to_dict(), 2) + "\n" for graph in graphs),
     write_batch=lambda graphs, stream: write_json_list((graph.to_dict() for graph in graphs), stream),
-    holds=(ELEMENTS, ROLES, COLUMNS),
+    holds=(ELEMENTS, ROLES, COLUMNS, NOTES),
     readers={".json": read_json},
     recognises=lambda entry: "components" in entry or "elements" in entry,
 )

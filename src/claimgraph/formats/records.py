@@ -19,6 +19,7 @@ Item = Mapping[str, Any]
 Conversions = list[Callable[[int], int]]
 
 logger = logging.getLogger(__name__)
+_KEPT_AS_THEY_ARE = ["verdicts", "corrected", "teacher_notes", "roles", "meta"]
 _ASTRAL = "[\U00010000-\U0010ffff]"
 
 
@@ -60,7 +61,8 @@ def as_graph(record: Item, name: str) -> Graph:
         elements = sorted(_placed(elements, "element", text, name), key=lambda item: item["start"])
         graph["elements"] = [item | {"text": None} for item in elements]
     _check_verdicts(record.get("verdicts"), name)
-    result = Graph.from_dict(graph | {key: record.get(key) for key in ("verdicts", "corrected", "roles", "meta")})
+    _check_notes(record.get("teacher_notes"), text, name)
+    result = Graph.from_dict(graph | {key: record.get(key) for key in _KEPT_AS_THEY_ARE})
     order = [item["index"] for item in elements]
     return replace(result, elements=_with_stored_targets(result.elements, record.get("elements") or [], order, name))
 
@@ -69,6 +71,18 @@ def _check_verdicts(verdicts: object, name: str) -> None:
     words = verdicts.values() if isinstance(verdicts, Mapping) else [] if verdicts is None else [False]
     if any(word not in (YES, NO, UNSURE, None) for word in words):
         raise ClaimgraphError(f'{name} has the verdicts {verdicts!r}. Give each question "yes", "no" or "unsure".')
+
+
+def _check_notes(notes: Any, text: str, name: str) -> None:
+    for note in notes if isinstance(notes, list) else [] if notes is None else [notes]:
+        match note:
+            case {"start": int(start), "end": int(end), "note": str(), **more} if note is not notes and not more:
+                if 0 <= start < end <= len(text) and text[start:end].strip():
+                    continue
+        raise ClaimgraphError(
+            f'{name} has the teacher\'s note {shorten(repr(note), 80)}. List each as its "note", with the "start" '
+            'and "end" of some words of the text.'
+        )
 
 
 def _with_stored_targets(

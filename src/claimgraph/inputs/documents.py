@@ -1,6 +1,7 @@
 """The text of a docx or an odt, one paragraph a line. Tracked changes count as accepted."""
 
 import re
+from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
@@ -51,24 +52,34 @@ _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 
 def read_docx(data: bytes, name: str, encoding: str | None = None) -> Content:
     archive = Zip(BytesIO(data), name, MAX_DOCUMENT_BYTES, SMALLER)
+    [main] = _found(archive, "*[contains(@Type, 'relationships/officeDocument')]/@Target", "_rels/.rels")
+    [body] = _found(archive, "w:body", re.escape(main.lstrip("/")))
+    pieces, left_out = walk_docx(body, hiding_styles(archive))
+    left_out += [_HEADS] * bool(_found(archive, "//w:t", r"\w+/(header|footer)\d*\.xml"))
+    return Content("".join(text for _, text in pieces).removesuffix("\n"), left_out)
 
-    def found(pattern: str, parts: str) -> list[Any]:
-        trees = (xml_tree(transitional(archive.read(n)), name) for n in archive.namelist() if re.fullmatch(parts, n))
-        return [item for tree in trees for item in tree.xpath(pattern, namespaces=_WORD)]
 
-    [main] = found("*[contains(@Type, 'relationships/officeDocument')]/@Target", "_rels/.rels")
-    [body] = found("w:body", re.escape(main.lstrip("/")))
-    hiding = "".join(f"|{style}|" for style in found(f"*[{_VANISHES}]/@w:styleId", r"\w+/styles\d*\.xml"))
+def _found(archive: Zip, pattern: str, parts: str) -> list[Any]:
+    names = (name for name in archive.namelist() if re.fullmatch(parts, name))
+    trees = (xml_tree(transitional(archive.read(name)), archive.name) for name in names)
+    return [item for tree in trees for item in tree.xpath(pattern, namespaces=_WORD)]
+
+
+def hiding_styles(archive: Zip) -> str:
+    return "".join(f"|{style}|" for style in _found(archive, f"*[{_VANISHES}]/@w:styleId", r"\w+/styles\d*\.xml"))
+
+
+def walk_docx(body: Any, hiding: str) -> tuple[Iterator[tuple[Any, str]], list[str]]:
+    """Each node that holds some of the essay, with that text, and words for what is left out. It changes the tree."""
     for paragraph in body.xpath(f"//w:pPr[w:rPr/w:del or w:rPr/w:moveFrom or {_VANISHES}]/..", namespaces=_WORD):
         paragraph.set("joins", "next")  # its end is deleted or hidden
     # A text box is stored twice, the second time as a fallback for old readers.
     etree.strip_elements(body, "{*}Fallback", "{*}moveFrom", "{*}tabs")
     left_out = leave_out(body, _DOCX_LEFT_OUT, namespaces=_WORD, hiding=hiding)
-    left_out += [_HEADS] * bool(found("//w:t", r"\w+/(header|footer)\d*\.xml"))
     _unnest(body, "self::w:p", _WORD)
     characters = {f"{{{_WORD['w']}}}{tag}": text for tag, text in (_DOCX_CHARACTERS | {"t": ""}).items()}
     nodes = (node for _, node in etree.iterwalk(body, tag=list(characters)) if not node.get("joins"))
-    return Content("".join(characters[node.tag] or node.text or "" for node in nodes).removesuffix("\n"), left_out)
+    return ((node, characters[node.tag] or node.text or "") for node in nodes), left_out
 
 
 def read_odt(data: bytes, name: str, encoding: str | None = None) -> Content:

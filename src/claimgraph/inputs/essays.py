@@ -90,7 +90,8 @@ def _from_document(source: Source, options: ReadOptions) -> Essay:
     content = reader(data, source.name, options.encoding)
     if PICTURES in content.left_out and not content.text.strip():
         raise ClaimgraphError(f"{source} holds pictures and no text. Run text recognition (OCR) on it, or type it in.")
-    return Essay.of(source.id, content, source.name)
+    original = data if options.keeps_originals and source.suffix == ".docx" else None
+    return replace(Essay.of(source.id, content, source.name), original=original)
 
 
 def _from_tables(source: Source, options: ReadOptions) -> Iterator[Essay]:

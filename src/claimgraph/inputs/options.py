@@ -29,6 +29,7 @@ class ReadOptions:
     prompt_column: str | None = None
     keep_columns: tuple[str, ...] = ()
     names: Mapping[str, str] = field(default_factory=FLAGS.copy, repr=False)
+    keeps_originals: bool = field(default=False, repr=False)  # of essays in Word, to hand them back
 
     def __post_init__(self) -> None:
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):

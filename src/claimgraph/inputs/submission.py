@@ -43,6 +43,7 @@ class Essay(Graph):
     `file` is its path inside the folder or zip, and `columns` are the other cells of its row: the roster.
     `problem` says why there is no result. Then the essay is blank, or was not read and has no text.
     `student` is the writer's name, if a platform or the class's folders tell it.
+    `original` is its docx, if it came as one and is to be handed back.
     The `notes` of a table's or a folder's first essay include those about the whole.
     """
 
@@ -53,6 +54,7 @@ class Essay(Graph):
     student: str | None = None
     prompt: str | None = None
     notes: tuple[Note, ...] = ()
+    original: bytes | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, identifier: str, content: Content, name: str) -> "Essay":

@@ -12,7 +12,7 @@ MAX_ZIP_BYTES = 500_000_000  # what it unpacks to
 _HAS_UTF8_NAME = 0x800
 _HAS_PASSWORD = 0x1
 _UNPACK = "Unpack it, and give the folder."
-_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/(?=main|relationships)")
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
 
 class Zip(ZipFile):

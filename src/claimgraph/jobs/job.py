@@ -25,6 +25,7 @@ from claimgraph.jobs.outputs import Output, choose_outputs
 from claimgraph.model_code.graph import ARGUMENT, ENGLISH, Graph
 from claimgraph.overwriting import Guard
 from claimgraph.report.facts import withheld
+from claimgraph.report.formats import DOCX
 from claimgraph.spool import Spool, spool
 
 _UNMARKED: dict[str | None, str] = {ENGLISH: "does not look like English", ARGUMENT: "seems to make no argument"}
@@ -76,6 +77,7 @@ class Job:
     always_mark: bool = False
     by_name: Mapping[str, ReadOptions] = field(default_factory=dict)
     progress: Progress = lambda essays, total, done: essays
+    wording: Path | None = None
 
     def count(self) -> int:
         return count_essays(self.sources, self.options)
@@ -91,7 +93,9 @@ class Job:
             raise UsageError(f"columns belong to a table, and no input is one. Its name ends in {', '.join(TABLES)}.")
         folder, inputs = Path(str(self.model)).expanduser(), [one.path for one in self.sources if not one.is_skipped]
         guard = Guard([*inputs, *folder.glob("*.safetensors"), *folder.glob("*.json")], overwrite)
-        outputs, outcome = choose_outputs(format, paths, is_batch, guard), Outcome()
+        outputs, outcome = choose_outputs(format, paths, is_batch, guard, self.wording), Outcome()
+        hands_back = any(output.format == DOCX.name for output in outputs)
+        job = replace(self, options=replace(self.options, keeps_originals=hands_back))
         if outputs[0].path and outputs[0].is_stored:
             fingerprint = {
                 "input": digest_of(dict.fromkeys(path for path in inputs if path != Path("/dev/stdin"))),
@@ -101,10 +105,10 @@ class Job:
                 "choice of --always-mark": repr(self.always_mark),
             }
             journal = Journal(outputs[0].path.resolve(), fingerprint, model_digest(find_checkpoint(str(self.model))))
-            return self._through(journal, outputs, resume)
+            return job._through(journal, outputs, resume)
         if resume or int(os.environ.get("WORLD_SIZE", 1)) > 1:
             raise UsageError("only a job that writes to a file can resume, or run in several processes. Add -o.")
-        outcome.save(self.results(outcome), outputs)
+        outcome.save(job.results(outcome), outputs)
         return outcome
 
     def _parsed(self, essays: Iterator[Essay], tell: Tell) -> Iterator[Essay]:
@@ -160,6 +164,7 @@ def parse_files(
     always_mark: bool = False,
     overwrite: bool = False,
     resume: bool = False,
+    wording: str | os.PathLike | None = None,
     **options: Any,
 ) -> Outcome:
     """Do what `claimgraph parse` does. Its other flags are keywords too, such as `text_column` and `device`.
@@ -174,7 +179,9 @@ def parse_files(
     loading: dict[str, Any] = {name: options.pop(name) for name in ("backend", "device", "threads") if name in options}
     name = model if isinstance(model, str) else str(Path(model).absolute())
     paths, reading = _paths(inputs), ReadOptions(**options, names=KEYWORDS)
-    job = Job(find_sources(paths), reading, name, loading, prompt, always_mark)
+    job = Job(
+        find_sources(paths), reading, name, loading, prompt, always_mark, wording=Path(wording) if wording else None
+    )
     return job.write(format, _paths(outputs), is_batch(paths), overwrite, resume)
 
 
@@ -182,13 +189,16 @@ def _paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
 
 
-def convert(source: Path, format: str | None, paths: Sequence[Path], overwrite: bool) -> Outcome:
+def convert(
+    source: Path, format: str | None, paths: Sequence[Path], overwrite: bool, wording: Path | None = None
+) -> Outcome:
     """Save annotations in other formats. An entry that cannot be read counts as an essay with that reason."""
     essays = (
         Essay.of_graph(item) if isinstance(item, Graph) else Essay.unread(f"{source.stem}-{number}", item)
         for number, item in enumerate(read_graphs(source), 1)
     )
     start, outcome = list(islice(essays, 2)), Outcome()
-    outputs = choose_outputs(format, paths, source.is_dir() or len(start) > 1, Guard(files_of([source]), overwrite))
+    guard = Guard(files_of([source]), overwrite)
+    outputs = choose_outputs(format, paths, source.is_dir() or len(start) > 1, guard, wording)
     outcome.save(outcome.counting(chain(start, essays)), outputs)
     return outcome

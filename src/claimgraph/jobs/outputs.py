@@ -1,17 +1,18 @@
 """The one way out: which format a path gets, and saving graphs there under the rule of `claimgraph.overwriting`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from claimgraph.errors import UsageError, require
-from claimgraph.formats.base import COLUMNS, ELEMENTS, REASONS, ROLES, Extra, Format, Graphs
+from claimgraph.formats.base import COLUMNS, ELEMENTS, NOTES, REASONS, ROLES, Extra, File, Format, Graphs
 from claimgraph.formats.spreadsheets import EXCEL_ENCODING, SHEET_WRITERS, write_csv
 from claimgraph.inputs.submission import Essay, Note
 from claimgraph.model_code.scheme import Roles
 from claimgraph.overwriting import Guard
-from claimgraph.report.formats import FORMATS, TREE
+from claimgraph.report.formats import DOCX, FORMATS, TREE
+from claimgraph.report.handback.wording import Wording, read_wording
 
 _BINARY = {*SHEET_WRITERS, ".docx", ".pdf", ".zip"}  # no program would open text that has such a name
 _UNPLACED = (
@@ -32,11 +33,13 @@ class Output:
     path: Path | None
     is_batch: bool
     guard: Guard = field(default_factory=Guard)
+    wording: Wording | None = None
 
     @property
     def is_folder(self) -> bool:
         entry = FORMATS[self.format]
-        return entry.files is not None and (self.is_batch or entry.write is None)
+        is_named_as_one = self.path and self.path.suffix.lower() == entry.suffix
+        return entry.files is not None and (self.is_batch or not (entry.write or is_named_as_one))
 
     @property
     def is_stored(self) -> bool:
@@ -52,6 +55,10 @@ class Output:
         """Refuse, before any work is done, what could not be written or would replace an input or a user's work."""
         if self.is_folder and not self.path:
             raise UsageError(f"{self.format} is written as several files. Give -o the name of a folder.")
+        if self.format == DOCX.name:
+            require("docx", "the format docx")
+            if self.is_folder and self.path and self.path.suffix.lower() == DOCX.suffix:
+                raise UsageError(f"each essay gets a Word file of its own. Give -o a folder in place of {self.path}.")
         for path in self.paths():
             if (suffix := path.suffix.lower()) in _BINARY and self.format not in _fitting(path):
                 raise UsageError(f"{path} would not be a {suffix} file, but {self.format}. Give it another suffix.")
@@ -69,7 +76,12 @@ class Output:
         def watched() -> Graphs:
             for graph in graphs:
                 if Essay.of_graph(graph).is_read or REASONS in entry.holds:
-                    parts = {COLUMNS: graph.meta, ELEMENTS: graph.elements, ROLES: graph.roles}
+                    parts = {
+                        COLUMNS: graph.meta,
+                        ELEMENTS: graph.elements,
+                        ROLES: graph.roles,
+                        NOTES: graph.teacher_notes,
+                    }
                     found.update(name for name, part in parts.items() if part)
                     unplaced.update(Roles.of(graph).unplaced if entry.needs_roles else ())
                     yield graph
@@ -90,9 +102,9 @@ class Output:
         return notes
 
     def _write(self, entry: Format, graphs: Graphs) -> Extra | None:
-        if self.is_folder and self.path and entry.files:
-            self.guard.write_folder(self.path, entry.files(graphs))
-        elif entry.sheet and self.path and (write_sheet := SHEET_WRITERS.get(self.path.suffix.lower())):
+        if self.path and entry.files and (self.is_folder or not entry.write):
+            return self._write_files(self.path, entry.files(graphs, *[self.wording] * entry.is_worded))
+        if entry.sheet and self.path and (write_sheet := SHEET_WRITERS.get(self.path.suffix.lower())):
             with entry.sheet(graphs) as sheet, self.guard.writing(self.path) as temporary:
                 return write_sheet(sheet, temporary)
         elif entry.sheet:
@@ -103,23 +115,45 @@ class Output:
                 return write(graphs, stream)
         return None
 
+    def _write_files(self, path: Path, items: Iterable[File | str]) -> Extra:
+        warnings = []
 
-def choose_outputs(format: str | None, paths: Sequence[Path], is_batch: bool, guard: Guard) -> list[Output]:
+        def files() -> Iterator[File]:
+            for item in items:
+                if isinstance(item, str):
+                    warnings.append(item)
+                else:
+                    yield item
+
+        if self.is_folder:
+            self.guard.write_folder(path, files())
+        else:
+            for _, content in files():
+                with self.guard.writing(path) as temporary:
+                    temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+        return Extra(warnings)
+
+
+def choose_outputs(
+    format: str | None, paths: Sequence[Path], is_batch: bool, guard: Guard, wording: Path | None = None
+) -> list[Output]:
     """A checked output for each path, or with none for stdout. Those that are stored come first.
 
     Of several paths, `format` is for those whose suffix is its own, or no format's. The others follow their suffix.
     """
     if format is not None and format not in FORMATS:
         raise UsageError(f"there is no format {format!r}. Give --format one of: {', '.join(FORMATS)}.")
-    outputs = []
+    outputs, words = [], read_wording(wording) if wording else None
     for path in paths or [Path("-")]:
         fitting = _fitting(path)
         is_meant = len(paths) < 2 or not fitting or format in fitting
         if not (name := (is_meant and format) or (fitting[0] if fitting else None if path.suffix else "tree")):
             raise UsageError(f"no format has the suffix {path.suffix}. Give --format one of: {', '.join(FORMATS)}.")
-        outputs.append(Output(name, None if path == Path("-") else path, is_batch, guard))
+        outputs.append(Output(name, None if path == Path("-") else path, is_batch, guard, words))
     if format and all(output.format != format for output in outputs):
         raise UsageError(f"no -o has a suffix that fits --format {format}. Leave that flag out, or add an -o.")
+    if wording and all(output.format != DOCX.name for output in outputs):
+        raise UsageError("--wording is for the comments in Word files. Add --format docx, or leave it out.")
     written = [path.resolve() for output in outputs for path in output.paths()]
     if twice := [path for path in written if written.count(path) > 1]:
         raise UsageError(f"{twice[0]} would be written twice. Give each -o a name of its own.")

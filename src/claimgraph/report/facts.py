@@ -64,17 +64,17 @@ class Facts:
     @property
     def thesis(self) -> Passage | None:
         """The first statement of it that a person marked, or else the one that the model is surest of."""
-        return _surest(self.theses or [])
+        return surest(self.theses or [])
 
     def doubts(self, element: Element) -> bool:
         """Whether an element is shown as unsure. One that a verdict rests on is as sure as that verdict."""
         for question, passages in self.found.items():
             if element.type == EVIDENCE_OF[question] and self.from_elements:
-                return self.verdicts.get(question) == UNSURE or (is_unsure(element) and element != _surest(passages))
+                return self.verdicts.get(question) == UNSURE or (is_unsure(element) and element != surest(passages))
         return is_unsure(element)
 
 
-def _surest(passages: Sequence[Passage]) -> Passage | None:
+def surest(passages: Sequence[Passage]) -> Passage | None:
     return max(passages, key=lambda item: inf if item.score is None else item.score, default=None)
 
 

@@ -17,11 +17,14 @@ from markupsafe import Markup
 
 from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.elements import TARGET_TYPES
-from claimgraph.model_code.graph import Graph
+from claimgraph.model_code.graph import Graph, TeacherNote
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.scheme import Scheme
 from claimgraph.report.argument_map import argument_map, outline
 from claimgraph.report.facts import find_facts, has_elements, withheld
+from claimgraph.report.glance import ANSWERS, glance
+from claimgraph.report.handback.comments import comments_on
+from claimgraph.report.handback.wording import Wording
 from claimgraph.report.index import HEADINGS, NO_ARGUMENT, NO_POSITION, index_columns, index_row
 from claimgraph.report.marked_text import (
     by_row,
@@ -44,13 +47,14 @@ _LINE_BREAK = re.compile("[\v\f\x1c-\x1f\x85]")
 class Correcting(NamedTuple):
     """Makes a report the demo's page of results, with corrections, the `formats` to download, and `messages`.
 
-    `back` is the address of the page that takes essays.
+    `back` is the address of the page that takes essays. With a `wording`, it shows the comments to be handed back.
     """
 
     scheme: Scheme
     formats: Sequence[str] = ()
     messages: Sequence[str] = ()
     back: str = ""
+    wording: Wording | None = None
 
 
 def write_page(
@@ -65,6 +69,7 @@ def write_page(
 ) -> None:
     """The template has the macros `essay`, `index` and `notice`. A view has a `summary`, which is its row of the index.
 
+    A macro `above`, if there is one, goes over the index.
     The essays wait in a temporary file until the index above them is known.
     `styles` name more style sheets among the templates. `links`, each a text and its address, stand at the top.
     """
@@ -85,7 +90,8 @@ def write_page(
             stream.write(controls.downloads(correcting))
         stream.write(frame.links(links) if links else "")
         if indexed:
-            stream.write(frame.index(title, macros.index(rows), sum(bool(row.get("problem")) for row in rows)))
+            above = macros.above(rows) if hasattr(macros, "above") else ""
+            stream.write(frame.index(title, above, macros.index(rows), sum(bool(row.get("problem")) for row in rows)))
         essays.seek(0)
         shutil.copyfileobj(essays, stream)
     if correcting:
@@ -108,10 +114,12 @@ def _environment() -> Environment:
         finalize=_showable,
     )
     environment.globals.update(
+        ANSWERS=ANSWERS,
         HEADINGS=HEADINGS,
         NO_ARGUMENT=NO_ARGUMENT,
         NO_POSITION=NO_POSITION,
         TARGET_TYPES=TARGET_TYPES,
+        glance=glance,
         index_columns=index_columns,
     )
     return environment
@@ -158,6 +166,10 @@ def _view(graph: Essay, correcting: Correcting | None) -> dict[str, Any]:
     by_elements = has_elements(graph) or bool(correcting and correcting.scheme.element_types and not components)
     # A correction may fill a column that is empty now.
     always = ["corrected", "evidence" if correcting.scheme.element_types else "premises"] if correcting else []
+
+    def notes(start: int, end: int) -> list[TeacherNote]:
+        return [note for note in graph.teacher_notes or () if start < note.end <= end]
+
     return {
         # Of a roster, which may hold addresses, a report shows only the columns that were asked for.
         "summary": index_row(summary_row(graph, facts), roster(graph) if graph.meta else {}) | {"always": always},
@@ -165,6 +177,8 @@ def _view(graph: Essay, correcting: Correcting | None) -> dict[str, Any]:
         "withheld": withheld(graph),
         "has_references": bool(document.references),
         "facts": facts,
+        "text": graph.text,
+        "comments": comments_on(graph, document, correcting.wording) if correcting and correcting.wording else None,
         "marks": marks,
         "marks_of": lambda passages: [marks[passage] for passage in passages],
         "elements": by_elements
@@ -173,13 +187,13 @@ def _view(graph: Essay, correcting: Correcting | None) -> dict[str, Any]:
             "has_doubts": any(mark.tag.endswith("?") for mark in elements),
             "outline": outline(graph, elements),
             "rows": [
-                {"start": start, "pieces": element_pieces(graph.text, start, end, elements)}
+                {"start": start, "pieces": element_pieces(graph.text, start, end, elements), "notes": notes(start, end)}
                 for start, end in row_bounds(document, ())
             ],
         },
         "legend": legend(components.values()),
         "rows": [
-            {"start": span[0], "pieces": pieces(graph.text, *span, row), "map": trees}
+            {"start": span[0], "pieces": pieces(graph.text, *span, row), "map": trees, "notes": notes(*span)}
             for span, row, trees in zip(bounds, rows, argument_map(graph, rows, facts), strict=True)
         ],
     }

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from claimgraph.formats.spreadsheets import Sheet
+from claimgraph.formats.sheets import Sheet
 from claimgraph.model_code.graph import ANSWER, ARGUMENT, COUNTER_ARGUMENT, NO, THESIS, YES
 
 NO_ARGUMENT, NO_POSITION = "No argument was found.", "No clear position."

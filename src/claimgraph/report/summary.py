@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from claimgraph.formats.spreadsheets import Sheet
+from claimgraph.formats.sheets import Sheet
 from claimgraph.inputs.submission import BLANK, Essay, is_blank
 from claimgraph.model_code.graph import ANSWER, ARGUMENT, COUNTER_ARGUMENT, ENGLISH, THESIS, Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.report.facts import Facts, find_facts, summarise, withheld
-from claimgraph.report.index import class_sheet, index_row
+from claimgraph.report.glance import sheets_for_people
+from claimgraph.report.index import index_row
 from claimgraph.report.students import student_name, with_students
 from claimgraph.spool import spool
 
@@ -61,7 +62,7 @@ def summary_sheet(graphs: Iterable[Graph]) -> Iterator[Sheet]:
         yield Sheet(
             header,
             ([*row.values(), *map(cells.get, columns)] for row, cells in rows),
-            for_people=lambda: class_sheet(lambda: (index_row(*pair) for pair in rows)),
+            for_people=lambda: sheets_for_people(lambda: (index_row(*pair) for pair in rows)),
         )
 
 

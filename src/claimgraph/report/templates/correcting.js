@@ -8,6 +8,7 @@ const paragraphOf = (node) => (node instanceof Element ? node : node?.parentElem
 let chosen = null; // the section, its sentences, the passage and what to give the focus back to
 let isDragging = false;
 let isSending = false;
+let writing = {}; // the id of the essay that the text in the box for a note is about, and the note that it replaces
 
 function offsetOf(node, offset) {
   const before = new Range();
@@ -28,6 +29,12 @@ function rangeOf(start, end) {
   range.setStart(...start);
   range.setEnd(...end);
   return range;
+}
+
+// The node and offset in a section at an offset of the essay.
+function pointIn(section, offset) {
+  const paragraph = all(".text", section).findLast((own) => Number(own.dataset.start) <= offset);
+  return pointAt(paragraph, [...paragraph.textContent].slice(0, offset - paragraph.dataset.start).join("").length);
 }
 
 const between = (first, last) => rangeOf([first.startContainer, first.startOffset], [last.endContainer, last.endOffset]);
@@ -81,6 +88,7 @@ function choose(passage, opener) {
   const section = paragraphOf(passage.startContainer).closest("[data-grain]");
   const sentences = section === chosen?.section ? chosen.sentences : sentencesOf(section);
   chosen = { section, sentences, passage, opener };
+  if (writing.essay !== section.closest(".essay").id) startNote(section.closest(".essay").id);
   const touched = sentences.map(
     (own) => own.compareBoundaryPoints(Range.START_TO_END, passage) > 0 && own.compareBoundaryPoints(Range.END_TO_START, passage) < 0,
   );
@@ -96,6 +104,12 @@ function choose(passage, opener) {
   panel().style.top = `${passage.getBoundingClientRect().bottom + scrollY + 8}px`;
 }
 
+// A note that is not saved yet outlives a stray click, but never goes on to another student.
+function startNote(essay, replaces) {
+  writing = { essay, replaces };
+  part("note").value = replaces?.note ?? "";
+}
+
 function open(passage, opener, control = "[data-for]:not([hidden]) button") {
   choose(passage, opener);
   panel().querySelector(control).focus({ preventScroll: true });
@@ -106,6 +120,7 @@ function close() {
   panel().hidden = true;
   CSS.highlights?.delete("chosen");
   chosen = null;
+  if (writing.replaces) startNote();
 }
 
 function dismiss() {
@@ -163,6 +178,8 @@ function replace(essay, { page, message }) {
   for (const cell of all("[data-fact]:not([data-fact^=roster])", fresh)) row?.querySelector(`[data-fact=${cell.dataset.fact}]`)?.replaceWith(cell);
   row?.setAttribute("class", fresh.querySelector("tbody tr").className);
   fresh.querySelector(".finer")?.toggleAttribute("open", Boolean(essay.querySelector(".finer[open]")));
+  fresh.querySelector(".comments")?.toggleAttribute("open", Boolean(essay.querySelector(".comments[open]")));
+  countClass();
   essay.querySelector(".content").replaceWith(fresh.querySelector(".content"));
   essay.querySelector("[role=status]").textContent = message;
 }
@@ -173,8 +190,12 @@ async function correct(button) {
   const [essay, { grain }, { source, target }] = [section.closest(".essay"), section.dataset, button.dataset];
   const [start, end] = [offsetOf(passage.startContainer, passage.startOffset), offsetOf(passage.endContainer, passage.endOffset)];
   const top = paragraphOf(passage.startContainer).getBoundingClientRect().top;
-  const change = target ? { action: "point", start: Number(source), target: Number(target) } : { action: "mark", grain, start, end, label: JSON.parse(button.value) };
+  const isNote = button === part("save-note");
+  let change = { action: "point", start: Number(source), target: Number(target) };
+  if (isNote) change = { action: "note", start, end, note: part("note").value, replaces: writing.replaces };
+  else if (!target) change = { action: "mark", grain, start, end, label: JSON.parse(button.value) };
   if (!(await send(essay, change, part("error")))) return;
+  if (isNote) startNote();
   const texts = all(`[data-grain=${grain}] .text`, essay);
   const same = texts.findLast((own) => Number(own.dataset.start) <= start);
   const marks = texts.flatMap((own) => all("mark[tabindex]", own));
@@ -187,9 +208,15 @@ async function correct(button) {
 async function act(button) {
   const [essay, { action }] = [button.closest(".essay"), button.dataset];
   const sections = all("[data-grain]", essay).filter((own) => !own.closest("details:not([open])"));
+  const note = JSON.parse(button.parentNode.dataset.note ?? null);
+  const change = note ? { action: "note", replaces: note } : { action, grains: sections.map((own) => own.dataset.grain) };
   close();
   if (action === "choose") open(sentencesOf(sections[0])[0], button, "select");
-  else if (await send(essay, { action, grains: sections.map((own) => own.dataset.grain) }, essay.querySelector("[role=status]"))) {
+  else if (action === "change-note") {
+    const section = button.closest("[data-grain]");
+    startNote(essay.id, note);
+    open(rangeOf(pointIn(section, note.start), pointIn(section, note.end)), button, "textarea");
+  } else if (await send(essay, change, essay.querySelector("[role=status]"))) {
     (essay.querySelector(`[data-action=${action}]`) ?? essay).focus({ preventScroll: true });
   }
 }
@@ -223,6 +250,7 @@ addEventListener("keydown", (event) => {
   open(marked(event.target), event.target);
 }, true);
 addEventListener("change", ({ target }) => {
+  if (!target.matches("select")) return;
   let [first, last] = [part("from").selectedIndex, part("to").selectedIndex];
   if (target === part("from")) last = first;
   first = Math.min(first, last);

@@ -56,13 +56,53 @@ function sort(column, order) {
   heading.setAttribute("aria-sort", order);
   body.replaceChildren();
   rows.forEach(([, row]) => body.append(row));
-  const places = all("a", body).map((link) => link.getAttribute("href"));
-  places.forEach((place, index) => {
-    const essay = document.getElementById(place.slice(1));
-    essay.parentNode.append(essay);
-    all(".previous, .next", essay).forEach((link) => link.setAttribute("href", places[index + (link.matches(".next") ? 1 : -1)] ?? "#index"));
-  });
+  rows.forEach(([, row]) => essayOf(row).parentNode.append(essayOf(row)));
   remember({ sorted: [column, order] });
+  narrow();
+}
+
+const essayOf = (row) => document.getElementById(row.querySelector("a").hash.slice(1));
+const cellOf = (row, key) => row.querySelector(`[data-fact="${key}"]`)?.textContent.trim();
+
+// Only the essays of the chosen bar are listed, printed, and reached by Previous and Next.
+function narrow() {
+  const [key, value] = choices.bar ?? [];
+  const rows = all("#index tbody tr");
+  rows.forEach((row) => essayOf(row).classList.toggle("left-out", (row.hidden = Boolean(key) && cellOf(row, key) !== value)));
+  const essays = rows.filter((row) => !row.hidden).map(essayOf);
+  essays.forEach((essay, index) =>
+    all(".previous, .next", essay).forEach((link) => {
+      const other = essays[index + (link.matches(".next") ? 1 : -1)];
+      link.hidden = !other;
+      link.setAttribute("href", `#${other?.id ?? "index"}`);
+    }),
+  );
+  const bars = all("[data-filter][value]");
+  const bar = bars.find((own) => own.dataset.filter === key && own.value === value);
+  bars.forEach((own) => own.setAttribute("aria-pressed", own === bar));
+  const line = document.getElementById("filter");
+  const name = [bar?.closest("[role=group]")?.ariaLabel, (bar?.firstElementChild ?? bar)?.textContent].filter(Boolean).join(": ");
+  line.hidden = !bar;
+  line.firstChild.textContent = bar ? `${name}. ${essays.length} of ${rows.length}.` : "";
+}
+
+// After a correction, the bars follow the index.
+function countClass() {
+  const rows = all("#index tbody tr");
+  for (const bar of all(".glance button")) {
+    const count = rows.filter((row) => cellOf(row, bar.dataset.filter) === bar.value).length;
+    bar.style.setProperty("--count", (bar.querySelector("b").textContent = count));
+    bar.disabled = !count;
+  }
+}
+
+function chooseBar(button) {
+  const isChosen = button.dataset.filter && button.ariaPressed !== "true";
+  const pressed = document.querySelector("[aria-pressed=true]");
+  remember({ bar: isChosen ? [button.dataset.filter, button.value] : null });
+  narrow();
+  if (isChosen) document.querySelector("#index tbody tr:not([hidden])")?.scrollIntoView({ block: "nearest" });
+  else pressed?.focus();
 }
 
 function show(place, { preventScroll = false } = {}) {
@@ -72,6 +112,8 @@ function show(place, { preventScroll = false } = {}) {
   essay?.classList.add("shown");
   root.classList.toggle("reading", Boolean(essay));
   root.classList.toggle("all", place === "#all");
+  root.classList.toggle("theses", place === "#theses");
+  if (!essay && choices.bar) narrow(); // a correction may have moved an essay to another bar
   fitFrame();
   const focused = essay ?? (left && document.querySelector(`#index a[href="#${left.id}"]`));
   focused?.focus({ preventScroll: true });
@@ -90,6 +132,7 @@ function fitFrame() {
 root.classList.add("routed");
 addEventListener("DOMContentLoaded", () => {
   if (choices.sorted) sort(...choices.sorted);
+  else if (choices.bar) narrow();
   show(location.hash, { preventScroll: true });
   if (window.frameElement) new ResizeObserver(fitFrame).observe(root);
 });
@@ -106,9 +149,10 @@ addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("[data-keys]:not(button)")) jump(event.target);
 });
 addEventListener("click", (event) => {
-  const target = event.target.closest("[data-keys], thead button, .print, a[href^='#']");
+  const target = event.target.closest("[data-keys], [data-filter], thead button, .print, a[href^='#']");
   if (target?.matches("[data-keys]") && (target.matches("button") || getSelection().isCollapsed)) jump(target);
   if (target?.matches(".print")) print();
+  if (target?.matches("[data-filter]")) chooseBar(target);
   if (target?.matches("thead button")) {
     const heading = target.parentNode;
     sort(heading.cellIndex, heading.getAttribute("aria-sort") === "ascending" ? "descending" : "ascending");

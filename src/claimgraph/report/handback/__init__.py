@@ -1,0 +1,1 @@
+"""Hand essays back: a Word file for each student, with comments in the margin."""
