@@ -1,9 +1,11 @@
 """What several test files need: sample essays, tiny models, and ways to run the product."""
 
+import io
 import os
 import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 from claimgraph.formats.reading import read_annotations
@@ -64,6 +66,12 @@ def school_essay(markup, id=None):
             elements.append({"type": name, "start": len(text), "end": len(text) + len(quote), "text": quote})
         text += quote
     return {"id": id, "text": text, "components": [], "relations": [], "elements": elements}
+
+
+def unpacked(data):
+    """A file's bytes or, if it is a zip, those of all that it holds."""
+    archive = data.startswith(b"PK") and zipfile.ZipFile(io.BytesIO(data))
+    return b"".join(unpacked(archive.read(name)) for name in archive.namelist()) if archive else data
 
 
 def counts(entry):

@@ -103,3 +103,22 @@ def walk(page, folder):
     comments = [" ".join(own.text.split("\n")) + f" {own.author}" * (own.text == NOTE) for own in returned.comments]
     assert comments == promised and f"{NOTE} Your teacher" in comments
     yield "returned", Path(path)
+
+    follow("← Other essays")
+    page.get_by_role("tab", name="Compare drafts").click()
+    page.locator("#old-drafts input[type=file]").set_input_files(folder / "draft-1.zip")
+    page.locator("#new-drafts input[type=file]").set_input_files(class_zip("draft-2", folder))
+    press("Show what changed")
+    expect(page.locator("#index")).to_contain_text("Who gained what")
+    expect(page.locator("tbody th")).to_have_text([f"Student {letter}" for letter in "ABCDEF"])
+    yield "gains", page.locator("#index")
+    follow("Student C")
+    expect(essay.locator(".draft ins").first).to_contain_text("However")
+    yield "drafts", essay
+
+    follow("Report of the new drafts")
+    second = zipfile.ZipFile(download("Hand back in Word"))
+    returned = docx.Document(second.open("Student C.docx"))
+    comments = [own.text for own in returned.comments]
+    assert returned.paragraphs[0].style.name == "Heading 1" and NOTE not in comments
+    assert any(own.startswith("Your counter-argument") for own in comments) and len(second.namelist()) == 5

@@ -7,7 +7,7 @@ import pytest
 from claimgraph import Graph
 from claimgraph.jobs.outputs import Output
 from claimgraph.report.formats import FORMATS
-from support import SAMPLES, graph
+from support import SAMPLES, graph, unpacked
 
 GOLD = SAMPLES / "validation"
 
@@ -16,7 +16,7 @@ GOLD = SAMPLES / "validation"
 def test_every_format_is_written_and_says_what_it_loses(cli, tmp_path, format):
     result = cli("convert", GOLD, "--format", format, "-o", tmp_path / "out")
     assert (result.code, result.out) == (0, "") and all(loss in result.err for loss in FORMATS[format].loses)
-    assert any(b"swim" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert any(b"swim" in unpacked(path.read_bytes()) for path in tmp_path.rglob("*") if path.is_file())
 
 
 def test_the_suffix_chooses_the_format_and_an_unknown_one_is_wrong_usage(cli, tmp_path):
@@ -97,7 +97,7 @@ def test_a_label_that_opposes_by_name_or_declaration_is_an_attack(cli, tmp_path,
 def test_unknown_labels_are_named_once_where_their_meaning_is_needed(cli, tmp_path, format):
     path = saved(tmp_path, own_graph("doubts"), own_graph("doubts", "b"), own_graph("backs", "c"))
     errors = " ".join(cli("convert", path, "-f", format, "-o", tmp_path / "out").err.split())
-    needed = format in ("tree", "html", "summary", "aif", "argdown", "dot")
+    needed = format in ("tree", "html", "docx", "summary", "aif", "argdown", "dot")
     assert [errors.count(part) for part in ("facts: 'backs', 'doubts'", '"roles"', "corpus.yaml")] == [needed] * 3
 
 
@@ -140,5 +140,5 @@ def test_a_format_says_when_it_loses_elements_or_roles(tmp_path, format):
         for name, fields in [("a", {}), ("b", {"elements": elements, "roles": ROLES})]
     )
     assert "elements" not in plain and "roles" not in plain
-    assert ("elements" in full) == (format not in ("json", "jsonl", "label-studio", "html", "tree", "summary"))
+    assert ("elements" in full) == (format not in ("json", "jsonl", "label-studio", "html", "docx", "tree", "summary"))
     assert ("roles" in full) == (format in ("csv", "brat", "conll", "mrp", "label-studio"))

@@ -23,7 +23,7 @@ from any_graphs import MARKUP
 from claimgraph.cli.app import main
 from claimgraph.demo.batches import Results, save_download
 from claimgraph.report.formats import FORMATS
-from support import ESSAY, ROOT, graph, structure
+from support import ESSAY, ROOT, graph, structure, unpacked
 from teachers_walk import WINDOW, walk
 
 expect.set_options(timeout=60_000)
@@ -294,11 +294,6 @@ def test_the_walk_of_the_teachers_guide(page, tmp_path):
 def test_every_format_is_one_file_to_download(tmp_path, format, count):
     batch = Results([claimgraph.Graph.from_dict(graph("[M Bananas]", name)) for name in "ab"[:count]])
     path, _ = save_download(batch, format, tmp_path)
-
-    def unpacked(data):
-        archive = data.startswith(b"PK") and zipfile.ZipFile(io.BytesIO(data))
-        return b"".join(unpacked(archive.read(name)) for name in archive.namelist()) if archive else data
-
     assert b"Bananas" in unpacked(path.read_bytes())
 
 

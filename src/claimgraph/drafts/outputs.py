@@ -10,7 +10,8 @@ from claimgraph.drafts.page import write_drafts
 from claimgraph.drafts.terminal import write_changes
 from claimgraph.errors import UsageError, require
 from claimgraph.formats.graph_json import to_json
-from claimgraph.formats.spreadsheets import EXCEL_ENCODING, SHEET_WRITERS, Sheet, write_csv
+from claimgraph.formats.sheets import Sheet
+from claimgraph.formats.spreadsheets import EXCEL_ENCODING, SHEET_WRITERS, write_csv
 from claimgraph.overwriting import Guard
 
 FORMATS = {".txt": "text", ".html": "html", ".jsonl": "jsonl", ".csv": "summary", ".xlsx": "summary"}
@@ -68,4 +69,4 @@ def choose_outputs(format: str | None, paths: Sequence[Path], guard: Guard) -> l
 def _sheet(students: Iterable[Student]) -> Sheet:
     rows, keys = [class_row(student, describe(student)) for student in students], ["id", *_FOR_PEOPLE]
     for_people = Sheet(list(_FOR_PEOPLE.values()), [[row[k] for k in _FOR_PEOPLE] for row in rows], "Class", _WIDTHS)
-    return Sheet(keys, [[row[key] for key in keys] for row in rows], "Changes", for_people=lambda: for_people)
+    return Sheet(keys, [[row[key] for key in keys] for row in rows], "Changes", for_people=lambda: [for_people])
