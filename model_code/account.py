@@ -101,7 +101,7 @@ class Agreement:
         opposes the writer. One in a Rebuttal, a Claim or a Position that a person marked is on the writer's side.
         """
         present = {element.type for element in self.elements}
-        opposes, against = [False] * len(spans), {}
+        opposes, against = [False] * len(spans), [False] * len(spans)
         for index in _from_the_roots(len(spans), heads):
             head_is_against = against[heads[index]] if index in heads else False
             side = self._side(spans[index], is_root=index not in heads)

@@ -160,7 +160,7 @@ def choose(found: Candidates, probabilities: np.ndarray, thresholds: np.ndarray,
     is_further = np.ones(len(order), dtype=int)
     is_further[order[np.unique(found.types[order], return_index=True)[1]]] = 0
     margins = probabilities / thresholds[found.types, is_further]
-    taken, kept = np.zeros(found.stops.max(initial=0), dtype=bool), []
+    taken, kept = np.zeros(found.stops.max(initial=0), dtype=bool), list[int]()
     for index in np.argsort(-margins, kind="stable")[: (margins >= 1).sum()].tolist():
         is_second = names[found.types[index]] == POSITION and found.types[index] in found.types[kept]
         if not is_second and not (words := taken[found.starts[index] : found.stops[index]]).any():

@@ -8,9 +8,12 @@ import claimgraph
 from card import calibration_error
 from claimgraph import Graph
 from claimgraph.calibration import verdicts
+from claimgraph.calibration.arguments import fit_argument
 from claimgraph.calibration.checkpoint import calibrate, fit
 from claimgraph.calibration.graphs import outcomes, platt_scaling
+from claimgraph.dataset_script.other_writing import Source
 from claimgraph.inference.backends import Backend
+from claimgraph.model_code.decoding_verdicts import Verdict
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from support import ROOT, SAMPLES, sample_graphs, school_essay, school_parser, structure
 
@@ -39,6 +42,19 @@ def test_a_verdicts_thresholds_keep_their_aims_on_other_essays():
     assert no < guess < yes
     assert truths[1][probabilities[1] >= yes].mean() == pytest.approx(0.8, abs=0.03)
     assert truths[1][probabilities[1] < no].mean() == pytest.approx(0.1, abs=0.02)
+
+
+def test_the_threshold_of_abstention_spares_the_source_of_arguments_that_is_hardest_to_tell():
+    def source(argues, sign):
+        texts = [Graph(text=f"{sign + number / 100:.2f}") for number in range(50)]
+        return Source("", argues, texts, texts)
+
+    def signs_of(texts):
+        return np.array([[float(text), 1] for text in texts])
+
+    fitted = fit_argument([source(False, -2), source(False, 0), source(True, -0.5), source(True, 3)], signs_of)
+    said = [Verdict.of(signs, fitted) for signs in signs_of(["-1.8", "-0.4", "3.2"])]
+    assert [verdict.word(verdict.is_likely) for verdict in said] == ["no", "unsure", "yes"]
 
 
 def test_signs_that_tell_nothing_give_no_sure_verdict():
