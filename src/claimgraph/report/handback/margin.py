@@ -52,7 +52,7 @@ def add_comments(word: WordDocument, text: str, comments: Sequence[Comment], hid
             letters[order] = [at for at, character in enumerate(own) if not character.isspace()]
         return _Place(order, letters[order][number - starts[order]] + after, node)
 
-    ids, markers = _free_ids(word) if comments else iter(()), []
+    ids, markers, written = _free_ids(word) if comments else iter(()), [], []
     for comment in comments:
         first, last = place(before[comment.start], False), place(before[comment.end] - 1, True)
         # In LibreOffice, a comment that leaves a table's cell loses its words. So it ends with that cell.
@@ -62,21 +62,25 @@ def add_comments(word: WordDocument, text: str, comments: Sequence[Comment], hid
         # Word shows no comment in a text box, so it goes on the box, and quotes its words.
         boxed = next((own for own in (first, last) if _box(own.node) is not None), None)
         quote = f"On “{' '.join(text[comment.start : comment.end].split())}”: " if boxed else ""
-        number = _write(word, comment, quote, next(ids))
+        written.append(_written(word, comment, quote, number := next(ids)))
         markers += [(boxed or first, True, number), (boxed or last, False, number)]
+    if written:
+        word.comments._comments_elm.extend(written)
     # From the end, since a cut leaves all that lies before it where it was.
     markers.sort(key=lambda item: (*item[0][:2], item[1]))
     for own, is_start, number in reversed(markers):
         _mark(own, is_start, number, ids)
 
 
-def _write(word: WordDocument, comment: Comment, quote: str, number: int) -> int:
+def _written(word: WordDocument, comment: Comment, quote: str, number: int) -> Any:
+    """A comment's element. It waits outside the document, since python-docx reads all that are in it to add one."""
     initials = "".join(name[0] for name in comment.author.partition("(")[0].split()).upper()
     new = word.comments.add_comment(for_xml(quote + comment.words), for_xml(comment.author), for_xml(initials))
     new._comment_elm.id = number
     if comment.signature:
         new.add_paragraph().add_run(for_xml(comment.signature)).italic = True
-    return number
+    word.comments._comments_elm.remove(new._comment_elm)
+    return new._comment_elm
 
 
 def _mark(place: _Place, is_start: bool, number: int, ids: Iterator[int]) -> None:
