@@ -1,6 +1,7 @@
 """The user's own corpus: annotation files, or a `datasets` folder or id in the `document` shape."""
 
 import json
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -16,6 +17,7 @@ from claimgraph.formats.corpus_yaml import SPLITS, About, read_about
 from claimgraph.formats.reading import read_entries, with_roles
 
 _Record = tuple[str, dict[str, Any]]  # where it stands, for errors, and the graph
+logger = logging.getLogger(__name__)
 
 
 def own_corpus(path: Path, name: str | None = None) -> Corpus:
@@ -124,6 +126,11 @@ def _essays(by_split: dict[str, list[_Record]], about: About, path: Path | str) 
 def _file_records(path: Path) -> dict[str, list[_Record]]:
     """Subfolders or files may be named after splits. If none is, everything is the training split."""
     entries = read_entries(path)
+    # The demo saves a note with the model's own marks, which nobody has checked.
+    checked = [own for own in entries if own.record.get("teacher_notes") is None or own.record.get("corrected")]
+    if len(checked) < len(entries):
+        logger.warning(f"{path}: {len(entries) - len(checked)} essays with notes and no corrections are left out.")
+    entries = checked
     names = {e.file: SPLITS.get(Path(e.file.relative_to(path).parts[0]).stem) for e in entries if e.file != path}
     if any(names.values()) and (stray := [file for file, name in names.items() if not name]):
         raise ClaimgraphError(f"{stray[0]} is in no split. Move it into train, validation or test, or out of {path}.")

@@ -14,6 +14,7 @@ from claimgraph import ClaimgraphError, Graph
 from claimgraph.corrections.editing import confirmed, corrected, pointed
 from claimgraph.corrections.notes import noted
 from claimgraph.corrections.saved import SavedCorrections, current
+from claimgraph.dataset_script.corpora.own import own_corpus
 from claimgraph.demo.batches import OpenBatches, Results
 from claimgraph.formats.records import as_graph
 from claimgraph.ids import text_digest
@@ -300,6 +301,8 @@ def test_a_note_corrects_nothing_follows_its_students_renamed_file_and_reaches_n
     shown = current(*opened("renamed", "Student A"))
     assert (shown.teacher_notes, shown.corrected) == ((TeacherNote(start=3, end=11, note="Why, A?"),), False)
     assert not current(*opened("essay", "Student B")).teacher_notes
+    (tmp_path / "checked.json").write_text(json.dumps(graph("[M Ban cars].", "checked")))
+    assert [own.graph.id for own in own_corpus(tmp_path).read(tmp_path)["train"]] == ["checked"]
     remove = partial(noted, start=0, end=0, note="", replaces=shown.teacher_notes[0])
     saved.change(*opened("essay", "Student A"), remove)
     shown = current(*opened("essay", "Student A"))

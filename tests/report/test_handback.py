@@ -345,8 +345,8 @@ def test_a_mistake_in_the_wording_is_named(tmp_path, content, message):
         read_wording(tmp_path / "wording.txt")
 
 
-def test_a_comment_with_no_words_is_left_out_and_a_line_may_go_on(tmp_path):
-    (tmp_path / "wording.txt").write_text("thesis =\r\nNo Answer = Well?\r\n  Try.")
+def test_a_comment_with_no_words_is_left_out_and_spacing_does_not_matter(tmp_path):
+    (tmp_path / "wording.txt").write_text("thesis =\r\n  No\xa0Answer = Well?  Try.", encoding="utf-8")
     parsed = predicted(UNANSWERED, "yes yes no")
     comments = comments_on(parsed, Document.from_text(parsed.text), read_wording(tmp_path / "wording.txt"))
     assert [own.words for own in comments] == [read_wording()["counter-argument"], "Well? Try."]

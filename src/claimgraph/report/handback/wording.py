@@ -1,7 +1,5 @@
 """What the comments say. A teacher's file changes any of the lines of `wording.txt`."""
 
-import configparser
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -25,13 +23,16 @@ def read_wording(path: Path | None = None) -> Wording:
 
 
 def _lines(path: Path) -> dict[str, str]:
-    parser = configparser.RawConfigParser(delimiters=["="], comment_prefixes=["#"])
-    parser.SECTCRE = re.compile(r"(?P<header>\ADEFAULT\Z)")  # the file has no [sections]
-    try:
-        parser.read_file(["DEFAULT", *read_text(path).splitlines()])
-    except configparser.DuplicateOptionError as error:
-        raise ClaimgraphError(f'{path} has two lines for "{error.option}". Keep one.') from None
-    except configparser.ParsingError as error:
-        cause = f"{path}, line {error.errors[0][0] - 1} is no comment"
-        raise ClaimgraphError(f'{cause}. Write it like "thesis = Your thesis", in a plain text file.') from None
-    return {name: " ".join(words.split()) for name, words in parser.defaults().items()}
+    found = {}
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        name, sign, words = (" ".join(part.split()) for part in line.partition("="))
+        if name.startswith("#") or not line.strip():
+            continue
+        if not sign:
+            raise ClaimgraphError(
+                f'{path}, line {number} is no comment. Write each on one line: "thesis = Your thesis".'
+            )
+        if name.lower() in found:
+            raise ClaimgraphError(f'{path} has two lines for "{name.lower()}". Keep one.')
+        found[name.lower()] = words
+    return found
