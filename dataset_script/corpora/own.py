@@ -108,7 +108,7 @@ def _add_paragraph(essay: dict[str, Any], graph: dict[str, Any], prefix: str) ->
 
 def _read(about: About, path: Path) -> dict[str, list[CorpusEssay]]:
     files = visible_files(path) if path.is_dir() else [path]
-    is_data_set = any(file.suffix in (".parquet", ".arrow") for file in files)
+    is_data_set = any(file.suffix.lower() in (".parquet", ".arrow") for file in files)
     return _essays(_data_set_records(path) if is_data_set else _file_records(path), about, path)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from claimgraph import ClaimgraphError, Graph
 from claimgraph.formats.brat import parse_brat
-from claimgraph.formats.reading import read_annotations
+from claimgraph.formats.reading import files_of, read_annotations
 from support import graph
 
 TEXT = "Tea\n\nIt is calm, since it is warm."
@@ -61,3 +61,11 @@ def test_annotations_need_their_text(tmp_path):
     (tmp_path / "tea.ann").write_text("")
     with pytest.raises(ClaimgraphError, match=r"tea\.txt"):
         read_annotations(tmp_path)
+
+
+@pytest.mark.parametrize(("annotations", "text"), [("tea.ANN", "tea.TXT"), ("tea.ann", "tea.Txt")])
+def test_suffixes_may_have_any_letter_case(tmp_path, annotations, text):
+    (tmp_path / annotations).write_text("\n".join(LINES))
+    (tmp_path / text).write_bytes(TEXT.encode())
+    assert list(map(Graph.from_dict, read_annotations(tmp_path))) == [Graph.from_dict(graph(EXPECTED, "tea"))]
+    assert any(path.exists() and path.samefile(tmp_path / text) for path in files_of([tmp_path]))

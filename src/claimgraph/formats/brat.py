@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from claimgraph.errors import ClaimgraphError
@@ -21,8 +22,14 @@ _FRAGMENT = re.compile(r"\S(?:[^\t-\r\x1c-\x1f\x85\u2028\u2029]*\S)?")  # no tab
 _NOT_TEXT = re.compile(r"\x00|\A\ufeff")
 
 
+def text_file(annotations: Path) -> Path:
+    """NAME.txt, with its suffix in any letter case."""
+    paths = [annotations.with_suffix("".join(letters)) for letters in product(".", "tT", "xX", "tT")]
+    return next(filter(Path.exists, paths), paths[0])
+
+
 def read_brat(path: Path) -> Records:
-    text_path = path.with_suffix(".txt")
+    text_path = text_file(path)
     if not text_path.exists():
         raise ClaimgraphError(f"{path} has no text. Put {text_path.name} beside it.")
     return [(str(path), parse_brat(read_text(text_path), read_text(path), path).to_dict())]

@@ -10,6 +10,7 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.files import visible_files
 from claimgraph.formats import FORMATS
 from claimgraph.formats.base import Record, UnreadableFile
+from claimgraph.formats.brat import text_file
 from claimgraph.formats.corpus_yaml import about_file, checked_roles, read_about
 from claimgraph.formats.records import as_graph
 from claimgraph.ids import DistinctIds
@@ -63,7 +64,7 @@ def read_graphs(path: Path) -> Iterator[Graph | ClaimgraphError]:
 def files_of(paths: Iterable[Path]) -> list[Path]:
     """Every file that reading these would open, including brat's texts and corpus.yaml."""
     files = [file for path in paths if path.exists() for file in _annotation_files(path)]
-    texts = [file.with_suffix(".txt") for file in files if file.suffix.lower() == ".ann"]
+    texts = [text_file(file) for file in files if file.suffix.lower() == ".ann"]
     return [*files, *texts, *map(about_file, {file.parent for file in files})]
 
 
