@@ -15,7 +15,7 @@ from typing import TextIO
 
 from claimgraph.cache import cache_dir, sha256_of
 from claimgraph.errors import UsageError
-from claimgraph.files import replacing, visible_files, write_text
+from claimgraph.files import replacing, visible_files, write_private
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Guard:
     def _note(self, path: Path, content: str | None) -> None:
         if content and not self.is_temporary:
             with suppress(OSError):  # with a read-only cache, the next run only refuses more
-                write_text(_note_file(path), content)
+                write_private(_note_file(path), content.encode())  # a folder's note has students' names
 
 
 def is_own_output(path: Path) -> bool:

@@ -12,6 +12,7 @@ import pytest
 
 import claimgraph
 import claimgraph.overwriting
+from claimgraph.inputs.sources import find_sources
 from claimgraph.report.formats import FORMATS
 from support import ESSAY_FILE, ROOT, SAMPLES
 
@@ -124,6 +125,22 @@ def test_outputs_in_the_class_folder_are_no_essays(cli, tmp_path):
     (moved / "own.csv").write_text("id,essay,words,thesis,components,problem\nJo,Ban all the cars.,4,,,")
     result = cli("parse", moved, *TINY, "-f", "json")
     assert [graph["id"] for graph in json.loads(result.out)] == ["essay", "Jo"] and "earlier outputs" in result.err
+
+
+@pytest.mark.parametrize("name", ["changes.csv", "changes.html"])
+def test_an_unchanged_output_is_no_essay_whatever_it_holds(tmp_path, name):
+    (tmp_path / "essay.txt").write_text("Ban all the cars.")
+    with claimgraph.overwriting.Guard().opened(tmp_path / name) as stream:
+        stream.write("id,name,changes\n1,Student A,A claim was added.\n")
+    assert [source.id for source in find_sources([tmp_path])] == ["essay"]
+
+
+@posix_only
+def test_the_cache_keeps_the_names_of_a_folders_files_private(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAIMGRAPH_CACHE", str(cache := tmp_path / "cache"))
+    claimgraph.overwriting.Guard().write_folder(tmp_path / "out", [("Student A.txt", "Ban all the cars.")])
+    [note] = [path for path in cache.glob("*/*") if "Student A" in path.read_text()]
+    assert stat.S_IMODE(note.stat().st_mode) == 0o600
 
 
 @pytest.mark.parametrize("flags", ["-f json -o a.parquet", "-f html -o a.xlsx", "-f tree -o a.pdf"])

@@ -148,12 +148,14 @@ def _zip_listing(whole: Source, open_zip: Callable[[Path, str], Zip]) -> Iterato
 def _is_output(source: Source, has_own_path: bool) -> bool:
     """Whether claimgraph wrote it. A report or a table of ours is also known once it is moved, or has gained marks."""
     with suppress(ClaimgraphError), reading(source, "a file"):
+        if has_own_path and is_own_output(source.path):
+            return True
         if source.suffix == ".html":
             with source.open() as stream:
                 return _REPORT_POLICY in stream.read(1000)
         if source.suffix in (".csv", ".xlsx", ".parquet"):
             return any(table.columns[:4] in _FIRST_COLUMNS for table in TABLES[source.suffix](source, ReadOptions()))
-    return has_own_path and is_own_output(source.path)
+    return False
 
 
 def _walk(whole: Source, listing: Listing) -> list[Source]:
