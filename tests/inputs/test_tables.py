@@ -184,3 +184,7 @@ def test_a_workbook_is_read_as_other_programs_write_it(read, tmp_path, change):
             new.writestr(name, change(old.read(name)))
     assert read(None, "t.xlsx") == [("007", f"🚌 {A}"), ("8", B)]
     assert essays_in(tmp_path / "t.xlsx")[1].columns == {"id": 8}
+
+
+def test_every_caller_may_name_a_tab_by_the_word():
+    assert ReadOptions(separator="tab").separator == ReadOptions(separator="\\t").separator == "\t"

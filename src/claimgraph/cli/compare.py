@@ -41,7 +41,7 @@ def compare(
     from claimgraph.drafts.job import ComparingJob
     from claimgraph.inputs.options import ReadOptions
 
-    options = ReadOptions(text_column, id_column, "\t" if separator in ("tab", "\\t") else separator, encoding)
+    options = ReadOptions(text_column, id_column, separator, encoding)
     loading = {"backend": backend, "device": device, "threads": threads}
     job = ComparingJob(old, new, options, model, loading, always_mark, corrections, with_progress)
     if not job.write(format, output or [], overwrite):

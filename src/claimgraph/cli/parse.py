@@ -22,7 +22,7 @@ from claimgraph.cli.common import (
 from claimgraph.errors import UsageError, require
 
 _INPUTS_HELP = (
-    "txt, md, docx, PDF, CSV, TSV, xlsx, JSON Lines or Parquet files, folders or zips of them, or - for standard input."
+    "Essays, such as txt, docx or PDF; tables, such as CSV or xlsx; folders or zips of them; or - for standard input."
 )
 
 
@@ -62,7 +62,6 @@ def parse(
     if not inputs and sys.stdin.isatty():
         raise UsageError("no essay was given. Name a file or a folder, or pipe the text in.")
     arguments, loading = inputs or [STDIN], {"backend": backend, "device": device, "threads": threads}
-    separator = "\t" if separator in ("tab", "\\t") else separator
     options = ReadOptions(text_column, id_column, separator, encoding, prompt_column, tuple(keep_column or ()))
     job = Job(find_sources(arguments), options, model, loading, prompt, always_mark, wording=wording)
     if output or not sys.stdout.isatty():

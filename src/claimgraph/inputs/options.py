@@ -32,6 +32,8 @@ class ReadOptions:
     keeps_originals: bool = field(default=False, repr=False)  # of essays in Word, to hand them back
 
     def __post_init__(self) -> None:
+        if self.separator in ("tab", "\\t"):
+            object.__setattr__(self, "separator", "\t")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise UsageError(f"{self.separator!r} is no separator. Give one character, or the word tab.")
         try:
