@@ -1,9 +1,9 @@
 """Count true and false positives and false negatives, for spans at level α and for aligned labels."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 from operator import and_
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ import networkx
 from .annotation import Span
 
 ClassCounts = dict[str, tuple[int, int, int]]  # tp, fp, fn
+Partners = dict[int, int]  # for the index of each predicted item that is matched, that of the gold one
 
 
 class Item(NamedTuple):
@@ -30,38 +31,45 @@ def spans_match(a: Span, b: Span, alpha: Fraction) -> bool:
 
 
 def count_items(predicted: Sequence[Item], gold: Sequence[Item], alpha: Fraction) -> ClassCounts:
-    """Count matches by class, using each item once. It takes the largest matching, so order does not matter."""
+    return _count(predicted, gold, partial(largest_matching, alpha=alpha))
+
+
+def count_by_halves(predicted: Sequence[Item], gold: Sequence[Item]) -> ClassCounts:
+    return _count(predicted, gold, _matching_by_halves)
+
+
+def _count(predicted: Sequence[Item], gold: Sequence[Item], match: Callable[..., Partners]) -> ClassCounts:
     counts = {}
     for label in sorted({item.label for item in [*predicted, *gold]}):
-        ours = [item.spans for item in predicted if item.label == label]
-        theirs = [item.spans for item in gold if item.label == label]
-        pairs = networkx.from_edgelist(
-            (i, len(ours) + j)
-            for (i, own), (j, other) in product(enumerate(ours), enumerate(theirs))
-            if all(spans_match(a, b, alpha) for a, b in zip(own, other, strict=True))
-        )
-        tp = len(networkx.bipartite.maximum_matching(pairs, [node for node in pairs if node < len(ours)])) // 2
+        ours, theirs = ([item for item in side if item.label == label] for side in (predicted, gold))
+        tp = len(match(ours, theirs))
         counts[label] = (tp, len(ours) - tp, len(theirs) - tp)
     return counts
 
 
-def count_by_halves(predicted: Sequence[Item], gold: Sequence[Item]) -> ClassCounts:
+def largest_matching(ours: Sequence[Item], theirs: Sequence[Item], alpha: Fraction) -> Partners:
+    """As many pairs as can be, whatever the items' order and labels. Each item is used once."""
+    pairs = networkx.from_edgelist(
+        (i, len(ours) + j)
+        for (i, own), (j, other) in product(enumerate(ours), enumerate(theirs))
+        if all(spans_match(a, b, alpha) for a, b in zip(own.spans, other.spans, strict=True))
+    )
+    both_ways = networkx.bipartite.maximum_matching(pairs, [node for node in pairs if node < len(ours)])
+    return {i: j - len(ours) for i, j in both_ways.items() if i < j}
+
+
+def _matching_by_halves(ours: Sequence[Item], theirs: Sequence[Item]) -> Partners:
     """Two spans match if they share at least half of each. Each is used once, the greatest overlap first."""
-    counts = {}
-    for label in sorted({item.label for item in [*predicted, *gold]}):
-        ours, theirs = ([item.spans[0] for item in side if item.label == label] for side in (predicted, gold))
-        pairs = [
-            (_overlap(a, b), i, j)
-            for i, a in enumerate(ours)
-            for j, b in enumerate(theirs)
-            if share_halves(a.start, a.stop, b.start, b.stop)
-        ]
-        partners: dict[int, int] = {}
-        for _, i, j in sorted(pairs, key=lambda pair: pair[0][::-1], reverse=True):
-            if i not in partners and j not in partners.values():
-                partners[i] = j
-        counts[label] = (len(partners), len(ours) - len(partners), len(theirs) - len(partners))
-    return counts
+    overlaps = {
+        (i, j): _overlap(own.spans[0], other.spans[0])
+        for (i, own), (j, other) in product(enumerate(ours), enumerate(theirs))
+        if share_halves(*own.spans[0], *other.spans[0])
+    }
+    partners: Partners = {}
+    for i, j in sorted(overlaps, key=overlaps.__getitem__, reverse=True):
+        if i not in partners and j not in partners.values():
+            partners[i] = j
+    return partners
 
 
 def share_halves(start: Any, stop: Any, other_start: int, other_stop: int) -> Any:
@@ -73,9 +81,9 @@ def share_halves(start: Any, stop: Any, other_start: int, other_stop: int) -> An
 
 
 def _overlap(a: Span, b: Span) -> list[float]:
-    """The shares of the two spans' words that they have in common, the smaller first."""
+    """The shares of the two spans' words that they have in common, the greater first."""
     shared = min(a.stop, b.stop) - max(a.start, b.start)
-    return sorted(shared / (span.stop - span.start) if shared > 0 else 0.0 for span in (a, b))
+    return sorted((shared / (span.stop - span.start) for span in (a, b)), reverse=True)
 
 
 def with_partners(items: Sequence[Item], others: Sequence[Item], alpha: Fraction) -> list[Item]:

@@ -1,9 +1,13 @@
 import json
+from fractions import Fraction
 
 import pytest
 
 import claimgraph
+from claimgraph import Graph
 from claimgraph.evaluate_metric.scoring import Scorer
+from claimgraph.model_code.processing_document import Document
+from claimgraph.report.differences import _paired
 from support import ROOT, SAMPLES, graph, sample_graphs
 
 GOLD = SAMPLES / "validation"
@@ -117,3 +121,14 @@ def test_the_default_protocol_suits_the_gold_scheme(cli, tmp_path):
     assert (scores["protocol"], scores["relation_100"]["f1"]) == ("graph", 0)
     assert "misreads its links. Use graph." in cli("score", *files, "--protocol", "eger").out
     assert "Protocol eger" in cli("score", SAMPLES / "validation", SAMPLES / "validation").out
+
+
+def test_the_page_pairs_as_many_spans_as_the_score_counts():
+    def spanning(*bounds):
+        components = [{"id": n, "type": "Claim", "start": a, "end": b} for n, (a, b) in enumerate(bounds)]
+        return Graph.from_dict({"text": "a b c d e f g h", "components": components})
+
+    # The first prediction would match either gold span, and the second only the first.
+    gold, predicted = spanning((0, 7), (8, 15)), spanning((2, 13), (4, 7))
+    pairs = _paired(Document.from_text(gold.text), gold, predicted, Fraction(1, 4))
+    assert pairs == [[gold.components[0], predicted.components[1]], [gold.components[1], predicted.components[0]]]

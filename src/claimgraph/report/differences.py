@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TextIO
 
 from claimgraph.evaluate_metric.annotation import Span
-from claimgraph.evaluate_metric.matching import spans_match
+from claimgraph.evaluate_metric.matching import Item, largest_matching
 from claimgraph.formats.labels import of_elements
 from claimgraph.model_code.graph import Component, Graph
 from claimgraph.model_code.processing_document import Document
@@ -106,15 +106,11 @@ def _words(document: Document, component: Component) -> Span:
 
 def _paired(document: Document, gold: Graph, predicted: Graph, alpha: Fraction) -> list[list[Component | None]]:
     """Each gold component with its prediction, in text order. One of the two may be None."""
-    free = {component: _words(document, component) for component in predicted.components}
-    pairs: list[list[Component | None]] = []
-    for component in gold.components:
-        span = _words(document, component)
-        twin = next((other for other, words in free.items() if spans_match(span, words, alpha)), None)
-        pairs.append([component, twin])
-        if twin:
-            del free[twin]
-    pairs += [[None, component] for component in free]
+    ours, theirs = ([Item("", (_words(document, own),)) for own in graph.components] for graph in (predicted, gold))
+    partners = largest_matching(ours, theirs, alpha)
+    twins = {j: predicted.components[i] for i, j in partners.items()}
+    pairs: list[list[Component | None]] = [[component, twins.get(j)] for j, component in enumerate(gold.components)]
+    pairs += [[None, component] for i, component in enumerate(predicted.components) if i not in partners]
     return sorted(pairs, key=lambda pair: min(component.start for component in pair if component))
 
 
