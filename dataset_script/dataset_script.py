@@ -17,8 +17,9 @@ from datasets.exceptions import DatasetGenerationError
 from claimgraph.cache import digest_of
 from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import CorpusEssay, document_row
+from claimgraph.dataset_script.fingerprints import fingerprint
 from claimgraph.dataset_script.schemes import infer_scheme
-from claimgraph.dataset_script.segmentation import Segmentation, fingerprint
+from claimgraph.dataset_script.segmentation import Segmentation
 from claimgraph.dataset_script.shuffling import add_shuffled
 from claimgraph.dataset_script.views import VIEWS, make_view
 from claimgraph.errors import ClaimgraphError, UsageError

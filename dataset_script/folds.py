@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import networkx
+
 from claimgraph.errors import UsageError
 
 Row = dict[str, Any]
@@ -51,41 +53,43 @@ def _shuffled_groups(rows: Sequence[Row], at_least: int) -> list[list[Row]]:
 
 def duplicate_groups(rows: Sequence[Row]) -> list[list[Row]]:
     """Essays that share at least half of their five-word phrases, directly or through a third."""
-    phrases = [_phrases(row["text"]) for row in rows]
-    seen_in: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
-    group_of = list(range(len(rows)))
-    for index, own in enumerate(phrases):
-        for other, shared in Counter(other for phrase in own for other in seen_in[phrase]).items():
-            if shared >= _DUPLICATE_SHARE * min(len(own), len(phrases[other])):
-                keep, merge = sorted((group_of[other], group_of[index]))
-                group_of = [keep if group == merge else group for group in group_of]
-        for phrase in own:
-            seen_in[phrase].append(index)
-    groups = defaultdict(list)
-    for row, group in zip(rows, group_of, strict=True):
-        groups[group].append(row)
-    return list(groups.values())
+    seen, links = _Seen(), networkx.empty_graph(len(rows))
+    for index, row in enumerate(rows):
+        links.add_edges_from((index, other) for other in seen.copies_of(row["text"]))
+        seen.add(row["text"])
+    return [[rows[index] for index in sorted(group)] for group in sorted(networkx.connected_components(links), key=min)]
 
 
 def without_copies(rows: Sequence[Row], texts: Iterable[str]) -> list[Row]:
     """The rows that are no duplicate of any of the texts, by the rule of `duplicate_groups`."""
-    sizes: list[int] = []
-    seen_in = defaultdict(list)
-    for own in map(_phrases, texts):
-        for phrase in own:
-            seen_in[hash(phrase)].append(len(sizes))  # a fraction of the phrase's own size
-        sizes.append(len(own))
-
-    def is_copy(own: set[tuple[str, ...]]) -> bool:
-        shared = Counter(other for phrase in own for other in seen_in.get(hash(phrase), ()))
-        return any(count >= _DUPLICATE_SHARE * min(len(own), sizes[other]) for other, count in shared.items())
-
-    return [row for row in rows if not is_copy(_phrases(row["text"]))]
+    seen = _Seen(texts)
+    return [row for row in rows if not seen.copies_of(row["text"])]
 
 
-def _phrases(text: str) -> set[tuple[str, ...]]:
+class _Seen:
+    """Texts, numbered from 0, to be found by their phrases."""
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self._sizes: list[int] = []
+        self._holders: defaultdict[int, list[int]] = defaultdict(list)
+        for text in texts:
+            self.add(text)
+
+    def add(self, text: str) -> None:
+        for phrase in (own := _phrases(text)):
+            self._holders[phrase].append(len(self._sizes))
+        self._sizes.append(len(own))
+
+    def copies_of(self, text: str) -> list[int]:
+        own = _phrases(text)
+        shared = Counter(other for phrase in own for other in self._holders.get(phrase, ()))
+        return [n for n, count in shared.items() if count >= _DUPLICATE_SHARE * min(len(own), self._sizes[n])]
+
+
+def _phrases(text: str) -> set[int]:
+    """As hashes, which take a fraction of the room."""
     words = re.findall(r"\w+", text.lower())
-    return {tuple(words[i : i + _PHRASE_WORDS]) for i in range(max(1, len(words) - _PHRASE_WORDS + 1))}
+    return {hash(tuple(words[i : i + _PHRASE_WORDS])) for i in range(max(1, len(words) - _PHRASE_WORDS + 1))}
 
 
 def _deal(groups: list[list[Row]], count: int) -> list[list[list[Row]]]:

@@ -1,11 +1,9 @@
-"""Find the EDUs of a corpus's essays, and hash everything that a built data set depends on."""
+"""Find the EDUs of a corpus's essays."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from importlib import resources
 from numbers import Integral
 from pathlib import Path
 
@@ -14,8 +12,10 @@ from tqdm import tqdm
 
 from claimgraph.cache import cache_dir
 from claimgraph.checkpoints.folders import find_segmenter
+from claimgraph.dataset_script.fingerprints import fingerprint
 from claimgraph.errors import ClaimgraphError
-from claimgraph.files import visible_files, write_text
+from claimgraph.files import write_text
+from claimgraph.ids import text_digest
 from claimgraph.model_code.decoding_tagger import SegmenterPredictor
 from claimgraph.model_code.processing_document import Document
 
@@ -23,17 +23,13 @@ from claimgraph.model_code.processing_document import Document
 Segmenter = str | os.PathLike | Callable[[str], Iterable[int]] | Mapping[str, Iterable[int]]
 
 _DOCUMENTS_AT_ONCE = 16
-_PACKAGES = ["dataset_script", "dataset_script.corpora", "evaluate_metric", "formats", "inputs", "model_code"]
 
 
 def segment(documents: Sequence[Document], predictor: SegmenterPredictor) -> list[list[int]]:
     """For each document, the words that begin an EDU."""
-    starts: list[list[int]] = []
-    with tqdm(total=len(documents), desc="Segmenting", unit="essay", disable=None, leave=False) as progress:
-        for first in range(0, len(documents), _DOCUMENTS_AT_ONCE):
-            starts += predictor.starts(documents[first : first + _DOCUMENTS_AT_ONCE])
-            progress.update(len(starts) - first)
-    return starts
+    batches = (documents[first : first + _DOCUMENTS_AT_ONCE] for first in range(0, len(documents), _DOCUMENTS_AT_ONCE))
+    starts = (own for batch in batches for own in predictor.starts(batch))
+    return list(tqdm(starts, "Segmenting", len(documents), unit="essay", disable=None, leave=False))
 
 
 class Segmentation:
@@ -64,7 +60,7 @@ class Segmentation:
             known = json.loads(path.read_bytes())
         except (OSError, ValueError):
             known = {}
-        keys = [hashlib.sha256(document.text.encode(errors="replace")).hexdigest() for document in documents]
+        keys = [text_digest(document.text) for document in documents]
         if new := {key: document for key, document in zip(keys, documents, strict=True) if key not in known}:
             from claimgraph.checkpoints.models import load_predictor  # slow to import
 
@@ -82,15 +78,3 @@ def _as_words(name: str, document: Document, offsets: Iterable[int]) -> list[int
             f"{wrong[0]!r} is no offset into the essay {name}. Give the character offset at which each EDU begins."
         )
     return [document.touched(offset, len(document.text)).start for offset in offsets]
-
-
-def fingerprint(source: Path) -> str:
-    """A hash of the corpus's files and of the code that reads them."""
-    digest = hashlib.sha256()
-    for path in visible_files(source) if source.is_dir() else [source]:
-        digest.update(bytes(path.relative_to(source)) + hashlib.sha256(path.read_bytes()).digest())
-    for package in _PACKAGES:
-        for module in sorted(resources.files(f"claimgraph.{package}").iterdir(), key=lambda module: module.name):
-            if module.name.endswith(".py"):
-                digest.update(module.read_bytes())
-    return digest.hexdigest()[:16]

@@ -2,8 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator
 
 from claimgraph.model_code.graph import Graph
 
@@ -17,17 +16,18 @@ def text_digest(text: str) -> str:
 
 
 class DistinctIds:
-    """Gives an id back as it is, or with a number after it if it was given before."""
+    """Gives an id back as it is, or with a number after it if one with the same `key` was given before."""
 
-    def __init__(self) -> None:
+    def __init__(self, key: Callable[[str], str] = str) -> None:
+        self._key = key
         self._uses: dict[str, int] = {}
 
     def __call__(self, identifier: str) -> str:
-        renamed = identifier
-        while renamed in self._uses:
-            self._uses[identifier] += 1
-            renamed = f"{identifier} ({self._uses[identifier]})"
-        self._uses[renamed] = 1
+        renamed, key = identifier, self._key(identifier)
+        while self._key(renamed) in self._uses:
+            self._uses[key] += 1
+            renamed = f"{identifier} ({self._uses[key]})"
+        self._uses[self._key(renamed)] = 1
         return renamed
 
 
@@ -37,11 +37,5 @@ def safe_name(name: str) -> str:
 
 def named(graphs: Iterable[Graph]) -> Iterator[tuple[str, Graph]]:
     """Each graph with a file name made from its id. Names are distinct, even where a file system ignores case."""
-    taken = set()
-    for graph in graphs:
-        stem = name = safe_name(graph.id or "essay")
-        numbers = count(2)
-        while name.casefold() in taken:
-            name = f"{stem} ({next(numbers)})"
-        taken.add(name.casefold())
-        yield name, graph
+    distinct = DistinctIds(str.casefold)
+    return ((distinct(safe_name(graph.id or "essay")), graph) for graph in graphs)

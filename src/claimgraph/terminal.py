@@ -1,9 +1,10 @@
-"""Keep control characters and colour codes out of what is shown or matched."""
+"""Keep control characters and colour codes out of what is shown, matched or written as XML."""
 
 import re
 
 from claimgraph.model_code.processing_words import TERMINAL_CODE
 
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 

@@ -22,8 +22,8 @@ _CONVERT = (
 def find_checkpoint(model: str | os.PathLike) -> Path:
     """Unpack or download the model if need be. For a folder named like a bundled model, pass `./small` or a Path."""
     path = Path(model).expanduser()
-    if isinstance(model, str) and model in bundled_names():
-        folder = unpacked(model)
+    if model in bundled_names():
+        folder = unpacked(str(model))
     elif path.is_dir():
         folder = path
     elif isinstance(model, str) and is_hub_id(model):
@@ -33,6 +33,12 @@ def find_checkpoint(model: str | os.PathLike) -> Path:
     read_config(folder)
     refuse_pickles(folder)
     return folder
+
+
+def lasting_name(model: str | os.PathLike) -> str | Path:
+    """What finds the model from any working directory: a bundled name or a Hub id, or else its folder's whole path."""
+    path = Path(model).expanduser().absolute()
+    return model if isinstance(model, str) and (model in bundled_names() or not path.is_dir()) else path
 
 
 def refuse_pickles(folder: Path) -> None:
@@ -69,7 +75,7 @@ def model_version(model: str | os.PathLike, folder: Path) -> str:
 
     A bundled model's folder is named after its packed weights. The unpacked ones may differ by a CPU's rounding.
     """
-    return folder.name if isinstance(model, str) and model in bundled_names() else model_digest(folder)
+    return folder.name if model in bundled_names() else model_digest(folder)
 
 
 def read_config(folder: Path) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 FORMULA = re.compile(r"(?!-\d+([.,]\d+)?\Z)\s*[=+\-@]")  # a negative number is none
-NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _WIDTHS = {"id": 24, "thesis": 60, "text": 60, "file": 40, "problem": 40}
 
 

@@ -18,8 +18,9 @@ from openpyxl.worksheet.hyperlink import Hyperlink
 
 from claimgraph.errors import ClaimgraphError
 from claimgraph.formats.base import Extra
-from claimgraph.formats.sheets import FORMULA, NOT_IN_XML, Sheet, Tally, cell_text
+from claimgraph.formats.sheets import FORMULA, Sheet, Tally, cell_text
 from claimgraph.spool import spool
+from claimgraph.terminal import NOT_IN_XML
 
 _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x000D_ as a carriage return
 # What Excel holds.

@@ -11,8 +11,7 @@ from pathlib import Path
 from threading import Semaphore
 from typing import Any, overload
 
-from claimgraph.checkpoints.bundles import bundled_names
-from claimgraph.checkpoints.folders import checkpoint_files, find_checkpoint, model_version
+from claimgraph.checkpoints.folders import checkpoint_files, find_checkpoint, lasting_name, model_version
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.backends import Backend, Predictor, open_backend
 from claimgraph.model_code.graph import Graph
@@ -203,9 +202,8 @@ class _Source:
     """
 
     def __init__(self, model: str | os.PathLike, folder: Path, settings: dict[str, Any]) -> None:
-        is_bundled = isinstance(model, str) and model in bundled_names()
         self._folder, self._settings, self._times = folder, settings, _times(folder)
-        self._name = model if is_bundled or not Path(model).expanduser().is_dir() else folder
+        self._name = lasting_name(model)
 
     @cached_property
     def version(self) -> str:
@@ -251,7 +249,6 @@ def parse(text: str, model: str | os.PathLike = "small", *, always_mark: bool = 
     >>> "Premise" in {component.type for component in graph.components}
     True
     """
-    folder = Path(model).expanduser().absolute()
-    is_named = isinstance(model, str) and (model in bundled_names() or not folder.is_dir())
-    parser = _loaded(str(model), ()) if is_named else _loaded(folder, tuple(_times(folder)))
+    name = lasting_name(model)
+    parser = _loaded(name, tuple(_times(name)) if isinstance(name, Path) else ())
     return parser(text, always_mark=always_mark)

@@ -8,7 +8,7 @@ from lxml import etree
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inputs.submission import MAX_CHARACTERS, PICTURES, Content, NoEssay, too_long
 from claimgraph.inputs.trees import check_nodes, leave_out
-from claimgraph.terminal import without_terminal_codes
+from claimgraph.terminal import NOT_IN_XML, without_terminal_codes
 from claimgraph.text import MAX_LINE_CHARACTERS, decode
 
 _BLOCKS = "p|div|h[1-6]|ul|ol|li|table|tr|td|blockquote|pre|body|html"
@@ -18,7 +18,6 @@ _TAG = re.compile(rf"{_CLOSED_BLOCK.pattern}|</(?:{_INLINE})\s*>|<br\s*/?>|<img\
 _ENTITY = re.compile(r"&(?:#\d{2,6}|#x[\da-f]{2,5}|nbsp|amp|quot|apos|[lg]t|[lr][sd]quo|[mn]dash);", re.IGNORECASE)
 # A `<` that a person typed, as in `cost<benefit`. It begins no comment, no bare tag, and no tag with attributes.
 _LESS_THAN = re.compile(r"<(?![!?]|/?[\w:-]+\s*(?:\s(?:hidden|nowrap)\s*)?/?>|[\w:-]+\s+(?:\w+\s+)?[\w:-]+=[^<>]*>)")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _BREAK = "\ufdd0"  # a noncharacter, which stands for a line break while white space is collapsed
 _STYLE = "translate(@style, 'DISPLAYNOE ', 'displaynoe')"
 _REDIRECT = "//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh'][contains(@content, '=')]/@content"
@@ -78,7 +77,7 @@ def _content(markup: bytes, name: str) -> Content:
 
 
 def _for_lxml(markup: str, name: str) -> bytes:
-    markup = _NOT_IN_XML.sub("\ufffd", re.sub(r"\r\n?|[\v\f]", "\n", without_terminal_codes(markup)))
+    markup = NOT_IN_XML.sub("\ufffd", re.sub(r"\r\n?|[\v\f]", "\n", without_terminal_codes(markup)))
     start = "<html>" if _CLOSED_BLOCK.search(markup) else "<html><pre>"
     # A browser shows what follows these two end tags, and lxml would drop it.
     check_nodes(source := (start + re.sub(r"(?i)</(?:body|html)\s*>", "", markup)).encode(), name)

@@ -12,10 +12,10 @@ from docx.document import Document as WordDocument
 from docx.shared import Inches, Pt
 from lxml import etree
 
-from claimgraph.formats.sheets import NOT_IN_XML
 from claimgraph.inputs.trees import xml_tree
 from claimgraph.inputs.zips import Zip, transitional
 from claimgraph.model_code.processing_document import Document
+from claimgraph.terminal import NOT_IN_XML
 
 _CONFORMANCE = re.compile(rb' \w+:conformance="strict"')
 
