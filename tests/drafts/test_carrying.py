@@ -82,6 +82,10 @@ def test_a_light_edit_gains_no_claim_whatever_the_model_now_says():
             ["Counterclaim added", "Rebuttal added to the counterclaim"],
         ),
         ([THESIS, SHOPS, AIR, END], []),
+        (
+            [THESIS, AIR, SHOPS.replace("Shops ", "Shops,] [Claim which now close one by one,] [Claim "), END],
+            ["Second claim extended"],
+        ),
         ([THESIS, AIR.replace("attacks", "attacks,"), SHOPS, END], []),
     ],
 )

@@ -74,6 +74,14 @@ def test_the_workbook_says_who_gained_what(cli, classes, tmp_path):
     assert rows["Student C"]["Note"] == "There is only the old draft." and sheet["A4"].data_type == "s"
 
 
+def test_the_new_drafts_graphs_can_stand_for_them_next_time(cli, classes, tmp_path):
+    assert cli("compare", *classes, "--format", "graphs", "-o", tmp_path / "second.jsonl").code == 0
+    result = cli("compare", tmp_path / "second.jsonl", classes[1], "--format", "json")
+    assert [(own["id"], own["elements"]) for own in json.loads(result.out)] == [
+        (name, []) for name in ("Student B", "Student A", "=Student D")
+    ]
+
+
 def test_an_unclear_pair_fails_and_the_others_are_compared(cli, classes):
     with classes[1].open("a") as file:
         file.write(json.dumps(school_essay(THESIS, "Student A")) + "\n")

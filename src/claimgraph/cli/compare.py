@@ -16,11 +16,11 @@ def compare(
     model: Model = "small",
     format: Annotated[
         str | None,
-        typer.Option("--format", "-f", help="For stdout: text, html, jsonl or summary. The default is text."),
+        typer.Option("--format", "-f", help="text, html, jsonl, json, summary, or graphs (the new drafts)."),
     ] = None,
     output: Annotated[
         list[Path] | None,
-        typer.Option("--output", "-o", help="Write to this .html, .jsonl, .xlsx, .csv or .txt file. It may repeat."),
+        typer.Option("--output", "-o", help="Write to this .html, .jsonl, .json, .xlsx, .csv or .txt. It may repeat."),
     ] = None,
     overwrite: Overwrite = False,
     corrections: Annotated[

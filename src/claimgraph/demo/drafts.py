@@ -139,7 +139,7 @@ def drafts_routes(batches: OpenBatches) -> list[Any]:
             return RedirectResponse(back(old, new))
         with TemporaryDirectory(dir=batches.temporary) as folder:
             path = Path(folder, f"changes.{suffix}")
-            Output(FORMATS[path.suffix], path, Guard(is_temporary=True)).save(found[0], len(found[0]) > 1)
+            Output(FORMATS[path.suffix][0], path, Guard(is_temporary=True)).save(found[0], len(found[0]) > 1)
             headers = {"Content-Disposition": f'attachment; filename="{path.name}"'} | _NOT_CACHED
             return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
 

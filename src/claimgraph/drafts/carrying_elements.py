@@ -38,6 +38,7 @@ class _Owners:
         self.fresh = np.where(fresh < 0, -1, fresh + self.first)
         self.inherited = revision.inherited(old.elements)
         self.owners = self.inherited.copy()
+        self.starts = {len(fresh), *(sentence.start for sentence in self.draft.sentences)}  # and the end of the text
 
     def fill_insertions(self) -> None:
         """A new sentence is as the new graph has it. Words put into an old one go with those beside them."""
@@ -75,17 +76,18 @@ class _Owners:
                 continue
             beside = [other for other, _ in stretches[max(0, index - 1) : index + 2] if 0 <= other < self.first]
             alike = next((other for other in beside if self._type(other) == element.type), None)
-            is_part = not self.revision.stands_alone(element)
-            if is_part and len(beside) == 2 and beside[0] == beside[1]:
+            is_part, is_inside = not self.revision.stands_alone(element), len(beside) == 2 and beside[0] == beside[1]
+            is_clause = words.start not in self.starts or words.stop not in self.starts
+            if is_inside and (is_part or (is_clause and alike is not None)):
                 self.owners[words] = beside[0]
             elif alike is not None:
                 is_reworded = 2 * (self.inherited[words] == alike).sum() > len(words)
-                if is_reworded or element.type in SINGLE or (is_part and element.type != EVIDENCE):
+                if is_reworded or element.type in SINGLE or (is_part and (is_clause or element.type != EVIDENCE)):
                     self.owners[words] = alike
 
     def attach_scraps(self) -> None:
         """What an edit leaves of an element, if only a stop or a few words, goes with the rest of its sentence."""
-        source, starts = self.revision.source, {sentence.start for sentence in self.draft.sentences}
+        source, starts = self.revision.source, self.starts
         is_changed = self.revision.is_changed[1]
         for word in (np.flatnonzero((np.diff(source) != 1) | is_changed[1:] | is_changed[:-1]) + 1).tolist():
             if self.draft.forms[word] in ".,;:!?" and word not in starts:
@@ -97,7 +99,7 @@ class _Owners:
             beside = [
                 at for at, edge in [(words.start - 1, words.start), (words.stop, words.stop)] if edge not in starts
             ]
-            if 2 * size <= len(self.both[owner].text.split()) and beside and beside[0] < len(source):
+            if 2 * size <= len(self.both[owner].text.split()) and beside:
                 self.owners[words] = self.owners[beside[0]]
 
     def take_what_the_rules_need(self) -> None:

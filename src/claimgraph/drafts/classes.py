@@ -34,6 +34,7 @@ class Student:
     comparison: Comparison | None = None
     problem: str | None = None
     needs_mending: bool = False
+    has_new_draft: bool = True
 
     @property
     def name(self) -> str:
@@ -46,7 +47,7 @@ def compare_classes(old: Sequence[Essay], new: Sequence[Essay], *, are_files: bo
         essay = pair.new or pair.old
         assert essay
         if not pair.old or not pair.new:
-            yield Student(essay, problem=pair.problem, needs_mending=pair.is_unclear)
+            yield Student(essay, problem=pair.problem, needs_mending=pair.is_unclear, has_new_draft=bool(pair.new))
             continue
         sides = {"Old": pair.old, "New": pair.new}
         if problems := [f"{name} draft: {why}" for name, own in sides.items() if (why := _problem(own))]:

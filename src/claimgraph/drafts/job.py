@@ -67,6 +67,11 @@ class ComparingJob:
         return load(self.model, **self.loading)
 
     def _essays(self, path: Path, sources: Sequence[Source] | None, outcome: Outcome) -> list[Essay]:
+        def tell(note: Note) -> None:
+            """A note may name only an id, which both sides have."""
+            note._replace(text=note.text if str(path) in note.text else f"{path}: {note.text}").log()
+
+        outcome = Outcome(failures=outcome.failures, tell=tell)
         if sources is None:
             found = outcome.counting(stored_essays(path))
         else:

@@ -2,19 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from claimgraph.drafts.classes import Student
-from claimgraph.drafts.describing import COLUMNS, class_row, describe
+from claimgraph.drafts.describing import COLUMNS, GAINS, QUESTIONS, class_row, describe
 from claimgraph.drafts.page import write_drafts
 from claimgraph.drafts.terminal import write_changes
 from claimgraph.errors import UsageError, require
-from claimgraph.formats.graph_json import to_json
-from claimgraph.formats.sheets import Sheet
+from claimgraph.formats.graph_json import to_json, write_json_lines, write_json_list
+from claimgraph.formats.sheets import Sheet, Tally
 from claimgraph.formats.spreadsheets import EXCEL_ENCODING, SHEET_WRITERS, write_csv
 from claimgraph.overwriting import Guard
 
-FORMATS = {".txt": "text", ".html": "html", ".jsonl": "jsonl", ".csv": "summary", ".xlsx": "summary"}
+# The formats that each suffix may hold, with the default first. "graphs" are the new drafts, as graph JSON.
+FORMATS = {
+    ".txt": ["text"],
+    ".html": ["html"],
+    ".jsonl": ["jsonl", "graphs"],
+    ".json": ["json"],
+    ".csv": ["summary"],
+    ".xlsx": ["summary"],
+}
 _FOR_PEOPLE = COLUMNS | {"changes": "What changed"}
 _WIDTHS = {heading: len(heading) + 5 for heading in _FOR_PEOPLE.values()}
 _WIDTHS |= {"Name": 24, "Thesis": 17, "Answer to it": 17, "Note": 30, "What changed": 60}
@@ -39,21 +48,27 @@ class Output:
                 write_csv(_sheet(students), stream)
             elif self.format == "html":
                 write_drafts(students, stream, indexed=is_batch)
-            elif self.format == "jsonl":
-                stream.writelines(to_json(own.comparison.to_dict()) + "\n" for own in students if own.comparison)
-            else:
+            elif self.format == "text":
                 write_changes(students, stream, with_words=not is_batch)
+            elif self.format == "graphs":
+                write_json_lines((own.essay for own in students if own.has_new_draft and own.essay.is_read), stream)
+            else:
+                values = (own.comparison.to_dict() for own in students if own.comparison)
+                if self.format == "json" and is_batch:
+                    write_json_list(values, stream)
+                else:
+                    stream.writelines(to_json(value, 2 if self.format == "json" else None) + "\n" for value in values)
 
 
 def choose_outputs(format: str | None, paths: Sequence[Path], guard: Guard) -> list[Output]:
-    """A checked output for each path, by its suffix. `format` is for stdout, and for a path with no suffix of ours."""
-    names, outputs = ", ".join(dict.fromkeys(FORMATS.values())), list[Output]()
-    if format not in (None, *FORMATS.values()):
-        raise UsageError(f"a comparison has no format {format!r}. Give --format one of: {names}.")
+    """A checked output for each path, or with none for stdout. `format` is for those whose suffix may hold it."""
+    names, outputs = [*dict.fromkeys(chain(*FORMATS.values()))], list[Output]()
+    if format not in (None, *names):
+        raise UsageError(f"a comparison has no format {format!r}. Give --format one of: {', '.join(names)}.")
     for path in paths or [Path("-")]:
-        name = FORMATS.get(path.suffix.lower()) or (None if path.suffix else format or "text")
-        if not name:
+        if not (fitting := FORMATS.get(path.suffix.lower()) if path.suffix else names):
             raise UsageError(f"a comparison cannot be written as {path.suffix}. Give -o one of: {', '.join(FORMATS)}.")
+        name = format if format and format in fitting else fitting[0]
         if path.suffix.lower() == ".xlsx":
             require("openpyxl", path)
         if any(other.path and other.path.resolve() == path.resolve() for other in outputs):
@@ -69,4 +84,9 @@ def choose_outputs(format: str | None, paths: Sequence[Path], guard: Guard) -> l
 def _sheet(students: Iterable[Student]) -> Sheet:
     rows, keys = [class_row(student, describe(student)) for student in students], ["id", *_FOR_PEOPLE]
     for_people = Sheet(list(_FOR_PEOPLE.values()), [[row[k] for k in _FOR_PEOPLE] for row in rows], "Class", _WIDTHS)
-    return Sheet(keys, [[row[key] for key in keys] for row in rows], "Changes", for_people=lambda: [for_people])
+    gains = {
+        COLUMNS[question]: {gain: [row["name"] for row in rows if row[question] == gain] for gain in GAINS}
+        for question in QUESTIONS
+    }
+    sheets: list[Sheet | Tally] = [for_people, Tally("Who gained what", gains)]
+    return Sheet(keys, [[row[key] for key in keys] for row in rows], "Changes", for_people=lambda: sheets)

@@ -14,6 +14,7 @@ from claimgraph.inputs.submission import Essay
 from claimgraph.report.html import framed, write_page
 from claimgraph.report.marked_text import Mark, component_marks, element_marks, element_pieces, row_bounds
 
+_COLUMNS = {key: heading for key, heading in COLUMNS.items() if not key.endswith("_words")}  # which would not fit
 _QUOTED = 60  # characters of a sentence that moved
 
 
@@ -31,7 +32,7 @@ def framed_page(comparison: Comparison) -> str:
 
 def _view(student: Student) -> dict[str, Any]:
     description = describe(student)
-    summary = class_row(student, description) | {"problem": student.problem, "columns": COLUMNS}
+    summary = class_row(student, description) | {"problem": student.problem, "columns": _COLUMNS}
     if not description:
         return {"summary": summary}
     marks = _marks(description)
@@ -88,7 +89,7 @@ def _rows(description: Description, marks: Sequence[Sequence[Mark]]) -> list[lis
         first = bisect_right(changed[side], start, key=lambda own: own.stop)
         stressed = changed[side][first : bisect_left(changed[side], end, key=lambda own: own.start)]
         pieces = element_pieces(description.graphs[side].text, start, end, marks[side], stressed)
-        return {"pieces": pieces, "is_title": number == 0, "moved": moved[side, number]}
+        return {"pieces": pieces, "is_title": number == 0, "moved": moved[side, number], "changed": stressed}
 
     rows = [
         [[own for number in numbers if (own := paragraph(side, number))["pieces"]] for side, numbers in enumerate(row)]
