@@ -329,3 +329,20 @@ def test_a_space_carries_a_model_of_your_own_and_replaces_no_folder(cli, tmp_pat
     assert claimgraph.load(tmp_path / "space" / "model", backend="torch")(ESSAY).components
     assert not list(tmp_path.rglob("compact.safetensors"))
     assert "is not an empty folder" in cli(*arguments).err
+
+
+def test_stored_graphs_are_compared_with_a_table_whose_column_is_chosen(page, tmp_path):
+    old, new = (f"Cities should ban {thing}, because " + "the streets get safer and " * 5 for thing in ("cars", "vans"))
+    (tmp_path / "old.jsonl").write_text(json.dumps({"id": "Student A", "text": old, "components": []}))
+    (tmp_path / "new.csv").write_text(f'Name,Draft,Comment\nStudent A,"{new}","{old}"\nStudent B,"{old}","{new}"\n')
+    page.get_by_role("tab", name="Compare drafts").click()
+    page.locator("#old-drafts input[type=file]").set_input_files(tmp_path / "old.jsonl")
+    page.locator("#new-drafts input[type=file]").set_input_files(tmp_path / "new.csv")
+    page.get_by_label("Column of essays in new.csv (new)").click()
+    page.get_by_role("option", name="Draft").click()
+    page.get_by_role("button", name="Show what changed").click()
+    expect(page.locator("[data-fact=note]")).to_have_text(["", "There is only the new draft."])
+    expect(page.locator(".text :is(del, ins)")).to_have_text(["cars", "vans"])
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Download JSON Lines").click()
+    assert json.loads(started.value.path().read_bytes())["new"]["text"] == new

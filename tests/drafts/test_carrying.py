@@ -137,6 +137,13 @@ def test_a_correction_of_the_new_draft_outranks_the_old_account_and_is_no_change
     assert changes.new.verdicts["counter_argument"] == "yes"
 
 
+def test_a_correction_that_both_drafts_have_keeps_the_links_to_it():
+    data = graph("Cars\nSo [M we ban cars].\n[C+ They are loud], as [P+1 we hear them], and [P+2 windows shake].")
+    scored = [own if own["id"] == 2 else own | {"score": 0.9} for own in data["components"]]
+    essay = Graph.from_dict(data | {"components": scored, "corrected": True})
+    assert compare(essay, essay).new == essay
+
+
 def test_targets_stay_with_untouched_text_and_follow_what_moved():
     evidence = AIR.partition("] ")[2]
     unbroken = compare(OLD, parsed(THESIS, AIR.replace("] [", "]\n[") + f" {SHOPS}", END)).new

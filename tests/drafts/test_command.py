@@ -1,7 +1,6 @@
 """`claimgraph compare`, and its page in a real browser."""
 
 import json
-import shutil
 import subprocess
 from dataclasses import replace
 from textwrap import fill
@@ -15,7 +14,7 @@ import claimgraph
 from any_graphs import MARKUP
 from claimgraph.corrections.saved import SavedCorrections
 from claimgraph.model_code.graph import Element
-from support import ESSAY, ESSAY_FILE, essays_in, school_essay
+from support import ESSAY, essays_in, school_essay
 
 THESIS = "[Position Our town should close the square to cars.]\n[Claim The air would be cleaner.]"
 OBJECTION = "\n[Counterclaim Some say that deliveries would become impossible.]"
@@ -64,7 +63,9 @@ def test_two_classes_give_a_line_for_each_pair_and_name_those_with_one_draft(cli
 
 def test_the_workbook_says_who_gained_what(cli, classes, tmp_path):
     assert cli("compare", *classes, "-o", tmp_path / "changes.xlsx").code == 0
-    sheet = openpyxl.load_workbook(tmp_path / "changes.xlsx").active
+    workbook = openpyxl.load_workbook(tmp_path / "changes.xlsx")
+    assert ("Answer to it", 1, 0, 0, 0) in workbook["Who gained what"].values
+    sheet = workbook.active
     header, *rows = sheet.values
     rows = {row[0]: dict(zip(header, row, strict=False)) for row in rows}
     assert [rows["Student B"][name] for name in ("Answer to it", "What changed")] == [
@@ -80,6 +81,12 @@ def test_the_new_drafts_graphs_can_stand_for_them_next_time(cli, classes, tmp_pa
     assert [(own["id"], own["elements"]) for own in json.loads(result.out)] == [
         (name, []) for name in ("Student B", "Student A", "=Student D")
     ]
+
+
+def test_a_damaged_first_line_fails_alone_and_the_other_graphs_are_not_parsed_again(cli, classes):
+    classes[0].write_text('{"id": "cut sho\n' + classes[0].read_text())
+    result = cli("compare", *classes, "-f", "jsonl", "--model", "never loaded")
+    assert (result.code, len(result.out.splitlines())) == (1, 2) and "line 1" in result.err
 
 
 def test_an_unclear_pair_fails_and_the_others_are_compared(cli, classes):
@@ -105,7 +112,7 @@ def test_saved_corrections_carry_over(cli, tmp_path):
         (tmp_path / side).mkdir()
         (tmp_path / side / "Student A.txt").write_text(text, encoding="utf-8")
     (essay,), saved = essays_in(tmp_path / "old"), SavedCorrections(tmp_path / "corrections")
-    start = ESSAY.index("\n") + len(ESSAY.partition("\n")[2]) - len(ESSAY.partition("\n")[2].lstrip()) + 1
+    start = ESSAY.index(list(filter(None, ESSAY.splitlines()))[1])
     mark = Element(
         type="Counterclaim",
         start=start,
@@ -129,7 +136,6 @@ def test_a_copy_in_another_format_has_no_change(cli, tmp_path, program):
     (tmp_path / "copy.md").write_text("# " + "\n\n".join(paragraphs).replace(" the ", " **the** "), encoding="utf-8")
     (tmp_path / "copy.html").write_text("".join(f"<p>{own}</p>" for own in paragraphs), encoding="utf-8")
     (tmp_path / "copy.txt").write_text("\n\n".join(map(fill, paragraphs)), encoding="utf-16", newline="\r\n")
-    shutil.copy(ESSAY_FILE, tmp_path / "copy.text")
     old = claimgraph.parse(ESSAY)
     for path in tmp_path.glob("copy.*"):
         changes = claimgraph.compare(old, essays_in(path)[0].text)

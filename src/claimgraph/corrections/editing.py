@@ -5,6 +5,7 @@ What the teacher marks has no score. All else keeps the model's.
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from claimgraph.corrections.relinking import keeping, linked, roots_for
@@ -110,7 +111,7 @@ class _Editor:
     scheme: Scheme
     agrees: bool
 
-    @property
+    @cached_property
     def _thesis(self) -> str | None:
         return self.scheme.get_roles().thesis
 

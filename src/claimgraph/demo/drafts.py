@@ -70,7 +70,7 @@ class DraftsTab:
         if all(map(holds_graphs, paths)):
             return lambda: self.opened(_stored(paths)), []
         tables = tables_of(paths)
-        lists = [own for name, sheets in tables.items() for own in self.offer_columns(f"the {age} {name}", sheets)]
+        lists = [own for name, sheets in tables.items() for own in self.offer_columns(f"{name} ({age})", sheets)]
         return partial(self.from_files, paths, tables), lists
 
 

@@ -16,9 +16,15 @@ def carried_components(
     """Ids count through the old graph and then the new one. A link stays unless an end is gone, or has moved away."""
     draft, both, first = revision.new, [*old.components, *new.components], len(old.components)
     fresh = [(first + own.id, draft.words(own)) for own in new.components if revision.stands_alone(own)]
-    marked = [(owner, words) for owner, words in fresh if both[owner].score is None]
+    kept = list(_kept(old, revision))
+    known = {(words, both[owner].type, both[owner].stance, both[owner].score) for owner, words in kept}
+    marked = [
+        (owner, words)
+        for owner, words in fresh
+        if both[owner].score is None and (words, both[owner].type, both[owner].stance, None) not in known
+    ]
     owners, spans = np.full(len(draft.forms), -1), dict[int, range]()
-    for owner, words in [*marked, *_kept(old, revision), *fresh]:
+    for owner, words in [*marked, *kept, *fresh]:
         if words and (owners[words] < 0).all():
             owners[words], spans[owner] = owner, words
 

@@ -51,9 +51,9 @@ def element_changes(old: Sequence[Element], new: Sequence[Element], revision: Re
     changes = [ElementChange("added", new[index].type, None, index) for index in added]
     for source, pieces in heirs.items():
         assert source is not None
-        before, after = _wording(revision.old, [old[source]]), _wording(revision.new, [new[index] for index in pieces])
+        is_same = _wording(revision.old, [old[source]]) == _wording(revision.new, [new[index] for index in pieces])
         touched = [index for index in pieces if _has_changed(revision, 1, new[index])]
-        if before != after and (touched or _has_changed(revision, 0, old[source])):
+        if not is_same and (touched or _has_changed(revision, 0, old[source])):
             changes += [ElementChange("edited", old[source].type, source, index) for index in touched or pieces[:1]]
     changes.sort(key=lambda change: change.new or 0)
     return [*changes, *(ElementChange("removed", old[index].type, index, None) for index in removed)]

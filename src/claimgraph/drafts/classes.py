@@ -12,6 +12,7 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.files import visible_files
 from claimgraph.formats.graph_json import JSON
 from claimgraph.formats.reading import files_of, read_graphs
+from claimgraph.ids import text_digest
 from claimgraph.inputs.readers import READABLE
 from claimgraph.inputs.submission import BLANK, Essay, is_blank
 from claimgraph.json_files import read_objects
@@ -19,8 +20,6 @@ from claimgraph.model_code.graph import ENGLISH, Graph
 from claimgraph.report.facts import withheld
 from claimgraph.report.students import student_name
 from claimgraph.report.summary import NOT_ENGLISH
-
-_DIGESTS = re.compile(r"(-[\da-f]{4})?-[\da-f]{12}$")  # with which the id of a saved correction ends
 
 
 @dataclass(frozen=True)
@@ -78,17 +77,17 @@ def holds_graphs(path: Path) -> bool:
 
 def _starts_with_graph(path: Path) -> bool:
     try:
-        _, _, entry = next(read_objects(path), (0, "", None))
+        entry = next((entry for _, _, entry in read_objects(path) if isinstance(entry, dict)), None)
     except (ClaimgraphError, OSError):  # the reader of essays says what is wrong with it
         return False
-    return isinstance(entry, dict) and bool(JSON.recognises and JSON.recognises(entry))
+    return entry is not None and JSON.recognises(entry)
 
 
 def stored_essays(path: Path) -> Iterable[Essay]:
     """A graph's id stands for its file too, since it may hold the folder that names the student."""
     for number, item in enumerate(read_graphs(path), 1):
         if isinstance(item, Graph):
-            identifier = _DIGESTS.sub("", str(item.id)) if item.corrected else str(item.id)
+            identifier = re.sub(rf"(-[\da-f]{{4}})?-{text_digest(item.text)}$", "", str(item.id))  # of a correction
             yield replace(Essay.of_graph(item), id=identifier, file=identifier)
         else:
             yield Essay.unread(f"{path.stem}-{number}", item)

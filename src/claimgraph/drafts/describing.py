@@ -15,7 +15,7 @@ from claimgraph.report.index import HEADINGS, NO_ARGUMENT
 from claimgraph.report.marked_text import Label, element_looks
 
 QUESTIONS = THESIS, COUNTER_ARGUMENT, ANSWER
-GAINED, MAY_HAVE_GAINED, LOST, MAY_HAVE_LOST = "gained", "may have gained", "lost", "may have lost"
+GAINS = GAINED, MAY_HAVE_GAINED, LOST, MAY_HAVE_LOST = "gained", "may have gained", "lost", "may have lost"
 KEPT, REWORDED, STILL_NONE = "kept", "reworded", "still none"
 COLUMNS = {
     "name": HEADINGS["name"],
@@ -180,4 +180,4 @@ def class_row(student: Student, description: Description | None) -> dict[str, An
 
 
 def describe(student: Student) -> Description | None:
-    return student.comparison and Description(student.comparison)
+    return Description(student.comparison) if student.comparison else None

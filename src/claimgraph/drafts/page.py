@@ -9,12 +9,14 @@ from typing import Any, TextIO
 
 from claimgraph.drafts.classes import Student
 from claimgraph.drafts.comparison import Comparison
-from claimgraph.drafts.describing import COLUMNS, Description, class_row, describe
+from claimgraph.drafts.describing import COLUMNS, GAINS, QUESTIONS, Description, class_row, describe
 from claimgraph.inputs.submission import Essay
 from claimgraph.report.html import framed, write_page
 from claimgraph.report.marked_text import Mark, component_marks, element_marks, element_pieces, row_bounds
 
-_COLUMNS = {key: heading for key, heading in COLUMNS.items() if not key.endswith("_words")}  # which would not fit
+# The workbook has room for all. Here one column stands for its counts of sentences and words.
+_COLUMNS = {key: COLUMNS[key] for key in ["name", *QUESTIONS, "claims_added", "evidence_added"]}
+_COLUMNS |= {"sentences": "Sentences changed", "note": COLUMNS["note"]}
 _QUOTED = 60  # characters of a sentence that moved
 
 
@@ -32,7 +34,8 @@ def framed_page(comparison: Comparison) -> str:
 
 def _view(student: Student) -> dict[str, Any]:
     description = describe(student)
-    summary = class_row(student, description) | {"problem": student.problem, "columns": _COLUMNS}
+    summary = class_row(student, description) | {"problem": student.problem, "columns": _COLUMNS, "gains": GAINS}
+    summary["sentences"] = description and sum(description.sentences[kind] for kind in ("edited", "added", "removed"))
     if not description:
         return {"summary": summary}
     marks = _marks(description)
@@ -92,7 +95,7 @@ def _rows(description: Description, marks: Sequence[Sequence[Mark]]) -> list[lis
         return {"pieces": pieces, "is_title": number == 0, "moved": moved[side, number], "changed": stressed}
 
     rows = [
-        [[own for number in numbers if (own := paragraph(side, number))["pieces"]] for side, numbers in enumerate(row)]
+        [[one for number in numbers if (one := paragraph(side, number))["pieces"]] for side, numbers in enumerate(row)]
         for row in _grouped(ties, len(bounds[0]), len(bounds[1]))
     ]
     return [row for row in rows if any(row)]

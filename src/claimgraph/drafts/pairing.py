@@ -41,8 +41,8 @@ class _Entry:
     id: str
 
     def alone(self, problem: str, is_unclear: bool = False) -> Pair:
-        drafts = (None, self.essay) if self.side else (self.essay, None)
-        return Pair(*drafts, problem, is_unclear)
+        old, new = (None, self.essay) if self.side else (self.essay, None)
+        return Pair(old, new, problem, is_unclear)
 
     def may_be(self, other: "_Entry") -> bool:
         """Whether nothing shows them to be two students."""
@@ -113,7 +113,7 @@ def _entries(essays: Sequence[Essay], side: int) -> Iterator[_Entry]:
 
 def _is_row_number(essay: Essay) -> bool:
     """Whether the id is only the essay's place in its table, which the next draft's table need not keep."""
-    file, cells = PurePosixPath(essay.file or ""), map(str, essay.columns.values())
+    file, cells = PurePosixPath(essay.file or ""), set(map(str, essay.columns.values()))
     is_made_up = re.search(rf"{re.escape(file.stem)}(\.\w+)?(-.+)?-\d+$", essay.id or "") and essay.id not in cells
     return file.suffix.lower() in TABLES and bool(is_made_up)
 

@@ -93,7 +93,8 @@ class Revision:
         if before == after:
             self._keep(old, new)
             return Passage("same", offsets[0], offsets[1], is_out_of_order)
-        matcher = SequenceMatcher(None, *([form.casefold() for form in own] for own in (before, after)), autojunk=False)
+        one, other = ([form.casefold() for form in own] for own in (before, after))
+        matcher = SequenceMatcher(None, one, other, autojunk=False)
         for kind, start, stop, new_start, new_stop in matcher.get_opcodes():
             if kind == "equal":
                 self._keep(old[start:stop], new[new_start:new_stop])
