@@ -97,8 +97,8 @@ build/linked: .venv/installed $(SOURCE_FOLDERS)
 	$(LIGHT_PIP) install --constraint constraints.txt --requirement $<
 	@touch $@
 
-# Two clients that tests read our formats with. arguebuf caps lxml below what label-studio-sdk needs, and works with it.
+# Two clients that tests read our formats with. arguebuf caps lxml and protobuf below ours, and works with them.
 .venv/clients-installed: tests/clients/package-lock.json | .venv/tools-installed
-	$(PIP) install --no-deps --constraint constraints.txt arguebuf
+	$(PIP) install --no-deps --constraint constraints.txt arguebuf arg-services
 	@if command -v npm >/dev/null; then npm ci --prefix tests/clients --silent --ignore-scripts; fi
 	@touch $@
