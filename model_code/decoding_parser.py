@@ -12,6 +12,7 @@ from .decoding_account import Account
 from .decoding_components import ComponentDecoder
 from .decoding_denials import with_denials
 from .decoding_elements import ElementScores
+from .decoding_habits import with_habits
 from .decoding_language import english_only
 from .decoding_parts import joined, parts_of
 from .decoding_scores import Arrays, Stage, calibrated, run_word_stage, span_probabilities
@@ -69,7 +70,7 @@ class ParserPredictor:
         if verdicts.get(ARGUMENT) == NO:
             return replace(self._empty(document), verdicts=verdicts)
         account, scores = self.account(found, words, given)
-        elements = account.elements()
+        elements = with_habits(found, account.elements(), self._fitted("habits"))
         if given is not None and self._has_thesis:
             elements = _with_thesis_in_spans(document, elements, given)
         graph = self._graph(document, words, elements, account.spans, scores, is_given=given is not None)

@@ -43,14 +43,18 @@ def replacing(path: Path, new_mode: int = 0o666) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def check_new_folder(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise ClaimgraphError(f"{path} exists and is not an empty folder. Choose another name, or delete it.")
+    if path.resolve() == Path.cwd():  # the shell would be left in the folder that was replaced
+        raise ClaimgraphError(f"{path.resolve()} is the current folder. Name a new one.")
+
+
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """A temporary folder, which becomes `path` if the block ends without an error."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise ClaimgraphError(f"{path} exists and is not an empty folder. Choose another name, or delete it.")
+    check_new_folder(path)
     path = path.resolve()
-    if path == Path.cwd():  # the shell would be left in the folder that was replaced
-        raise ClaimgraphError(f"{path} is the current folder. Name a new one.")
     temporary = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
     temporary.mkdir(parents=True)
     try:

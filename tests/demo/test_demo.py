@@ -16,6 +16,7 @@ import openpyxl
 import psutil
 import pytest
 import yaml
+from corrected_class import corrected_class, write_corrections
 from playwright.sync_api import expect
 
 import claimgraph
@@ -287,6 +288,21 @@ def test_the_walk_of_the_teachers_guide(page, tmp_path):
     pictures = [name for name, _ in walk(page, tmp_path)]
     guide = (ROOT / "docs" / "guides" / "teachers.md").read_text(encoding="utf-8")
     assert pictures == re.findall(r"(\w+)\.png", guide)
+
+
+def test_a_button_learns_from_the_corrections_and_replaces_no_model(page, corrections):
+    shutil.rmtree(corrections, ignore_errors=True)
+    corrections.with_name("my-model").mkdir()
+    page.get_by_role("tab", name="Teach the model").click()
+    button, answer = page.get_by_role("button", name="Learn from my corrections"), page.locator("#learned")
+    button.click()
+    expect(answer).to_contain_text("No corrections are saved yet")
+    write_corrections(corrected_class(claimgraph.load()), corrections)
+    button.click()
+    expect(answer).to_contain_text(f"claimgraph demo --model {corrections.with_name('my-model-2')}")
+    expect(answer.get_by_role("row", name="Counterclaim")).to_be_visible()
+    assert (corrections.with_name("my-model-2") / "model.safetensors").exists()
+    shutil.rmtree(corrections)
 
 
 @pytest.mark.parametrize("count", [1, 2])

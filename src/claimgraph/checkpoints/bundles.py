@@ -110,8 +110,11 @@ def _expand_weights(bundle: Path, folder: Path) -> None:
 
 
 def _small_files(bundle: Path) -> dict[str, bytes]:
-    """The bundle's own files, and the installed model code that lets transformers alone open the folder."""
+    files = [file for file in bundle.iterdir() if file.name not in (COMPACT_FILE, ENCODER_FILE, NETWORK_FILE)]
+    return model_code_files() | {file.name: file.read_bytes() for file in files}
+
+
+def model_code_files() -> dict[str, bytes]:
+    """The installed model code, which lets transformers alone open a checkpoint folder."""
     code = resources.files("claimgraph.model_code").iterdir()
-    files = [file for file in code if file.name.endswith(".py") and file.name not in _NOT_FOR_PARSING]
-    files += [file for file in bundle.iterdir() if file.name not in (COMPACT_FILE, ENCODER_FILE, NETWORK_FILE)]
-    return {file.name: file.read_bytes() for file in files}
+    return {own.name: own.read_bytes() for own in code if own.name.endswith(".py") and own.name not in _NOT_FOR_PARSING}

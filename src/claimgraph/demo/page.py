@@ -9,6 +9,7 @@ import gradio as gr
 
 from claimgraph.demo.batches import ID_COLUMN, TEXT_COLUMN, OpenBatches, Results, parse_files, parse_text, tables_of
 from claimgraph.demo.drafts import SINCE, DraftsTab
+from claimgraph.demo.learning import learning_tab
 from claimgraph.errors import ClaimgraphError
 from claimgraph.inference.parser import Parser
 from claimgraph.inputs.columns import shown
@@ -38,7 +39,7 @@ _OPEN_REPORT = """(key) => {
 }"""
 
 
-def build_page(parser: Parser, batches: OpenBatches) -> gr.Blocks:
+def build_page(parser: Parser, batches: OpenBatches, model: str, device: str | None) -> gr.Blocks:
     def opened(batch: Results) -> tuple[str, str]:
         return (batches.add(batch).key, "") if batch.graphs else ("", _listed(batch.failures))
 
@@ -94,6 +95,8 @@ def build_page(parser: Parser, batches: OpenBatches) -> gr.Blocks:
                         on_click(button, lambda *columns: from_files(paths, tables, *columns), lists)
 
             drafts = gr.Tab("Compare drafts", id="drafts")
+            if batches.lasting:
+                learning_tab(batches.lasting.folder, model, device)
 
         messages = gr.HTML(elem_id="messages")
         with drafts:

@@ -66,7 +66,7 @@ def serve(
 
         parser = load(model, device=device)
         batches = OpenBatches(folder, corrections)
-        page = build_page(parser, batches)
+        page = build_page(parser, batches, model, device)
         theme = gr.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"])
         try:
             _, address, _ = page.launch(

@@ -1,0 +1,1 @@
+"""Fit a model to the way in which one teacher marks, from a few corrected essays."""
