@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import claimgraph
+from claimgraph.learning.comparison import describe
 from claimgraph.learning.essays import Reading
 from claimgraph.learning.habits import fit_habits
 from claimgraph.learning.run import _usable
@@ -53,6 +54,12 @@ def test_a_habit_reaches_other_essays_and_keeps_one_account(cli, parser, graphs,
 
     again = cli("learn", folder, "--model", new, "-o", tmp_path / "second")
     assert again.code == 0 and f"Keep using {new}" in again.out and not (tmp_path / "second").exists()
+
+
+def test_a_gain_whose_interval_includes_zero_is_not_called_better():
+    scores = {"Claim": {"old": 0.54, "new": 0.56, "difference": 0.02, "interval": [-0.02, 0.04]}}
+    said = describe({"verdict": "better", "old": "small", "new": "new", "held_out": 30, "scores": scores})
+    assert "could be chance. To try it" in said and "is better" not in said
 
 
 def test_any_habits_give_one_account(parser):

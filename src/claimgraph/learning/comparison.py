@@ -39,11 +39,13 @@ def describe(result: Mapping[str, Any], table_format: str = "plain") -> str:
         if own["old"] != own["new"]
     ]
     headings = ["Type", "Old", "New", "Difference, with its 95% interval"]
+    is_clear = any(own["interval"] and own["interval"][0] > 0 for own in result["scores"].values())
+    finding = "is better. To use it" if is_clear else "did better, but by so little that it could be chance. To try it"
     return "\n\n".join(
         [
             f"Agreement with your marks on {result['held_out']} essays, each held out in turn (F1, out of 100):",
             tabulate(rows, headings, table_format, disable_numparse=True),
             "The habits were chosen on the same essays, so expect a little less on others.",
-            f"The new model is better. To use it: claimgraph demo --model {shlex.quote(result['new'])}",
+            f"The new model {finding}: claimgraph demo --model {shlex.quote(result['new'])}",
         ]
     )
