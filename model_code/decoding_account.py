@@ -28,6 +28,7 @@ class Account:
     spans: Sequence[range]
     theses: np.ndarray
     opposition: np.ndarray
+    likeness: float
     fitted: Mapping[str, Any]
 
     def elements(self) -> list[Element]:
@@ -67,7 +68,7 @@ class Account:
 
     def _opposition_signs(self) -> dict[str, np.ndarray]:
         questions = [name for name in (COUNTER_ARGUMENT, ANSWER) if EVIDENCE_OF[name] in self.found.names]
-        return dict.fromkeys(questions, opposition_signs(self.found, self.opposition))
+        return dict.fromkeys(questions, opposition_signs(self.found, self.opposition, self.likeness))
 
     def _opposition_verdicts(self) -> dict[str, Verdict]:
         signs = self._opposition_signs()

@@ -16,7 +16,7 @@ from .decoding_habits import with_habits
 from .decoding_language import english_only
 from .decoding_parts import joined, parts_of
 from .decoding_scores import Arrays, Stage, calibrated, run_word_stage, span_probabilities
-from .decoding_verdicts import Verdict, argument_signs
+from .decoding_verdicts import Verdict, argument_signs, graph_likeness
 from .elements import POSITION
 from .graph import ARGUMENT, NO, UNSURE, Element, Graph, with_targets
 from .processing_document import Document
@@ -99,7 +99,8 @@ class ParserPredictor:
         if scores := self._score_spans(document, words, spans):
             opposition = self._decoder.opposition(scores)
             theses = theses if self._decoder.thesis is None else np.exp(scores["types"][:, self._decoder.thesis])
-        return Account(found, spans, theses, opposition, self._fitted("verdicts")), scores
+        likeness = graph_likeness(words["vectors"], self._fitted("likeness"))
+        return Account(found, spans, theses, opposition, likeness, self._fitted("verdicts")), scores
 
     @cached_property
     def _decoder(self) -> ComponentDecoder:

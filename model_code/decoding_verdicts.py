@@ -3,7 +3,7 @@
 Each question has a logistic regression on a few signs, and three thresholds. The calibration step fits them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,6 +48,14 @@ def argument_signs(vectors: np.ndarray, found: ElementScores) -> np.ndarray:
     return np.append(vectors.mean(axis=0), [logit(found.peak(POSITION)), logit(found.peak(CLAIM)), 1])
 
 
+def graph_likeness(vectors: np.ndarray, weights: Sequence[float] | None) -> float:
+    """The probability that an essay is of the kind that the graph learnt from, and not the elements.
+
+    There the graph's oppositions are mostly right. In school essays they are mostly wrong.
+    """
+    return float(np.exp(log_sigmoid(np.append(vectors.mean(axis=0), 1) @ weights))) if weights else 0.0
+
+
 def thesis_signs(found: ElementScores, thesis: Element, major_claim: float) -> np.ndarray:
     """`major_claim` is the span stage's probability that the thesis holds one."""
     words, position = found.rows(thesis), found.of_type(POSITION)
@@ -57,10 +65,12 @@ def thesis_signs(found: ElementScores, thesis: Element, major_claim: float) -> n
     return np.array([*map(logit, shares), np.log(len(own)), 1])
 
 
-def opposition_signs(found: ElementScores, opposition: np.ndarray) -> np.ndarray:
+def opposition_signs(found: ElementScores, opposition: np.ndarray, likeness: float) -> np.ndarray:
     """For the counter-argument and its answer. `opposition` is from `ComponentDecoder.opposition`."""
     names = COUNTERCLAIM, REBUTTAL
     peaks = [*(found.peak(name) for name in names), *(found.best_probability(name) for name in names)]
     words = [np.log1p(found.of_type(name).sum()) for name in names]
     graph = opposition.max(axis=0, initial=0).clip(min=0.01, max=0.99)
-    return np.array([*(logit(max(peak, 0.01)) for peak in peaks), *words, *map(logit, graph), 1])
+    return np.array(
+        [*(logit(max(peak, 0.01)) for peak in peaks), *words, *map(logit, graph), *likeness * graph, likeness, 1]
+    )

@@ -55,7 +55,7 @@ def random_parser(seed, is_fitted=True):
         scores["heads"][:, 1:][candidates < 0] = IMPOSSIBLE
         return {name: log_softmax(own, axis=-1) for name, own in scores.items()}
 
-    signs = {"argument": 5, "thesis": 11, "counter_argument": 9, "answer": 9}
+    signs = {"argument": 5, "thesis": 11, "counter_argument": 12, "answer": 12}
     verdicts = {
         name: {"weights": generator.normal(0, 0.3, size).tolist(), "thresholds": sorted(generator.random(3))}
         for name, size in signs.items()

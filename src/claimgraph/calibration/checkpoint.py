@@ -12,7 +12,7 @@ import numpy as np
 from claimgraph.calibration.arguments import fit_argument
 from claimgraph.calibration.elements import fit_elements
 from claimgraph.calibration.graphs import outcomes, platt_scaling
-from claimgraph.calibration.verdicts import fit_verdicts
+from claimgraph.calibration.verdicts import fit_likeness, fit_verdicts
 from claimgraph.checkpoints.bundles import COMPACT_FILE, unpacked
 from claimgraph.checkpoints.folders import read_config
 from claimgraph.dataset_script.dataset_script import load_split
@@ -80,6 +80,9 @@ def fit(backend: Backend, golds: Sequence[Graph], sources: Sequence[Source] = ()
     if parser.element_stage and (marked := [essay for essay in essays if essay.gold.elements]):
         scores = [parser.element_scores(essay.document, essay.words) for essay in marked]
         fitted["elements"] = fit_elements(scores, [essay.gold for essay in marked])
+        fitted["likeness"] = fit_likeness(
+            [essay.words["vectors"] for essay in essays], [essay.gold for essay in essays]
+        )
         own = _with(parser, fitted | {"verdicts": {}})
         accounts = [own.account(own.element_scores(document, words), words)[0] for _, document, words in essays]
         kept = {ARGUMENT: verdicts[ARGUMENT]} if ARGUMENT in verdicts else {}

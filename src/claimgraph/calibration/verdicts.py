@@ -40,6 +40,15 @@ def fit_verdicts(accounts: Sequence[Account], golds: Sequence[Graph]) -> dict[st
     return fitted
 
 
+def fit_likeness(vectors: Sequence[np.ndarray], golds: Sequence[Graph]) -> list[float]:
+    """The weights of `graph_likeness`; none unless enough essays have a gold graph and no elements."""
+    is_graph = np.array([not gold.elements for gold in golds])
+    if is_graph.sum() < _LEAST_ESSAYS:
+        return []
+    means = np.array([np.append(own.mean(axis=0), 1) for own in vectors])
+    return logistic_weights(means, is_graph, ridge=0.05).tolist()
+
+
 def true_verdicts(gold: Graph, document: Document, elements: Sequence[Element]) -> dict[str, bool]:
     """By the gold elements or, without any, the gold graph."""
     present = {own.type for own in gold.elements} if gold.elements else set(opposing_roles(gold))
