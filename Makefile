@@ -7,6 +7,7 @@ TORCH_INDEX ?=
 FLAGS =
 SCHOOL = persuade
 GRAPHS = aaec
+ARGUMENTS = cdcp
 SHORT = microtexts
 WRITING = other-writing
 TEACHER = base
@@ -54,7 +55,7 @@ $(RUNS)/labelled-essays/corpus.yaml: | install
 
 define finish_parser
 $(CLAIMGRAPH) pack $(RUNS)/$@ $(WEIGHTS)/$@ --english-only
-$(CLAIMGRAPH) calibrate $(WEIGHTS)/$@ $(SCHOOL) $(GRAPHS) --other-writing $(WRITING)
+$(CLAIMGRAPH) calibrate $(WEIGHTS)/$@ $(SCHOOL) $(GRAPHS) --other-writing $(WRITING) --arguments $(ARGUMENTS)
 $(BIN)/python benchmarks/card.py $(WEIGHTS)/$@ $(SCHOOL) $(GRAPHS) $(WRITING) $(SHORT)
 endef
 

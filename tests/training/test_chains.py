@@ -53,7 +53,12 @@ def test_both_chains_run_from_the_encoder_to_the_card(cli, program, tiny_encoder
     own = {"base": f"--extra_corpus {places['SCHOOL']} --adapter_rank 4", "small": "--feed_forward_width 32"}
     teacher = None
     for model in ("base", "small"):
-        variables = {"FLAGS": f"{flags} {own[model]}", "SHORT": places["GRAPHS"], "TEACHER": teacher}
+        variables = {
+            "FLAGS": f"{flags} {own[model]}",
+            "ARGUMENTS": places["GRAPHS"],
+            "SHORT": places["GRAPHS"],
+            "TEACHER": teacher,
+        }
         for program_, *arguments in commands(program, model, **places, **variables):
             if program_.endswith("python"):
                 card.main(*arguments[1:])

@@ -37,11 +37,16 @@ class _Essay(NamedTuple):
 
 
 def calibrate(
-    checkpoint: Path, corpora: Sequence[str], writing: str | None = None, data_dir: Path | None = None
+    checkpoint: Path,
+    corpora: Sequence[str],
+    writing: str | None = None,
+    arguments: Sequence[str] = (),
+    data_dir: Path | None = None,
 ) -> None:
     """Fit what the corpora's validation essays have gold for. Any other calibration stays.
 
-    With a folder of `writing` that makes no argument, the model also learns to abstain. `checkpoint` may be a bundle.
+    With a folder of `writing` that makes no argument, the model also learns to abstain. It counts the
+    corpora's texts as arguments, and those of further corpora of `arguments`. `checkpoint` may be a bundle.
     """
     config = read_config(checkpoint)
     if config["model_type"] != "claimgraph-parser":
@@ -58,6 +63,7 @@ def calibrate(
         sources += [
             Source(name, True, graphs(name, "train"), own) for name, own in zip(corpora, validation, strict=True)
         ]
+        sources += [Source(name, True, graphs(name, "train")) for name in arguments]
     folder = unpacked(checkpoint) if (checkpoint / COMPACT_FILE).exists() else checkpoint
     backend = open_backend(folder, "auto", None, None, None)
     if not (fitted := fit(backend, [graph for own in validation for graph in own], sources)):

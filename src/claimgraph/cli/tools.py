@@ -45,12 +45,15 @@ def calibrate(
     other_writing: Annotated[
         str | None, typer.Option(help="The name or folder of texts that make no argument, so that it can abstain.")
     ] = None,
+    arguments: Annotated[
+        list[str] | None, typer.Option(help="A further corpus of arguments, to set against those. It may repeat.")
+    ] = None,
     data_dir: DataDir = None,
 ) -> None:
     """Fit a parser's scores and verdicts on the corpora's validation essays, and store them in its config."""
     from claimgraph.calibration import checkpoint as calibration
 
-    calibration.calibrate(checkpoint, corpora, other_writing, data_dir)
+    calibration.calibrate(checkpoint, corpora, other_writing, arguments or [], data_dir)
 
 
 @app.command()
