@@ -13,10 +13,12 @@ import numpy as np
 from .account import EVIDENCE_OF, Agreement, marked, without_early_rebuttals
 from .decoding_elements import ElementScores
 from .decoding_verdicts import Verdict, opposition_signs, thesis_signs
-from .elements import CONCLUSION, COUNTERCLAIM, POSITION, REBUTTAL
+from .elements import CLAIM, CONCLUSION, COUNTERCLAIM, EVIDENCE, POSITION, REBUTTAL
 from .graph import ANSWER, COUNTER_ARGUMENT, NO, THESIS, UNSURE, YES, Element
+from .processing_lines import opens_a_point
 from .processing_words import split_sentences
 
+_POSSIBLE = 0.05
 _LIKELY = 0.5  # from this probability, a component calls for an element that the element head missed
 
 
@@ -41,7 +43,7 @@ class Account:
         elements = without_early_rebuttals(elements)
         if REBUTTAL in likely and _of_type(elements, COUNTERCLAIM) and not _of_type(elements, REBUTTAL):
             elements = self._with_best(elements, REBUTTAL, self.opposition[:, 1])
-        return elements
+        return self._with_announced_claims(elements)
 
     def signs(self, elements: Sequence[Element]) -> dict[str, np.ndarray]:
         """For each question that the model's types let it answer; for the thesis, only if there is one."""
@@ -82,6 +84,19 @@ class Account:
         chances = self.theses * [agreement.type_of(span) == CONCLUSION for span in self.spans]
         return self._with(elements, self._around_likeliest(POSITION, chances))
 
+    def _with_announced_claims(self, elements: list[Element]) -> list[Element]:
+        """A body paragraph that opens as a new point does, and would be all Evidence, begins with a Claim."""
+        document = self.found.document
+        for paragraph in document.prose[1:-1]:
+            start, end = document.offsets(paragraph)
+            is_plain = all(own.type == EVIDENCE or own.end <= start or end <= own.start for own in elements)
+            if is_plain and opens_a_point(document.words[paragraph.start : paragraph.stop]):
+                first, *rest = split_sentences(document.words, paragraph)
+                claim = self._element(CLAIM, first)
+                if rest and (claim.score or 0) >= _POSSIBLE:
+                    elements = self._with(elements, claim)
+        return elements
+
     def _with_best(self, elements: list[Element], name: str, chances: np.ndarray) -> list[Element]:
         """Add a type's best candidate or, if it has none, the sentence of the span with the best of `chances`."""
         kept = _of_type(elements, POSITION) + _of_type(elements, COUNTERCLAIM)[:1]
@@ -96,7 +111,11 @@ class Account:
         document, span = self.found.document, self.spans[int(chances.argmax())]
         sentences = split_sentences(document.words, document.paragraphs[document.paragraph_of(span.start)])
         own = [sentence for sentence in sentences if sentence.start < span.stop and span.start < sentence.stop]
-        element = Element(type=name, **document.place(range(own[0].start, own[-1].stop)))
+        return self._element(name, range(own[0].start, own[-1].stop))
+
+    def _element(self, name: str, words: range) -> Element:
+        """One that was no candidate. Its score is the mean probability of its words' type."""
+        element = Element(type=name, **self.found.document.place(words))
         return replace(element, score=round(float(self.found.of_type(name)[self.found.rows(element)].mean()), 4))
 
     def _with(self, elements: list[Element], new: Element | None) -> list[Element]:

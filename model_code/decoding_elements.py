@@ -12,7 +12,7 @@ import numpy as np
 
 from .decoding_denials import denial_after, denial_before
 from .decoding_scores import Arrays, log_sigmoid
-from .elements import POSITION
+from .elements import CLAIM, POSITION
 from .graph import Element
 from .processing_document import Document
 from .processing_words import Word, is_abbreviation
@@ -57,8 +57,11 @@ class ElementScores:
         )
         scores, headings = _with_whole_passages(document, scores)
         found = candidates(scores)
-        before = np.append(0, headings.cumsum())
-        found = Candidates(*(part[before[found.starts] == before[found.stops]] for part in found))
+        before, breaks = np.append(0, headings.cumsum()), _paragraph_breaks(document)
+        crosses = np.searchsorted(breaks, found.starts, "right") != np.searchsorted(breaks, found.stops)
+        is_brief = np.array([name in (POSITION, CLAIM) for name in names])[found.types]
+        fits = (before[found.starts] == before[found.stops]) & ~(crosses & is_brief)
+        found = Candidates(*(part[fits] for part in found))
         return cls(document, names, np.exp(scores["types"]), found, np.exp(found.log_scores(weights)), thresholds)
 
     def chosen(self, ruled_out: Collection[str] = ()) -> list[Element]:
@@ -115,6 +118,12 @@ def _with_whole_passages(document: Document, scores: Arrays) -> tuple[Arrays, np
                 begins[start] = max(begins[start], logit)
     begins[1:][headings[1:] != headings[:-1]] = _SURE_BEGINNING
     return scores | {"begins": begins}, headings
+
+
+def _paragraph_breaks(document: Document) -> list[int]:
+    """The words of the body that begin a paragraph after a whole sentence. No thesis or claim runs across one."""
+    starts = [own.start for own in document.paragraphs[1:] if document.words[own.start - 1].form in {".", "!", "?"}]
+    return [start - document.body.start for start in starts]
 
 
 def _splits_a_unit(words: Sequence[Word], index: int, first: int) -> bool:

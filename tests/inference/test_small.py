@@ -46,3 +46,36 @@ def test_a_first_line_that_is_a_sentence_is_found_as_the_thesis():
     first = "Schools should start an hour later."
     text = f"{first}\nTeenagers learn less when they are tired, as tests show.\nSo a later start would help everyone."
     assert claimgraph.parse(text).summary()["thesis"] == first
+
+
+def test_each_announced_reason_is_a_claim_with_one_sentence_to_a_line_too():
+    paragraphs = [
+        "Our town is hot in summer. We should build a public pool.",
+        "First, a pool is safe. Two boys were hurt in the quarry last year.",
+        "Second, swimming is healthy. My doctor swims every morning.",
+        "Third, a pool brings visitors. The next town sold nine thousand tickets.",
+        "In conclusion, we should build a pool.",
+    ]
+    for text in ("\n\n".join(paragraphs), "\n".join(paragraphs).replace(". ", ".\n")):
+        claims = [element.text for element in claimgraph.parse(text).elements if element.type == "Claim"]
+        assert [claim.split()[-1] for claim in claims] == ["safe.", "healthy.", "visitors."]
+
+
+@pytest.mark.parametrize("backend", ["onnx", "torch"])
+def test_a_story_is_left_unmarked_unless_asked_and_a_short_argument_is_not(backend):
+    story = (
+        "On Saturday my sister and I walked to the old bridge. It had rained all night, and the river was brown.\n"
+        "We saw a heron standing in the reeds. Then our dog barked, and it flew away. We went home and had soup."
+    )
+    parser = claimgraph.load(backend=backend)
+    assert parser(story) == claimgraph.Graph(text=story, verdicts={"argument": "no"})
+    asked = parser(story, always_mark=True)
+    assert asked.elements and asked.verdicts["argument"] == "unsure" and "yes" not in asked.verdicts.values()
+    assert parser("Libraries should open on Sundays, because many people work all week.").summary()["thesis"]
+
+
+def test_a_denied_view_is_not_given_to_the_writer():
+    parsed = claimgraph.parse(
+        "I dont think that zoos should be closed.\nThey protect rare animals. They teach children."
+    )
+    assert [c.text for c in parsed.components if "closed" in c.text] == ["I dont think that zoos should be closed"]
