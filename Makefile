@@ -55,7 +55,8 @@ $(RUNS)/labelled-essays/corpus.yaml: | install
 
 define finish_parser
 $(CLAIMGRAPH) pack $(RUNS)/$@ $(WEIGHTS)/$@ --english-only
-$(CLAIMGRAPH) calibrate $(WEIGHTS)/$@ $(SCHOOL) $(GRAPHS) --other-writing $(WRITING) --arguments $(ARGUMENTS)
+$(CLAIMGRAPH) calibrate $(WEIGHTS)/$@ $(SCHOOL) $(GRAPHS) --arguments $(ARGUMENTS) \
+	--other-writing $(WRITING) --other-writing examples/notes
 $(BIN)/python benchmarks/card.py $(WEIGHTS)/$@ $(SCHOOL) $(GRAPHS) $(WRITING) $(SHORT)
 endef
 

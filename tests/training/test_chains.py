@@ -38,7 +38,7 @@ def commands(program, target, **variables):
     """What make would run. They run in this process, which has imported torch already."""
     settings = [f"{name}={value}" for name, value in variables.items()]
     arguments = [program("make"), "--dry-run", "--no-print-directory", "--old-file=install", target, *settings]
-    return map(shlex.split, subprocess.check_output(arguments, cwd=ROOT, text=True).splitlines())
+    return map(shlex.split, subprocess.check_output(arguments, cwd=ROOT, text=True).replace("\\\n", "").splitlines())
 
 
 def test_both_chains_run_from_the_encoder_to_the_card(cli, program, tiny_encoder, tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from claimgraph.dataset_script.other_writing import Source, shortened
 from claimgraph.model_code.decoding_scores import log_sigmoid
 
 _TEXTS = {"train": 250, "validation": 80}  # at most, of each source
-_RIDGE = 0.4
+_RIDGE = 0.7
 _THRESHOLDS = [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5]
 _LOSS_OF_ARGUMENT = 2  # an argument left unmarked is as bad as this many other texts that are marked
 _SURE = 0.9

@@ -39,13 +39,13 @@ class _Essay(NamedTuple):
 def calibrate(
     checkpoint: Path,
     corpora: Sequence[str],
-    writing: str | None = None,
+    writing: Sequence[str] = (),
     arguments: Sequence[str] = (),
     data_dir: Path | None = None,
 ) -> None:
     """Fit what the corpora's validation essays have gold for. Any other calibration stays.
 
-    With a folder of `writing` that makes no argument, the model also learns to abstain. It counts the
+    With folders of `writing` that makes no argument, the model also learns to abstain. It counts the
     corpora's texts as arguments, and those of further corpora of `arguments`. `checkpoint` may be a bundle.
     """
     config = read_config(checkpoint)
@@ -58,7 +58,7 @@ def calibrate(
         return list(map(Graph.from_dict, load_split(corpus, split, data_dir)))
 
     validation = [graphs(corpus, "validation") for corpus in corpora]
-    sources = read_writing(writing, data_dir) if writing else []
+    sources = [source for name in writing for source in read_writing(name, data_dir)]
     if sources:
         sources += [
             Source(name, True, graphs(name, "train"), own) for name, own in zip(corpora, validation, strict=True)

@@ -43,7 +43,7 @@ def calibrate(
     checkpoint: Checkpoint,
     corpora: Corpora,
     other_writing: Annotated[
-        str | None, typer.Option(help="The name or folder of texts that make no argument, so that it can abstain.")
+        list[str] | None, typer.Option(help="Texts that make no argument, so that it can abstain. It may repeat.")
     ] = None,
     arguments: Annotated[
         list[str] | None, typer.Option(help="A further corpus of arguments, to set against those. It may repeat.")
@@ -53,7 +53,7 @@ def calibrate(
     """Fit a parser's scores and verdicts on the corpora's validation essays, and store them in its config."""
     from claimgraph.calibration import checkpoint as calibration
 
-    calibration.calibrate(checkpoint, corpora, other_writing, arguments or [], data_dir)
+    calibration.calibrate(checkpoint, corpora, other_writing or [], arguments or [], data_dir)
 
 
 @app.command()
