@@ -1,19 +1,23 @@
 """Training the element head, alone and beside graphs."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from safetensors.numpy import load_file, save_file
 
 import claimgraph
+from claimgraph import Graph
+from claimgraph.model_code.account import contradictions
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
+from claimgraph.model_code.processing_document import Document
 from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.data import as_examples
 from claimgraph.training.element_training import train_element_head
 from claimgraph.training.labelling import write_labelled
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
-from support import ROOT, SAMPLES, graph, school_essay, school_parser
+from support import ROOT, SAMPLES, graph, school_essay, school_parser, structure
 
 PARENT = ROOT / "tests" / "frozen" / "parser-v1"
 SCHOOL = school_essay(
@@ -44,12 +48,14 @@ def test_one_recipe_learns_graphs_from_one_corpus_and_elements_from_others(tiny_
         parser = claimgraph.load(tmp_path / "run", backend=backend)
         for essay in (SCHOOL, closing):
             assert spans(parser(essay["text"]).to_dict()["elements"]) == spans(essay["elements"])
-        *theses, claim, premise = parser(FORUM["text"]).components
-        assert {thesis.type for thesis in theses} == {"MajorClaim"}
-        assert [(c.type, c.text) for c in (claim, premise)] == [
-            ("Claim", "it is cheap"),
-            ("Premise", "it is only water"),
-        ]
+        # A graph teaches which words are a Position, but not where elements begin. So each head is asked alone.
+        predict, document = parser._backend.predict, Document.from_text(FORUM["text"])
+        graphs_alone = replace(predict, element_stage=None, scheme=replace(predict.scheme, element_types=[]))
+        assert structure(graphs_alone([document])[0]) == structure(FORUM)
+        found = predict.element_scores(document, *predict.read_words([document]))
+        thesis = Graph.from_dict(FORUM).components[0]
+        assert found.of_type("Position")[found.rows(thesis)].min() > 0.5
+        assert not list(contradictions(parser(FORUM["text"])))
     trained_on = json.loads((tmp_path / "run" / "config.json").read_bytes())["trained_on"]
     assert [entry["name"] for entry in trained_on] == ["forum", "school", "closing"]
     assert str(tmp_path) not in (tmp_path / "run" / "README.md").read_text()
