@@ -1,12 +1,15 @@
 import atexit
+import gc
 import io
 import os
 import shutil
 import subprocess
 import tempfile
+import warnings
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -31,6 +34,43 @@ _DATA = os.environ.setdefault("CLAIMGRAPH_TEST_DATA", os.environ.pop("CLAIMGRAPH
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# The slowest files, which start first so that no worker is left to run one of them alone at the end.
+_SLOWEST = [
+    "test_processes.py",
+    "test_package.py",
+    "test_demo.py",
+    "test_onnx.py",
+    "test_tutorial.py",
+    "test_chains.py",
+]
+
+
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(_SLOWEST)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks all that torch and transformers imported
+
+
+@pytest.fixture(scope="session", autouse=True)
+def exports_in_this_process():
+    """A conversion's own process would import torch again to make a missing export. It still mends a damaged one."""
+    from claimgraph.checkpoints.folders import read_config
+    from claimgraph.inference import onnx_backend
+
+    def convert(checkpoint, export, *files, in_its_own_process=onnx_backend._convert):
+        if not export.exists():
+            from claimgraph.checkpoints.onnx_export import export_network
+
+            with warnings.catch_warnings(action="ignore"):
+                export_network(read_config(checkpoint), export)
+        in_its_own_process(checkpoint, export, *files)
+
+    with patch.object(onnx_backend, "_convert", convert):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 Run as a script, it imports those libraries once, and then forks a fresh process for each piece of code that it is sent.
 """
 
+import gc
 import json
 import os
 import re
@@ -67,6 +68,7 @@ def _serve():
     from transformers import BertModel, pipeline  # noqa: F401
 
     datasets.config.USE_PARQUET_EXPORT = False  # it would ask the data set viewer, which is another host
+    gc.freeze()  # or a collection in a child would copy every page
     for line in requests:
         if not (child := os.fork()):
             print(_answer(json.loads(line)), file=answers, flush=True)

@@ -34,7 +34,7 @@ def review(*links):
 )
 def test_the_parser_learns_own_labels_and_links_across_paragraphs(tiny_recipe, tmp_path, essay, expected):
     assert train(load_recipe(tiny_recipe, UNTIL_LEARNT), ([essay], [essay]))["protocol"] == "graph"
-    parser = claimgraph.load(tmp_path / "run")
+    parser = claimgraph.load(tmp_path / "run", backend="torch")
     assert parser._scheme.structure == expected
     assert structure(parser(essay["text"])) == structure(essay)
 
