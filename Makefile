@@ -20,22 +20,27 @@ PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 LIGHT_PIP := .venv/light/bin/python -m pip --quiet --disable-pip-version-check
 # The strict editable install is a tree of links, which mypy and import-linter can follow.
 # A new source file changes its folder, and so renews the links.
-EDITABLE := --config-settings editable_mode=strict --editable
+EDITABLE := --no-build-isolation --config-settings editable_mode=strict --editable
 SOURCE_FOLDERS := $(shell find src/claimgraph model_code dataset_script evaluate_metric -type d ! -name __pycache__)
 
-.PHONY: parse install test lint small base tagger edu-ap edu-segmenter
+.PHONY: parse install install-tools test pytest lint small base tagger edu-ap edu-segmenter
 
 parse: install
 	@$(CLAIMGRAPH) parse "$(ESSAY)"
 
 install: build/linked
 
-test: lint .venv/datasets-3.6/installed .venv/clients-installed .venv/light/installed
+install-tools: .venv/tools-installed .venv/light/installed
+
+# With --jobs, the linters run beside the tests.
+test: lint pytest
+
+pytest: install-tools .venv/datasets-3.6/installed .venv/clients-installed
 	$(LIGHT_PIP) install --no-deps .
 	CLAIMGRAPH_DATASETS_3=.venv/datasets-3.6 CLAIMGRAPH_LIGHT=.venv/light \
-		$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+		$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-lint: .venv/tools-installed build/linked
+lint: .venv/tools-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p claimgraph
@@ -80,16 +85,16 @@ $(BIN)/python:
 	@$(PIP) install --constraint constraints.txt $(EDITABLE) .
 	@touch $@
 
-.venv/tools-installed: .venv/installed
+.venv/tools-installed: .venv/installed | build/linked
 	$(PIP) install --constraint constraints.txt $(EDITABLE) '.[dev]'
 	@touch $@
 
 build/linked: .venv/installed $(SOURCE_FOLDERS)
-	@$(PIP) install --no-deps --no-build-isolation $(EDITABLE) .
+	@$(PIP) install --no-deps $(EDITABLE) .
 	@touch $@
 
 # The last datasets that runs loading scripts, beside the newest. Tests put it on PYTHONPATH.
-.venv/datasets-3.6/installed: | .venv/installed
+.venv/datasets-3.6/installed: | .venv/tools-installed
 	$(PIP) install --no-deps --upgrade --target $(@D) datasets==3.6.0 dill==0.3.8 multiprocess==0.70.16 fsspec==2025.3.0
 	@touch $@
 

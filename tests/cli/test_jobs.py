@@ -18,14 +18,17 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 
 
 class Job:
-    def __init__(self, folder, cli):
-        self.cli, self.model = cli, shutil.copytree(FROZEN / "parser-v1", folder / "model")
+    expected = None  # the result of one thread that is left alone, made once
+
+    def __init__(self, folder, cli, model=FROZEN / "parser-v1"):
+        self.cli, self.model = cli, model
         self.input, self.output = folder / "essays.jsonl", folder / "out" / "graphs.jsonl"
         self.partial = folder / "out" / "graphs.jsonl.partial"
         rows = [json.dumps({"text": f"{essay['text']} Copy {n}."}) for n in range(6) for essay in sample_graphs()]
         self.input.write_text("\n".join(rows) + "\n")
         self.arguments = ["parse", self.input, "--model", self.model, "-o", self.output]
-        self.expected = cli(*self.arguments[:-2], "--format", "jsonl", "--threads", 1).out
+        if Job.expected is None:
+            Job.expected = cli(*self.arguments[:-2], "--format", "jsonl", "--threads", 1).out
 
     def start(self, **options):
         command = [sys.executable, "-m", "claimgraph", *self.arguments]
@@ -85,9 +88,10 @@ def test_ctrl_c_says_how_to_resume(job):
 
 
 @posix_only
-def test_a_full_disk_leaves_a_cut_line_that_is_written_again(job):
+def test_a_full_disk_leaves_a_cut_line_that_is_written_again(job, monkeypatch):
     import resource
 
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # or the limit would leave cut .pyc files
     with job.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_001, 30_001))) as process:
         message = process.stderr.read()
     assert process.returncode == 1 and "--resume" in message and "Traceback" not in message
@@ -148,7 +152,8 @@ def test_only_the_last_process_writes_and_fails_for_bad_rows(job, monkeypatch):
 
 
 @pytest.mark.parametrize("change", ["weights", "release"])
-def test_a_part_that_other_weights_or_another_release_began_is_parsed_again(job, monkeypatch, change):
+def test_a_part_that_other_weights_or_another_release_began_is_parsed_again(cli, tmp_path, monkeypatch, change):
+    job = Job(tmp_path, cli, shutil.copytree(FROZEN / "parser-v1", tmp_path / "model"))
     monkeypatch.setenv("WORLD_SIZE", "2")
     monkeypatch.setenv("RANK", "0")
     job.cli(*job.arguments)

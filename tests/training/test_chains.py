@@ -1,6 +1,7 @@
 """`make base` and `make small`, from an encoder to a calibrated bundle with its card's figures, on tiny settings."""
 
 import json
+import os
 import shlex
 import subprocess
 
@@ -38,7 +39,10 @@ def commands(program, target, **variables):
     """What make would run. They run in this process, which has imported torch already."""
     settings = [f"{name}={value}" for name, value in variables.items()]
     arguments = [program("make"), "--dry-run", "--no-print-directory", "--old-file=install", target, *settings]
-    return map(shlex.split, subprocess.check_output(arguments, cwd=ROOT, text=True).replace("\\\n", "").splitlines())
+    alone = os.environ | {"MAKEFLAGS": ""}  # without the flags of a make that runs the tests
+    return map(
+        shlex.split, subprocess.check_output(arguments, cwd=ROOT, env=alone, text=True).replace("\\\n", "").splitlines()
+    )
 
 
 def test_both_chains_run_from_the_encoder_to_the_card(cli, program, tiny_encoder, tmp_path, monkeypatch):
