@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import claimgraph
+import returned_comments
 from claimgraph import Graph
 from claimgraph.calibration.graphs import Outcomes, outcomes
 from claimgraph.checkpoints.bundles import unpacked
@@ -80,8 +81,10 @@ def main(
 ) -> None:
     model, file = str(unpacked(Path(bundle))), Path(bundle, "README.md")
     essays, golds = (list(map(Graph.from_dict, claimgraph.load_corpus(name)["test"])) for name in (school, linked))
+    graphs = parsed(model, [essay.text for essay in essays])
     tables = [
-        table("School essays", figures(parsed(model, [essay.text for essay in essays]), essays).items()),
+        table("School essays", figures(graphs, essays).items()),
+        table("Handing them back", returned_comments.figures(graphs, essays).items()),
         table("Graphs, under `eger`", graph_rows(model, golds)),
         table("Other writing", writing_rows(model, writing, short)),
     ]

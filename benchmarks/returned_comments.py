@@ -16,7 +16,7 @@ from claimgraph.model_code.account import EVIDENCE_OF
 from claimgraph.model_code.processing_document import Document
 from claimgraph.report.handback.comments import KINDS, Comment, comments_on
 from claimgraph.report.handback.wording import read_wording
-from school_facts import parsed, share
+from school_facts import parsed, share, table
 
 TYPES = {KINDS[question]: name for question, name in EVIDENCE_OF.items()}
 
@@ -42,12 +42,12 @@ def figures(graphs: list[Graph], golds: list[Graph]) -> dict[str, str]:
     return {"Essays that get a comment": share(commented), **rows}
 
 
-def table(model: str = "small", split: str = "validation", count: str | None = None) -> str:
+def main(model: str = "small", split: str = "validation", count: str | None = None) -> None:
     rows = claimgraph.load_corpus("persuade", split=split)
     golds = list(map(Graph.from_dict, rows.shuffle(seed=0).select(range(int(count))) if count else rows))
     results = figures(parsed(model, [gold.text for gold in golds]), golds)
-    return "| | Percent |\n|---|---|\n" + "".join(f"| {name} | {value} |\n" for name, value in results.items())
+    print(table("Handing essays back", results.items()), end="")
 
 
 if __name__ == "__main__":
-    print(table(*sys.argv[1:]), end="")
+    main(*sys.argv[1:])

@@ -3,7 +3,7 @@
 CLAIMGRAPH_DATA=... python benchmarks/speed.py [MODEL:BACKEND ...]
 
 Every figure is of a whole process that reads AAEC's 322 training essays from files. Its start-up, the time that it
-takes for one essay, is left out of the rate.
+takes for one essay, is left out of the rate. On Linux a C compiler is needed, to give torch its fastest code.
 """
 
 import os
@@ -27,6 +27,8 @@ tag = transformers.pipeline("token-classification", model, tokenizer=tokenizer, 
 for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
     tag(path.read_text(encoding="utf-8"))
 """
+# Torch multiplies with MKL, which takes slow code on a CPU that is not Intel's, unless these say that it is.
+AS_INTEL = b"int mkl_serv_intel_cpu_true() { return 1; } int mkl_serv_intel_cpu() { return 1; }"
 WRITE_ESSAYS = """
 import sys, pathlib, claimgraph
 corpus = claimgraph.load_corpus("aaec")
@@ -65,13 +67,27 @@ def main() -> None:
         measure("-c", WRITE_ESSAYS, every)
         shutil.copy(min(every.iterdir()), one)
         os.environ["CLAIMGRAPH_CACHE"] = str(Path(name, "cache"))
+        if sys.platform == "linux":
+            os.environ["LD_PRELOAD"] = library = str(Path(name, "as-intel.so"))
+            compiler = ["cc", "-shared", "-fPIC", "-x", "c", "-o", library, "-"]
+            subprocess.run(compiler, input=AS_INTEL, env={"PATH": os.environ["PATH"]}, check=True)
         imports = median(measure("-c", "from transformers import pipeline, AutoModel")[0] for _ in range(3))
         print(f"from transformers import pipeline, AutoModel: {imports:.2f} s\n")
         print("| System | Essays a second | Ratio | One essay, cold | Warm | Peak memory |\n" + "|---" * 6 + "|")
         stock_rate = row("stock pipeline", ["-c", STOCK], one, every)
         for system in sys.argv[1:] or SYSTEMS:
             model, _, backend = system.rpartition(":")
-            flags = ["--model", model, "--backend", backend, "--device", "cpu", "-o", Path(name, "graphs.jsonl")]
+            flags = [
+                "--model",
+                model,
+                "--backend",
+                backend,
+                "--device",
+                "cpu",
+                "--overwrite",
+                "-o",
+                Path(name, "graphs.jsonl"),
+            ]
             row(f"`{model}`, {backend}", ["-m", "claimgraph", "parse", *flags], one, every, stock_rate)
 
 
