@@ -21,7 +21,10 @@ def fit_argument(sources: Sequence[Source], signs_of: Callable[[list[str]], np.n
     """Fit the weights on the training texts, with both sides weighing alike, and the threshold on validation."""
     sides = [(signs_of(_texts(own, "train")), own.argues) for own in sources if own.train]
     argues = np.concatenate([[side] * len(signs) for signs, side in sides])
-    counts = np.where(argues, 1 / argues.mean(), 1 / (1 - argues.mean())) / 2
+    counts = np.concatenate(
+        [np.full(len(signs), len(signs) ** -0.5) for signs, _ in sides]
+    )  # a small source counts too
+    counts *= len(argues) / 2 / np.where(argues, counts[argues].sum(), counts[~argues].sum())
     weights = logistic_weights(np.vstack([signs for signs, _ in sides]), argues, _RIDGE, counts)
     held_out = [
         (np.exp(log_sigmoid(signs_of(_texts(own, "validation")) @ weights)), own.argues)
