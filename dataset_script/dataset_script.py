@@ -48,7 +48,8 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
 
     def __init__(self, *args: Any, data_dir: str | os.PathLike | None = None, **kwargs: Any) -> None:
         self._corpus = get_corpus(str(kwargs.get("corpus", ViewConfig.corpus)))
-        data_dir = data_dir or os.environ.get("CLAIMGRAPH_DATA")
+        # datasets gives this module a copy of `os`, whose `environ` is stale after a `map` with several processes.
+        data_dir = data_dir or os.getenv("CLAIMGRAPH_DATA")
         self._source = self._corpus.locate(Path(data_dir).expanduser() if data_dir else None)
         # Left alone, the cache would outlive a change to the files or to the code that reads them.
         kwargs["hash"] = fingerprint(self._source) + digest_of([about_file(self._source)])[:8]

@@ -5,6 +5,7 @@ import os
 import threading
 import zipfile
 from collections import Counter
+from copy import deepcopy
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -86,6 +87,7 @@ def ids(corpus):
 def test_the_zip_and_its_folders_give_the_same_rows(archive, unpacked, monkeypatch):
     expected = load_corpus("aaec", data_dir=archive)
     assert ids(expected) == SPLITS
+    monkeypatch.setattr("os.environ", deepcopy(os.environ))  # as `Dataset.map` does with several processes
     monkeypatch.setenv("CLAIMGRAPH_DATA", str(archive))
     for place in (archive.parent, unpacked, unpacked.parent, None):
         assert load_corpus("aaec", data_dir=place)["train"][0] == expected["train"][0]
