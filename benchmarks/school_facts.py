@@ -32,7 +32,7 @@ def parsed(model: str, texts: list[str]) -> list[Graph]:
         essays, graphs = Path(folder) / "essays.jsonl", Path(folder) / "graphs.jsonl"
         essays.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
         subprocess.run([sys.executable, "-m", "claimgraph", "parse", essays, "-m", model, "-o", graphs], check=True)
-        return [Graph.from_dict(json.loads(line)) for line in graphs.read_bytes().splitlines()]
+        return [Graph.from_dict(json.loads(line) | {"id": None}) for line in graphs.read_bytes().splitlines()]
 
 
 def is_unmarked(graph: Graph) -> bool:

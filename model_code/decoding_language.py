@@ -1,6 +1,7 @@
 """Keep a model that knows only English from reporting on a text in another language."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 
@@ -53,8 +54,9 @@ def english_only(call: _Call) -> Any:
             return call(self, documents, spans)
         refused = [not document.always_mark and is_foreign(document) for document in documents]
         graphs = iter(call(self, [own for own, out in zip(documents, refused, strict=True) if not out], None))
+        empty = Graph(text="", verdicts={ENGLISH: NO}, _sought_elements=bool(self.scheme.element_types))
         return [
-            Graph(text=document.text, verdicts={ENGLISH: NO}) if is_refused else next(graphs)
+            replace(empty, text=document.text) if is_refused else next(graphs)
             for document, is_refused in zip(documents, refused, strict=True)
         ]
 

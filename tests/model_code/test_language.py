@@ -39,7 +39,7 @@ def test_a_bundled_model_says_why_it_marks_nothing_unless_asked():
     parser = claimgraph.load()
     first, refused, last = parser([ESSAY, GERMAN, ESSAY])
     assert first == last and first.components
-    assert refused.to_dict() == claimgraph.Graph(text=GERMAN, verdicts={"english": "no"}).to_dict()
+    assert refused.to_dict() == claimgraph.Graph(text=GERMAN, verdicts={"english": "no"}).to_dict() | {"elements": []}
     assert "english" not in parser(GERMAN, always_mark=True).verdicts
     assert len(parser(GERMAN, spans=[(16, 49)]).components) == 1
 
