@@ -12,8 +12,9 @@ from claimgraph import Graph
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_labels import Example, element_labels
+from claimgraph.model_code.settings import ParserSettings
 from claimgraph.training.augmentation import TrainingSet, without_thesis
-from claimgraph.training.data import as_examples
+from claimgraph.training.data import TrainingData, as_examples, training_examples
 from claimgraph.training.labelling import with_probabilities, write_labelled
 from claimgraph.training.narrowing import narrow
 from claimgraph.training.recipe import load_recipe
@@ -97,3 +98,14 @@ def test_a_batch_of_essays_has_the_elements_scores_of_each_alone(tiny_encoder):
         return model.elements(vectors.view(-1, 16), **gold["inputs"])["types"]
 
     torch.testing.assert_close(scores(essays), torch.cat([scores([essay]) for essay in essays]))
+
+
+def test_rare_elements_can_weigh_more_and_come_more_often(tiny_recipe, tiny_encoder):
+    plain, rare = school_essay("[Position Go now.]", "plain"), school_essay("[Counterclaim Not yet.]", "rare")
+    model, recipe = school_parser(tiny_encoder())[0], load_recipe(tiny_recipe, {"repeat_rare_essays": 2})
+    scheme = model.config.get_scheme()
+    extra = training_examples(TrainingData(None, scheme, [plain], [], {"school": [plain, rare]}), recipe, model).extra
+    assert [example.graph.id for example in extra] == ["plain", "rare", "rare", "rare"]
+    settings = ParserSettings(rare_element_weight=3)
+    usual, raised = (element_labels(example, scheme, settings)["type_weights"] for example in extra[:2])
+    assert raised == pytest.approx(3 * usual)
