@@ -70,6 +70,6 @@ def test_a_rosters_own_name_column_keeps_its_heading_and_stands_once_in_each_she
     with summary_sheet([Essay(id="a", text=BODY, columns=columns)]) as sheet:
         assert sheet.header[-3:] == ["corrected", "surname", "Words"]
         assert dict(zip(sheet.header, *sheet.rows, strict=True))["name"] == "Student A"
-        people = sheet.for_people()
+        people = sheet.for_people()[0]
         assert people.header[:3] == ["Name", "surname", "Words (yours)"]
         assert next(iter(people.rows))[:3] == ["Student A", "Z", "007"]
