@@ -7,11 +7,10 @@ corpus: aaec
 extra_corpus: persuade
 extra_per_epoch: 2429  # a fifth of it
 other_writing: other-writing
-other_per_epoch: 540
+other_per_epoch: 400
 output_dir: runs/base
 
 read_title: false
-join_paragraphs: 420
 min_component_words: 3
 structured_loss: true
 rare_label_weight: 2
@@ -23,10 +22,10 @@ drop_thesis: 0.03
 misspell: 0.01
 
 num_train_epochs: 20
-per_device_train_batch_size: 18
-learning_rate: 8.0e-4
+per_device_train_batch_size: 24
+learning_rate: 1.0e-3
 head_learning_rate: 1.2e-3
-warmup_steps: 0.05
+warmup_steps: 140
 attention_dropout: 0
 eval_strategy: steps
 eval_steps: 0.25

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +25,14 @@ from claimgraph.formats.corpus_yaml import ABOUT_FILE, about_file
 from claimgraph.formats.graph_json import write_json_lines
 from claimgraph.inference.backends import open_backend
 from claimgraph.model_code.decoding_parser import ParserPredictor
-from claimgraph.model_code.decoding_scores import log_sigmoid
+from claimgraph.model_code.decoding_scores import Arrays, log_sigmoid
 from claimgraph.model_code.graph import Graph
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_labels import Example, Taught
 from claimgraph.overwriting import Guard
 
 _PROBABILITIES = "probabilities.safetensors"
+_AT_ONCE = 24  # essays, which fill a call to a GPU
 
 
 def write_labelled(
@@ -46,8 +48,10 @@ def write_labelled(
     backend = open_backend(find_checkpoint(teacher), "auto", None, None, None)
     if not isinstance(parser := backend.predict, ParserPredictor):
         raise UsageError(f"{teacher} is no claimgraph-parser. Give one as the teacher.")
+    batches = [rows[start : start + _AT_ONCE] for start in range(0, len(rows), _AT_ONCE)]
     with ThreadPoolExecutor(backend.calls) as pool:
-        labelled = list(tqdm(pool.map(partial(_labelled, parser), rows), total=len(rows), unit="essay"))
+        done = chain.from_iterable(pool.map(partial(_labelled, parser), batches))
+        labelled = list(tqdm(done, total=len(rows), unit="essay"))
     if (thesis := parser.scheme.get_roles().thesis) in parser.scheme.component_types:
         labelled = [
             (graph, taught)
@@ -63,9 +67,12 @@ def write_labelled(
     return len(rows) - len(labelled)
 
 
-def _labelled(parser: ParserPredictor, row: dict[str, Any]) -> tuple[Graph, dict[str, np.ndarray]]:
-    document, gold = Document.from_text(row["text"], always_mark=True), Graph.from_dict(row)
-    [words] = parser.read_words([document])
+def _labelled(parser: ParserPredictor, rows: Sequence[dict[str, Any]]) -> list[tuple[Graph, Arrays]]:
+    documents = [Document.from_text(row["text"], always_mark=True) for row in rows]
+    return list(map(partial(_lesson, parser), map(Graph.from_dict, rows), documents, parser.read_words(documents)))
+
+
+def _lesson(parser: ParserPredictor, gold: Graph, document: Document, words: Arrays) -> tuple[Graph, Arrays]:
     graph = parser.with_elements(document, words, gold.elements) if gold.elements else parser.parse(document, words)
     graph = replace(graph, id=gold.id, verdicts=None)
     if "types" not in words:
