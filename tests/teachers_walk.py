@@ -105,6 +105,7 @@ def walk(page, folder):
     yield "returned", Path(path)
 
     follow("← Other essays")
+    expect(page.get_by_role("tab", name="Upload files", selected=True)).to_be_visible()
     page.get_by_role("tab", name="Compare drafts").click()
     page.locator("#old-drafts input[type=file]").set_input_files(folder / "draft-1.zip")
     page.locator("#new-drafts input[type=file]").set_input_files(class_zip("draft-2", folder))

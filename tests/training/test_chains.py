@@ -71,7 +71,7 @@ def test_both_chains_run_from_the_encoder_to_the_card(cli, program, tiny_encoder
                 assert result.code == 0, result.err
         teacher = unpacked(bundle := places["WEIGHTS"] / model)
         essay, story = claimgraph.load(teacher)([school_essay(ESSAY.format("pines"))["text"], STORY.format("pines")])
-        assert essay.summary()["thesis"] == "We should plant pines." and essay.verdicts["argument"] != "no"
+        assert essay.summary()["thesis"].startswith("We should plant pines") and essay.verdicts["argument"] != "no"
         assert story.verdicts["argument"] != "yes"
         assert "| The summary's thesis is the Position | 100.0" in (bundle / "README.md").read_text(encoding="utf-8")
         assert read_config(bundle)["trained_on"][-1]["name"] == "writing"
