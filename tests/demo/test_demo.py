@@ -284,6 +284,34 @@ def test_a_correction_goes_from_the_click_to_the_facts_the_downloads_and_a_file_
     assert path.read_text() == "{"
 
 
+def test_undo_takes_back_mark_it_anyway_and_not_the_note_before_it_and_a_mark_hides_no_unsaved_note(page, tmp_path):
+    spanish = "Creo que todas las escuelas deberían exigir uniformes, porque los estudiantes pierden tiempo. " * 3
+    (tmp_path / "two.jsonl").write_text("".join(json.dumps({"text": own}) + "\n" for own in (spanish, "Ban cars.")))
+    upload(page, tmp_path / "two.jsonl").click()
+    page.locator("#index tbody a").first.click()
+    essay, count, note = page.locator(".shown"), page.locator(".failures b"), page.get_by_label("Note to the student")
+
+    def press(name):
+        with page.expect_response("**/essays/*"):
+            page.get_by_role("button", name=name, exact=True).click()
+
+    essay.locator(".text").first.click()
+    note.fill("In English, please.")
+    press("Save the note")
+    press("Mark it anyway")
+    expect(count).to_have_text("0")
+    press("Undo")
+    expect(count).to_have_text("1")
+    expect(essay.locator(".picture .note")).to_have_text(["In English, please."])
+
+    essay.locator(".text").first.click()
+    note.fill("Why?")
+    press("Thesis")
+    expect(page.get_by_role("alert")).to_have_text("The mark is saved. Your note is not saved yet.")
+    press("Save the note")
+    expect(essay.locator(".picture .note")).to_have_count(2)
+
+
 def test_the_walk_of_the_teachers_guide(page, tmp_path):
     pictures = [name for name, _ in walk(page, tmp_path)]
     guide = (ROOT / "docs" / "guides" / "teachers.md").read_text(encoding="utf-8")

@@ -279,7 +279,7 @@ def test_the_index_names_each_student_and_says_why_one_has_no_result_also_on_a_p
     expect(page.locator("[data-heading=Class], [data-fact=quote]")).to_have_text(
         ["7b", "ban cars", "", "No result. It is damaged."]
     )
-    expect(page.locator("#index .failures")).to_have_text("1 has no result. Its row says why.")
+    expect(page.locator("#index .failures")).to_have_text("Essays with no result: 1. Each row says why.")
     assert page.locator(".scrolls").evaluate("index => index.scrollWidth <= index.clientWidth")
 
 

@@ -91,6 +91,20 @@ class OpenBatch:
     key: str
     predicted: Results
     saved: SavedCorrections
+    _unmarked: dict[tuple[int, str | None], Essay] = field(default_factory=dict)  # by index and receipt
+
+    def mark_anyway(self, index: int, parser: Parser) -> str:
+        """Mark an essay that the model left alone, and save nothing. Returns a receipt to undo it by."""
+        essay, receipt = self.predicted.graphs[index], secrets.token_hex(8)
+        self.predicted.graphs[index] = essay.with_graph(parser(essay.text, always_mark=True))
+        self._unmarked[index, receipt] = essay
+        return receipt
+
+    def undo(self, index: int, receipt: str | None) -> None:
+        if essay := self._unmarked.pop((index, receipt), None):
+            self.predicted.graphs[index] = essay
+        else:
+            self.saved.undo(self.saved.places(self.predicted.graphs)[index], receipt)
 
     def current(self) -> Results:
         """The batch with its saved corrections. Why a file of them cannot be used is among the warnings."""

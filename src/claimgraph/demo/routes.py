@@ -90,11 +90,10 @@ def routes(parser: Parser, batches: OpenBatches, wording: Path | None = None) ->
             if not 0 <= index < len(graphs) or (essay := graphs[index]).problem:
                 raise ClaimgraphError(f"There is no essay {number} to correct. Reload the page.")
             if change.action == "anyway":
-                marked = parser(essay.text, always_mark=True)
-                graphs[index] = essay.with_graph(marked)
+                receipt = opened.mark_anyway(index, parser)
                 message = "It is marked now. The marks are saved once you correct or approve them."
             elif change.action == "undo":
-                saved.undo(saved.places(graphs)[index], change.receipt)
+                opened.undo(index, change.receipt)
                 message = "The last change is undone."
             else:
                 receipt = saved.change(essay, saved.places(graphs)[index], partial(change.applied, parser._scheme))

@@ -105,9 +105,9 @@ function choose(passage, opener) {
 }
 
 // A note that is not saved yet outlives a stray click, but never goes on to another student.
-function startNote(essay, replaces) {
+function startNote(essay, replaces, note = replaces?.note ?? "") {
   writing = { essay, replaces };
-  part("note").value = replaces?.note ?? "";
+  part("note").value = note;
 }
 
 function open(passage, opener, control = "[data-for]:not([hidden]) button") {
@@ -190,9 +190,9 @@ async function correct(button) {
   const [essay, { grain }, { source, target }] = [section.closest(".essay"), section.dataset, button.dataset];
   const [start, end] = [offsetOf(passage.startContainer, passage.startOffset), offsetOf(passage.endContainer, passage.endOffset)];
   const top = paragraphOf(passage.startContainer).getBoundingClientRect().top;
-  const isNote = button === part("save-note");
+  const [isNote, note, { replaces }] = [button === part("save-note"), part("note").value, writing];
   let change = { action: "point", start: Number(source), target: Number(target) };
-  if (isNote) change = { action: "note", start, end, note: part("note").value, replaces: writing.replaces };
+  if (isNote) change = { action: "note", start, end, note, replaces };
   else if (!target) change = { action: "mark", grain, start, end, label: JSON.parse(button.value) };
   if (!(await send(essay, change, part("error")))) return;
   if (isNote) startNote();
@@ -202,6 +202,12 @@ async function correct(button) {
   (marks.findLast((mark) => offsetOf(mark, 0) < end) ?? essay).focus({ preventScroll: true });
   all(".lit").forEach((lit) => lit.classList.remove("lit")); // it would hide the new colour
   if (same) scrollBy(0, same.getBoundingClientRect().top - top);
+  if (same && !isNote && note.trim()) {
+    const shown = same.closest("[data-grain]");
+    startNote(essay.id, replaces, note);
+    open(rangeOf(pointIn(shown, start), pointIn(shown, end)), null, "textarea");
+    part("error").textContent = "The mark is saved. Your note is not saved yet.";
+  }
 }
 
 // "Save as right" approves what is on show: the finer graph too, if it is open.

@@ -86,9 +86,10 @@ function narrow() {
   line.firstChild.textContent = bar ? `${name}. ${essays.length} of ${rows.length}.` : "";
 }
 
-// After a correction, the bars follow the index.
+// After a correction, the counts follow the index.
 function countClass() {
   const rows = all("#index tbody tr");
+  for (const count of all("#index .failures b")) count.parentNode.hidden = !(count.textContent = all(".has-problem").length);
   for (const bar of all(".glance button")) {
     const count = rows.filter((row) => cellOf(row, bar.dataset.filter) === bar.value).length;
     bar.style.setProperty("--count", (bar.querySelector("b").textContent = count));
