@@ -97,6 +97,12 @@ def test_an_unclear_pair_fails_and_the_others_are_compared(cli, classes):
     assert "not clear which drafts belong together (old: Student A; new: Student A, Student A (2))" in result.err
 
 
+def test_namesakes_are_told_apart_and_a_problem_of_both_drafts_is_told_once(cli, tmp_path):
+    (table := tmp_path / "class.csv").write_text("Student ID,Name,text\n7,Student A,Ban cars.\n8,Student A,\n")
+    lines = cli("compare", table, table, "--id-column", "Student ID").out.splitlines()
+    assert [lines[0], *lines[-2:]] == ["Student A (7)", "Student A (8)", "  Both drafts: The essay is blank."]
+
+
 def test_outputs_follow_the_one_rule(cli, classes, tmp_path):
     (mine := tmp_path / "changes.html").write_text("my notes")
     assert "one of the inputs" in cli("compare", *classes, "-o", classes[0], "--overwrite").err

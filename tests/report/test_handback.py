@@ -297,6 +297,12 @@ def test_names_are_safe_and_distinct_and_those_with_no_file_or_no_comment_are_na
     assert unread.endswith("no file for: Student C.") and "no comment for: _._.._Student A, _CON" in silent
 
 
+def test_a_namesakes_file_has_one_suffix():
+    essays = [Essay(id=f"{number}/essay.docx", text="Hello.", student="Student A") for number in (1, 2)]
+    *files, _ = returned_files(essays)
+    assert [name for name, _ in files] == ["Student A (1_essay).docx", "Student A (2_essay).docx"]
+
+
 def test_a_class_goes_back_in_the_teachers_words_and_no_file_holds_anything_of_another_or_of_the_roster(cli, tmp_path):
     text, out, wording = SCHOOL_ESSAY.read_text(), tmp_path / "returned", tmp_path / "wording.txt"
     rows = [{"Name": f"Student {own}", "Mark": f"mark-{own}", "text": f"{text} Word{own}."} for own in "AB"]

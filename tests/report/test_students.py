@@ -1,6 +1,7 @@
 import pytest
 
 from claimgraph import Graph
+from claimgraph.ids import text_digest
 from claimgraph.inputs.submission import Essay
 from claimgraph.report.students import student_name, with_students
 from claimgraph.report.summary import summary_sheet
@@ -35,6 +36,13 @@ def test_a_roster_gives_the_name_once_and_comes_before_the_heading(cells, name):
         ("Mr. Teacher\nPeriod 3", "file"),
         ("By the way\nDear Mr. Teacher,", "file"),
         ("Name: ________", "file"),
+        ("Student A\nHonors English\nPeriod 3", "Student A"),
+        ("Student English\nLanguage Arts\nMrs. Teacher", "Student English"),
+        ("Persuasive Essay\nMs. Teacher", "file"),
+        ("Ban Loud Cars\nPeriod 3", "file"),
+        ("The Road\nby Ada Novelist\n\nIn this book, Novelist shows a city.", "file"),
+        ("Author: Ada Novelist\nName: Student A\n\nNovelist's city is loud.", "Student A"),
+        ("By Student Bee\n\nMy name is Student Bee and I walk.", "Student Bee"),
     ],
 )
 def test_a_heading_gives_a_name_and_a_title_gives_none(heading, name):
@@ -73,3 +81,15 @@ def test_a_rosters_own_name_column_keeps_its_heading_and_stands_once_in_each_she
         people = sheet.for_people()[0]
         assert people.header[:3] == ["Name", "surname", "Words (yours)"]
         assert next(iter(people.rows))[:3] == ["Student A", "Z", "007"]
+
+
+@pytest.mark.parametrize("saved", ["Student A", "Student A_1_assignsubmission_file__essay.docx-0a1b"])
+def test_a_saved_correction_is_named_without_its_digests(saved):
+    assert student_name(Graph(id=f"{saved}-{text_digest(BODY)}", text=BODY)) == "Student A"
+
+
+def test_namesakes_with_one_file_name_are_told_apart():
+    files = [f"Student A_{number}_assignsubmission_file_/essay.docx" for number in (1, 2)]
+    with summary_sheet([Essay(id=file, text=BODY, file=file) for file in files]) as sheet:
+        people = sheet.for_people()[0]
+        assert people.header[:2] == ["Name", "Essay"] and [row[1] for row in people.rows] == files

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from any_graphs import graphs
 from claimgraph import Graph
 from claimgraph.formats.labels import links_with_stances
+from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.scheme import Roles
 from claimgraph.report.tree import write_trees
 from support import graph, school_essay
@@ -69,6 +70,19 @@ def test_claims_are_shown_without_a_thesis():
 
 def test_an_empty_graph_says_so():
     assert drawn(graph("Hello")) == ["essay", "└── No argument was found."]
+
+
+@pytest.mark.parametrize(
+    ("known", "heading"),
+    [
+        ({"columns": {"Name": "Student A"}}, "Student A (cars)"),
+        ({"file": "Student A_1_assignsubmission_file_/cars.txt"}, "Student A (cars)"),
+        ({"file": "Student A/cars.txt"}, "Student A/cars.txt"),
+    ],
+)
+def test_a_tree_says_whose_essay_it_is_and_that_it_is_blank_as_the_report_does(known, heading):
+    write_trees([Essay(id="cars", text=" ", **known)], stream := io.StringIO())
+    assert [line.rstrip() for line in stream.getvalue().splitlines()] == [heading, "└── The essay is blank."]
 
 
 def test_markup_and_escapes_stay_text():

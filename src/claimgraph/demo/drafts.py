@@ -102,7 +102,7 @@ def drafts_routes(batches: OpenBatches) -> list[Any]:
             sides = [batches.get(key).current() for key in (old, new)]
         except ClaimgraphError:
             return None
-        return list(compare_classes(sides[0].graphs, sides[1].graphs, are_files=True)), sides
+        return compare_classes(sides[0].graphs, sides[1].graphs, are_files=True), sides
 
     def back(old: str, new: str) -> str:
         return f"../../../../?class={quote(new + SINCE + old)}"

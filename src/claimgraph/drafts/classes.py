@@ -1,6 +1,6 @@
 """Compare two classes, or two files: read each side as essays or as stored graphs, pair them, and compare each pair."""
 
-import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,14 +12,12 @@ from claimgraph.errors import ClaimgraphError
 from claimgraph.files import visible_files
 from claimgraph.formats.graph_json import JSON
 from claimgraph.formats.reading import files_of, read_graphs
-from claimgraph.ids import text_digest
 from claimgraph.inputs.readers import READABLE
-from claimgraph.inputs.submission import BLANK, Essay, is_blank
+from claimgraph.inputs.submission import Essay
 from claimgraph.json_files import read_objects
-from claimgraph.model_code.graph import ENGLISH, Graph
-from claimgraph.report.facts import withheld
-from claimgraph.report.students import student_name
-from claimgraph.report.summary import NOT_ENGLISH
+from claimgraph.model_code.graph import Graph
+from claimgraph.report.students import essay_id, name_with_id, student_name
+from claimgraph.report.summary import problem_of
 
 
 @dataclass(frozen=True)
@@ -34,23 +32,33 @@ class Student:
     problem: str | None = None
     needs_mending: bool = False
     has_new_draft: bool = True
+    has_namesake: bool = False
 
     @property
     def name(self) -> str:
-        return student_name(self.essay) or "essay"
+        name = student_name(self.essay) or "essay"
+        return name_with_id(name, self.essay) if self.has_namesake else name
 
 
-def compare_classes(old: Sequence[Essay], new: Sequence[Essay], *, are_files: bool = False) -> Iterator[Student]:
+def compare_classes(old: Sequence[Essay], new: Sequence[Essay], *, are_files: bool = False) -> list[Student]:
     """The essays have their graphs. With `are_files`, two lone essays pair whatever their names."""
-    for pair in [Pair(old[0], new[0])] if are_files and len(old) == len(new) == 1 else paired(old, new):
+    students = list(_compared([Pair(old[0], new[0])] if are_files and len(old) == len(new) == 1 else paired(old, new)))
+    names = Counter(student.name for student in students)
+    return [replace(student, has_namesake=names[student.name] > 1) for student in students]
+
+
+def _compared(pairs: Iterable[Pair]) -> Iterator[Student]:
+    for pair in pairs:
         essay = pair.new or pair.old
         assert essay
         if not pair.old or not pair.new:
             yield Student(essay, problem=pair.problem, needs_mending=pair.is_unclear, has_new_draft=bool(pair.new))
             continue
         sides = {"Old": pair.old, "New": pair.new}
-        if problems := [f"{name} draft: {why}" for name, own in sides.items() if (why := _problem(own))]:
-            yield Student(essay, problem=" ".join(problems))
+        if problems := {f"{name} draft": why for name, own in sides.items() if (why := problem_of(own))}:
+            if problems.get("Old draft") == problems.get("New draft"):
+                problems = {"Both drafts": problems["Old draft"]}
+            yield Student(essay, problem=" ".join(f"{name}: {why}" for name, why in problems.items()))
             continue
         try:
             for own in sides.values():
@@ -60,10 +68,6 @@ def compare_classes(old: Sequence[Essay], new: Sequence[Essay], *, are_files: bo
             continue
         comparison = compare(pair.old, pair.new)
         yield Student(essay.with_graph(comparison.new), comparison)
-
-
-def _problem(essay: Essay) -> str | None:
-    return essay.problem or (BLANK if is_blank(essay.text) else NOT_ENGLISH if withheld(essay) == ENGLISH else None)
 
 
 def holds_graphs(path: Path) -> bool:
@@ -87,7 +91,6 @@ def stored_essays(path: Path) -> Iterable[Essay]:
     """A graph's id stands for its file too, since it may hold the folder that names the student."""
     for number, item in enumerate(read_graphs(path), 1):
         if isinstance(item, Graph):
-            identifier = re.sub(rf"(-[\da-f]{{4}})?-{text_digest(item.text)}$", "", str(item.id))  # of a correction
-            yield replace(Essay.of_graph(item), id=identifier, file=identifier)
+            yield replace(Essay.of_graph(item), id=essay_id(item), file=essay_id(item))
         else:
             yield Essay.unread(f"{path.stem}-{number}", item)

@@ -51,7 +51,7 @@ class ComparingJob:
         are_files = len(old) == len(new) == 1 and not any(
             path.is_dir() or (own and is_batch([path])) for path, own in zip(sides, sources, strict=True)
         )
-        students = list(compare_classes(old, new, are_files=are_files))
+        students = compare_classes(old, new, are_files=are_files)
         for student in students:
             message = f"{student.name}: {student.problem}"
             if student.needs_mending:

@@ -12,6 +12,7 @@ NO_ARGUMENT, NO_POSITION = "No argument was found.", "No clear position."
 HEADINGS = {
     "name": "Name",
     "detail": "Essay",
+    "id": "Essay",
     ARGUMENT: "Makes an argument",
     "quote": "Thesis, or why there is none",
     THESIS: "Thesis found",
@@ -28,7 +29,8 @@ _ONLY_IF_FILLED = {"evidence", "premises", "corrected"}
 _ROSTER = "roster:"  # begins the key of a roster's column
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,11})(\.\d{1,3})?")
 _WIDTHS = {
-    heading: {"name": 24, "detail": 24, "quote": 60}.get(key, len(heading) + 5) for key, heading in HEADINGS.items()
+    heading: {"name": 24, "detail": 24, "id": 24, "quote": 60}.get(key, len(heading) + 5)
+    for key, heading in HEADINGS.items()
 }
 
 Row = dict[str, Any]
@@ -37,7 +39,7 @@ Row = dict[str, Any]
 def index_row(summary: Mapping[str, Any], roster: Mapping[str, Any]) -> Row:
     """What people see of a row of the summary: verdicts in place of guesses, and one count of claims.
 
-    `detail` tells an essay from the student's others.
+    `detail` tells an essay from the student's others, and `id` from a namesake's too.
     """
     name, file, problem = summary["name"], summary["file"], summary["problem"]
     detail = summary["id"] if summary["id"] != name and not (file and str(summary["id"]) in file) else file
@@ -63,14 +65,16 @@ def index_row(summary: Mapping[str, Any], roster: Mapping[str, Any]) -> Row:
 
 def index_columns(rows: Iterable[Row], always: Iterable[str] = ()) -> dict[str, str]:
     """Each column's key and heading: the name, the roster's columns that do not repeat it, and the facts."""
-    names, filled, theirs = Counter[str](), set(always), dict[str, bool]()
+    essays, filled, theirs = Counter[tuple[str, str]](), set(always), dict[str, bool]()
     for row in rows:
-        names[row["name"]] += 1
+        essays[row["name"], row["detail"]] += 1
         filled.update(key for key, cell in row.items() if cell is not None)
         for key in filter(lambda key: key.startswith(_ROSTER), row):
             theirs[key] = theirs.get(key, False) or _text(row[key]) not in ("", row["name"])
     ours = {key: HEADINGS[key] for key in _FACTS if key in filled or key not in _ONLY_IF_FILLED}
-    first = {key: HEADINGS[key] for key in ["name", *["detail"] * (names.total() > len(names))]}
+    has_namesakes = essays.total() > len({name for name, _ in essays})
+    telling = "id" if essays.total() > len(essays) else "detail"
+    first = {key: HEADINGS[key] for key in ["name", *[telling] * has_namesakes]}
     roster = {key: key.removeprefix(_ROSTER) for key, adds_something in theirs.items() if adds_something}
     taken = {*first.values(), *ours.values()}
     return (

@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice, pairwise, takewhile
+from itertools import filterfalse, islice, pairwise, takewhile
 from pathlib import PurePosixPath
 from statistics import median_low
 from typing import Any
 
 import regex
 
+from claimgraph.ids import text_digest
 from claimgraph.inputs.submission import Essay
 from claimgraph.inputs.tables import name_key
 from claimgraph.model_code.graph import Graph
@@ -24,7 +25,7 @@ _ACCOUNT = "(student)?(username|email(address)?)"
 _ID = "(student|pupil|learner|candidate|user|sis(user)?)(id|number|no)"
 # What a platform calls a student's folder or file.
 _PLATFORMS = [
-    r"(.+)_\d+_assignsubmission_\w*",  # Moodle
+    r"(.+?)_\d+_assignsubmission_.*",  # Moodle
     r".+_([^_]+)_attempt_\d{4}(?:-\d\d){5}.*",  # Blackboard
     r"\d+-\d+ - (.+?) - .+",  # Brightspace
     r"([^\W\d_][^\s_]*)_(?:LATE_)?\d+_(?:\d+_.+|text\.html|link\.html)",  # Canvas
@@ -38,10 +39,19 @@ _MAX_FILES_OF_STUDENT = 2  # in the usual folder: with more, the folders are cla
 _PARTICLE = "(?:de|del|la|da|di|van|von|der|den|bin|al)"
 _NAME = rf"(?<name>\p{{Lu}}[\p{{L}}\p{{M}}'’.-]*(?: (?:{_PARTICLE} )*\p{{Lu}}[\p{{L}}\p{{M}}'’.-]*){{0,3}})"
 _BYLINE = regex.compile(
-    rf"(?i:(?:(?:student(?:'s)? )?name|student|author|from) ?: ?|(?:written )?by:? ){_NAME}(?: <.*>)?"
+    rf"(?i:(?:(?:student(?:'s)? )?name|student|from) ?: ?|(?<credit>author ?: ?|(?:written )?by:? )){_NAME}(?: <.*>)?"
+)
+_COURSE = re.compile(  # or the assignment
+    r"(?:(?:ap|ib|honou?rs|advanced|american|british|world|english|language|arts|literature|composition|writing|"
+    r"history|social|studies|science|civics|government|persuasive|argument(?:ative)?|opinion|research|first|second|"
+    r"rough|final|essay|paper|draft|assignment|i+|iv|\d+)(?: |$))+",
+    re.IGNORECASE,
 )
 _TEACHER_OR_CLASS = regex.compile(
     r"(?:Mrs?|Ms|Mx|Miss|Dr|Prof|Professor)\b\.? \p{Lu}\S*(?: \S+)?|.{0,30}\bPeriod \d\w*"
+)
+_MENTION = regex.compile(
+    r"\b(?=\p{Lu})(?<!(?:name is|I am|I['’]m)(?: \p{Lu}\S*){0,3} )(\w[\w-]{1,30})(?:['’]s)? \p{Ll}"
 )
 _HEADING_LINES, _HEADING_CHARACTERS, _MAX_LINE = 6, 1000, 80
 
@@ -55,12 +65,23 @@ def student_name(graph: Graph) -> str | None:
     return (
         _roster_name(cells)
         or essay.student
-        or _on_platform(essay.file)
+        or _on_platform(essay.file or essay_id(graph))
         or (_cell(cells, _ID) if row_id.isdigit() or not row_id else None)  # a form only numbers its rows
         or row_id
         or _in_heading(graph.text)
-        or graph.id
+        or essay_id(graph)
     )
+
+
+def essay_id(graph: Graph) -> str | None:
+    """The id, without the digests that a saved correction adds to it."""
+    return graph.id and re.sub(rf"(-[\da-f]{{4}})?-{text_digest(graph.text)}$", "", graph.id)
+
+
+def name_with_id(name: str, graph: Graph) -> str:
+    """Tells namesakes apart, and a student's essays."""
+    identifier = essay_id(graph) or name
+    return identifier if name in identifier else f"{name[:30]} ({identifier})"
 
 
 def student_id(graph: Graph) -> str:
@@ -91,17 +112,32 @@ def _roster_name(cells: Mapping[str, Any]) -> str:
 
 
 def _in_heading(text: str) -> str | None:
-    """A byline among the short lines at the top, or a name directly above the teacher's or the class's."""
+    """A byline among the short lines at the top, or a name directly above the teacher's or the class's.
+
+    A course, a title and the author of the book that the essay is about may stand in the same places.
+    """
     lines = filter(None, (" ".join(line.split()) for line in text[:_HEADING_CHARACTERS].splitlines()))
-    top = list(islice(takewhile(lambda line: len(line) <= _MAX_LINE, lines), _HEADING_LINES))
-    for line, below in pairwise([*top, ""]):
+    top = islice(takewhile(lambda line: len(line) <= _MAX_LINE, lines), _HEADING_LINES)
+    for line, below in pairwise([*filterfalse(_COURSE.fullmatch, top), ""]):
         if byline := _BYLINE.fullmatch(line):
-            return byline["name"]
-        if _TEACHER_OR_CLASS.fullmatch(line):
-            continue
-        if " " in line and regex.fullmatch(_NAME, line) and _TEACHER_OR_CLASS.fullmatch(below):
+            if not (byline["credit"] and _is_written_about(byline["name"], text)):
+                return byline["name"]
+        elif _TEACHER_OR_CLASS.fullmatch(below) and not _TEACHER_OR_CLASS.fullmatch(line) and _is_name(line, text):
             return line
     return None
+
+
+def _is_written_about(name: str, text: str) -> bool:
+    """As in "Lee shows" or "Lee's novel", and not in a signature or "My name is Ann Lee and"."""
+    return any(found[1] == name.split()[-1] for found in _MENTION.finditer(text))
+
+
+def _is_name(line: str, text: str) -> bool:
+    """The essay itself has most of a title's words, in small letters."""
+    if " " not in line or not regex.fullmatch(_NAME, line):
+        return False
+    words, used = line.lower().split(), set(re.findall(r"\w\w+", text))
+    return 2 * sum(word in used for word in words) <= len(words)
 
 
 def with_students(graphs: Iterable[Graph]) -> Iterator[Essay]:

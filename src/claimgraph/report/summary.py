@@ -17,13 +17,18 @@ from claimgraph.spool import spool
 NOT_ENGLISH = "The text is not in English, the only language that the model reads."
 
 
+def problem_of(graph: Graph) -> str | None:
+    """Why an essay has no result, if it has none."""
+    reason = BLANK if is_blank(graph.text) else NOT_ENGLISH if withheld(graph) == ENGLISH else None
+    return Essay.of_graph(graph).problem or reason
+
+
 def summary_row(graph: Graph, facts: Facts | None = None) -> dict[str, Any]:
     """An essay with a problem has no facts and no verdicts, so that none reads as a finding."""
     essay = Essay.of_graph(graph)
     facts = facts or find_facts(graph, Document.from_text(graph.text))
     row, verdicts = summarise(graph, facts), facts.verdicts
-    reason = BLANK if is_blank(graph.text) else NOT_ENGLISH if withheld(graph) == ENGLISH else None
-    if problem := essay.problem or reason:
+    if problem := problem_of(graph):
         words = row["words"] if essay.is_read else None
         row, verdicts = dict.fromkeys(row) | {"id": graph.id, "words": words}, {}
     return row | {

@@ -1,6 +1,7 @@
 """An essay in the terminal: its verdicts, and one coloured tree, of its elements or else of its graph."""
 
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 from typing import TextIO
 
 from rich.console import Console
@@ -8,6 +9,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from claimgraph.formats.labels import Step, links_with_stances, type_name, walk
+from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.elements import CONCLUSION, EVIDENCE, LEAD
 from claimgraph.model_code.graph import ARGUMENT, NO, THESIS, UNSURE, Graph
 from claimgraph.model_code.processing_document import Document
@@ -16,7 +18,8 @@ from claimgraph.report.argument_map import Node, outline
 from claimgraph.report.facts import find_facts, withheld
 from claimgraph.report.index import HEADINGS, NO_ARGUMENT, NO_POSITION
 from claimgraph.report.marked_text import element_marks
-from claimgraph.report.summary import NOT_ENGLISH
+from claimgraph.report.students import name_with_id, student_name
+from claimgraph.report.summary import problem_of
 from claimgraph.terminal import printable
 
 _THESIS_STYLE = "bold magenta"
@@ -41,14 +44,13 @@ def write_trees(graphs: Iterable[Graph], stream: TextIO) -> None:
 
 def _essay(graph: Graph) -> list[Tree | Text]:
     document = Document.from_text(graph.text)
-    heading = Text.assemble((printable(graph.id or "essay"), "bold"))
+    heading = Text.assemble((printable(_whose(graph)), "bold"))
     if title := document.title_text:  # shown, since nothing is sought in it
         heading.append(f": {printable(title)}")
     root, facts = Tree(heading, guide_style="dim"), find_facts(graph, document)
     if not graph.components and not graph.elements:
-        reason = withheld(graph)
-        advice = " To mark it anyway, parse it with --always-mark." * bool(reason)
-        root.add(Text((NO_ARGUMENT if reason in (ARGUMENT, None) else NOT_ENGLISH) + advice, style="dim"))
+        advice = " To mark it anyway, parse it with --always-mark." * bool(withheld(graph))
+        root.add(Text((problem_of(graph) or NO_ARGUMENT) + advice, style="dim"))
         return [root]
     if graph.elements:
         _add_elements(root, outline(graph, element_marks(graph.elements, 0, facts.doubts)))
@@ -57,6 +59,12 @@ def _essay(graph: Graph) -> list[Tree | Text]:
     if document.references:
         root.add(Text("reference list, left out", style="dim"))
     return [root, *(_verdict(*pair) for pair in facts.verdicts.items() if pair[0] != ARGUMENT or pair[1] == UNSURE)]
+
+
+def _whose(graph: Graph) -> str:
+    """A tree does not wait until the class's folders are known, so it shows the one that may name the student."""
+    name, file = student_name(graph) or "essay", Essay.of_graph(graph).file or ""
+    return file if "/" in file and name == PurePosixPath(file).stem else name_with_id(name, graph)
 
 
 def _verdict(question: str, verdict: str) -> Text:

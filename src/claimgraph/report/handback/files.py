@@ -17,7 +17,7 @@ from claimgraph.report.handback.comments import comments_on
 from claimgraph.report.handback.documents import clean_document, own_document
 from claimgraph.report.handback.margin import add_comments
 from claimgraph.report.handback.wording import Wording, read_wording
-from claimgraph.report.students import student_name, with_students
+from claimgraph.report.students import name_with_id, student_name, with_students
 from claimgraph.spool import spool
 
 _MAX_NAMED = 10
@@ -37,7 +37,7 @@ def returned_files(graphs: Graphs, wording: Wording | None = None) -> Iterator[F
                 unread.append(name)
         # A number alone would not tell two students of one name apart.
         renamed = (
-            replace(essay, id=name if uses[safe_name(name).casefold()] == 1 else _with_id(name, essay))
+            replace(essay, id=name if uses[safe_name(name).casefold()] == 1 else _distinct(name, essay))
             for name, essay in essays
         )
         for stem, graph in named(renamed):
@@ -61,8 +61,9 @@ def returned_files(graphs: Graphs, wording: Wording | None = None) -> Iterator[F
         yield f"The model is sure of nothing to say, so there is no comment for: {_listed(silent)}."
 
 
-def _with_id(name: str, essay: Essay) -> str:
-    return str(essay.id) if name in str(essay.id) else f"{name[:30]} ({essay.id})"
+def _distinct(name: str, essay: Essay) -> str:
+    """An id that is a file's path has a suffix, which the returned file would repeat."""
+    return name_with_id(name, replace(essay, id=essay.id and essay.id.removesuffix(".docx")))
 
 
 def _listed(names: list[str]) -> str:
