@@ -218,6 +218,17 @@ def test_a_renamed_file_finds_its_corrections_and_adds_to_them_under_its_own_nam
     assert leads(later, [replace(ESSAY, id="third")]) == [False]  # two saved essays have that text
 
 
+def test_a_student_keeps_the_latest_corrections_and_notes_through_each_new_download_of_a_form(tmp_path):
+    def download(number):
+        return [replace(ESSAY, id=f"form ({number})-{own}", columns={"Name": f"Student {own}"}) for own in "AB"]
+
+    save(saved := SavedCorrections(tmp_path), download(1), lambda essay: noted(essay, 0, 4, "Why?"))
+    os.utime(next(tmp_path.iterdir()), (0, 0))
+    save(saved, download(2), lead)
+    assert leads(saved, download(3)) == [True, False]
+    assert [bool(essay.teacher_notes) for essay in shown(saved, download(3))] == [True, False]
+
+
 @pytest.mark.parametrize("other", [{"id": "Student B"}, {"id": "student a"}, {"student": "Student B"}])
 def test_two_students_with_the_same_text_keep_their_own_corrections(tmp_path, other):
     saved, batch = SavedCorrections(tmp_path), [ESSAY, replace(ESSAY, **other)]

@@ -5,6 +5,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from os.path import getmtime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,19 +48,25 @@ class SavedCorrections:
         self._lock = threading.Lock()
 
     def places(self, graphs: Sequence[Graph]) -> list[Place]:
-        """One for each essay of a batch. With no file in its name, it gets the only one of its text, if it is alone."""
+        """One for each essay of a batch. With no file in its name, it gets its student's latest of that text.
+
+        Failing that, it gets the only one of its text. Neither holds if another essay of the batch has the same claim.
+        """
         saved: dict[str, dict[str, Path]] = defaultdict(dict)
         for path in sorted(self.folder.rglob("[!.]*.json")):
             saved[path.stem.rpartition("-")[2]][path.stem] = path
         copies, places = Counter(graph.text for graph in graphs), []
+        own_copies = Counter((graph.text, student_name(graph)) for graph in graphs)
         for name, graph in named(graphs):
             digest, student, name = text_digest(graph.text), student_name(graph), name.rstrip(". ")
             whose = f"-{text_digest(str(student))[:4]}"
             stem = name + whose * (student != graph.id) + f"-{digest}"
             files = saved[digest]
             only = next(iter(files.values())) if len(files) == copies[graph.text] == 1 else None
-            source = files.get(stem) or files.get(f"{name}-{digest}") or only
-            is_same_student = not source or source.stem == stem or source.stem.endswith(f"{whose}-{digest}")
+            theirs = [path for own, path in files.items() if own.endswith(f"{whose}-{digest}")]
+            latest = max(theirs, key=getmtime) if theirs and own_copies[graph.text, student] == 1 else None
+            source = files.get(stem) or latest or files.get(f"{name}-{digest}") or only
+            is_same_student = not source or source.stem == stem or source in theirs
             places.append(Place(files.get(stem) or self.folder / f"{stem}.json", source, is_same_student))
         return places
 
