@@ -134,7 +134,7 @@ def test_a_teachers_corrections_carry_over_and_outrank_the_model():
 def test_a_correction_of_the_new_draft_outranks_the_old_account_and_is_no_change():
     changes = compare(OLD, marked(OLD, "Shops would gain customers.", "Counterclaim"))
     assert (label_of(changes.new, "Shops"), changes.elements) == ("Counterclaim", ())
-    assert changes.new.verdicts["counter_argument"] == "yes"
+    assert [changes.new.verdicts[name] for name in ("counter_argument", "answer")] == ["yes", "unsure"]
 
 
 def test_a_correction_that_both_drafts_have_keeps_the_links_to_it():

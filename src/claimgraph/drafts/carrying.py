@@ -95,7 +95,8 @@ def _verdict(
         earlier, passages = ([facts.thesis] if facts.thesis else [] for facts in (before, after))
     was, would_be = before.verdicts.get(question), fresh.get(question)
     if not passages:
-        is_still_none = was == NO and (would_be == NO or not has_new_text)
+        is_newly_asked = question == ANSWER and after.counter_arguments and not before.counter_arguments
+        is_still_none = was == NO and (would_be == NO or not (has_new_text or is_newly_asked))
         return NO if question == THESIS or is_still_none or (earlier and would_be == NO) else UNSURE
     if any(own.score is None for own in passages) and (after.from_elements or question != ANSWER):
         return YES
