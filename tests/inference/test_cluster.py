@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import dask
 import pandas as pd
 import pytest
-from datasets import Dataset
+from datasets import Dataset, load_dataset
 from datasets.fingerprint import Hasher
 from distributed import Client
 from pyarrow import parquet
@@ -109,6 +109,21 @@ def test_every_source_gives_files_that_pandas_reads(parser, in_this_process, tmp
     assert [graph["id"] for graph in found["graph"]] == list(found["id"]) == list(rows["id"])
     assert [len(graph["components"]) for graph in found["graph"]] == [len(g.components) for g in parser(rows["text"])]
     assert "not copied to the output: paragraphs, components, relations" in caplog.text
+
+
+def test_categories_and_empty_partitions_give_files_that_open(parser, in_this_process, tmp_path):
+    import dask.dataframe as dd
+
+    pd.DataFrame({"text": ["Ban cars.", "Go."], "form": pd.Categorical(["9a", "9b"])}).to_parquet(tmp_path / "in.pq")
+    claimgraph.parse_dask(tmp_path / "in.pq", tmp_path / "all", parser)
+    assert list(pd.read_parquet(tmp_path / "all")["form"]) == ["9a", "9b"]
+    frame = dd.from_pandas(pd.read_parquet(tmp_path / "in.pq"), npartitions=2)
+    claimgraph.parse_dask(frame[frame["form"] == "9b"], tmp_path / "some", parser)
+    assert list(load_dataset("parquet", data_dir=str(tmp_path / "some"), split="train")["text"]) == ["Go."]
+    with pytest.raises(TypeError, match=r"from claimgraph\.load, not str"):
+        claimgraph.parse_dask(frame, tmp_path / "none", "small")
+    with pytest.raises(ClaimgraphError, match="rows_per_task is 0"):
+        claimgraph.parse_dask(frame, tmp_path / "none", parser, rows_per_task=0)
 
 
 def test_a_text_that_is_left_unmarked_has_its_reason(in_this_process, tmp_path):

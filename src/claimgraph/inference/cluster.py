@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from pyarrow import parquet
 
 from claimgraph.errors import ClaimgraphError, UsageError, reading, require
 from claimgraph.inference.essays import parse_essays
@@ -50,6 +51,10 @@ def parse_dask(
 
     from claimgraph.dataset_script.features import graph_features
 
+    if not isinstance(parser, Parser):
+        raise TypeError(f"expected a parser from claimgraph.load, not {type(parser).__name__}.")
+    if rows_per_task < 1:
+        raise UsageError(f"rows_per_task is {rows_per_task}. Give 1 or more.")
     files, folder = url_to_fs(os.fspath(output))
     if files.exists(folder) and files.ls(folder):
         raise ClaimgraphError(f"{output} exists and is not an empty folder. Choose another name, or delete it.")
@@ -61,13 +66,20 @@ def parse_dask(
     parsed = frame.map_partitions(
         _parse_partition, pickle.dumps(parser), text_column, prompt_column, always_mark, meta=shape
     )
-    digits = len(str(parsed.npartitions))
-    parsed.to_parquet(
-        os.fspath(output),
-        schema=pa.schema([*pa.Schema.from_pandas(empty, preserve_index=False), *new]),
-        write_index=False,
-        name_function=lambda number: f"part-{number:0{digits}}.parquet",  # so that any reader has the rows in order
-    )
+    schema = pa.schema([*pa.Schema.from_pandas(empty, preserve_index=False), *new])
+    files.makedirs(folder, exist_ok=True)
+    parsed.map_partitions(_write_partition, files, folder, parsed.npartitions, schema, meta=(None, bool)).compute()
+
+
+def _write_partition(
+    rows: pd.DataFrame, files: Any, folder: str, count: int, schema: pa.Schema, partition_info: Any = None
+) -> pd.Series:
+    """Dask's own files may name types that pandas cannot read, or hold an empty row group, which datasets cannot."""
+    name = f"part-{partition_info['number']:0{len(str(count))}}.parquet"  # so that any reader has the rows in order
+    with files.open(f"{folder}/{name}", "wb") as stream, parquet.ParquetWriter(stream, schema) as writer:
+        if len(rows):
+            writer.write_table(pa.Table.from_pandas(rows, schema, preserve_index=False))
+    return pd.Series([], dtype=bool)
 
 
 def _frame(corpus: Any, rows_per_task: int) -> Any:
@@ -87,7 +99,7 @@ def _frame(corpus: Any, rows_per_task: int) -> Any:
 
 
 def _plain_columns(frame: Any, needed: list[str]) -> Any:
-    """The frame without its columns of lists and records, which Dask writes so that pandas cannot read them."""
+    """The frame without its columns of lists and records, whose types a Dask DataFrame may not know."""
     if missing := [name for name in needed if name not in frame.columns]:
         raise UsageError(f'the corpus has no column "{missing[0]}". Choose from: {", ".join(map(str, frame.columns))}.')
     if taken := {"graph", "problem"} & set(frame.columns):
