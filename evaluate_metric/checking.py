@@ -41,6 +41,8 @@ def _records(graph: GraphDict, name: str) -> Sequence[GraphDict]:
     records = graph.get(name)
     if records is None:
         return []
+    if hasattr(records, "tolist"):  # as pandas gives them
+        records = records.tolist()
     if not isinstance(records, list | tuple) or not all(isinstance(item, Mapping) for item in records):
         raise ScoringError(f'"{name}" must be a list of objects')
     return records

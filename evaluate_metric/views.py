@@ -72,8 +72,10 @@ def as_graph(item: Any, gold: Mapping[str, Any] | None = None, tags: Sequence[st
     row = dict(item) if isinstance(item, Mapping) else {"ner_tags": item}
     own = {column: _listed(row[column]) for column in _ESSAY_NAMES if row.get(column) is not None}
     names = _ESSAY_NAMES | {"tag_names": tags or ()} | (gold or {}).get("names", {}) | own
+    # Gold that is only tags has no words to compare a predicted row's with.
+    has_words = "edus" in row or ("tokens" in row and (gold or {}).get("has_words", True))
     try:
-        if "tokens" in row or "edus" in row:
+        if has_words:
             words = _laid_out(row["tokens"], row.get("offsets"))
         else:
             words = _words_of(gold) if gold else _laid_out(["_"] * len(row["ner_tags"]), None)
@@ -87,7 +89,7 @@ def as_graph(item: Any, gold: Mapping[str, Any] | None = None, tags: Sequence[st
                 own["tag_names"] = names["tag_names"]
     except (LookupError, TypeError) as error:
         raise ScoringError(f"it is no whole row of the bio or edu view ({error!r}). Keep all columns") from None
-    view = {"view": "edu" if "edus" in row else "bio", "names": own}
+    view = {"view": "edu" if "edus" in row else "bio", "names": own, "has_words": has_words}
     return checked_graph({"id": row.get("id"), **words, **parts}) | view
 
 

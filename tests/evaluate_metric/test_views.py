@@ -77,8 +77,6 @@ def test_the_bio_view_is_scored_in_every_form_that_it_comes_in(metric, labels, t
     expected = Scorer()(rows, rows)["component_100"]
     assert list(expected["per_class"]) == types and expected["f1"] == 1
     for ours, theirs in product(FORMS, repeat=2):
-        if "column" in theirs or theirs == "numbers":  # these have no words for a predicted row to stand on
-            ours = theirs if "column" in ours else "numbers"
         scores = metric.compute(predictions=FORMS[ours](rows), references=FORMS[theirs](rows))
         assert scores["component_100"] == expected, (ours, theirs)
 
@@ -89,6 +87,11 @@ def test_the_bio_view_is_scored_in_every_form_that_it_comes_in(metric, labels, t
 def test_a_list_of_rows_keeps_a_corpus_own_labels(metric, other_labels, view, options, measure):
     rows = list(load_corpus(other_labels, view, split="train", **options))
     assert {"Advice", "Premise"} <= set(metric.compute(predictions=rows, references=rows)[measure]["per_class"])
+
+
+def test_graphs_are_scored_as_pandas_gives_them(metric):
+    rows = load_corpus(SAMPLES, split="validation[:2]")
+    assert metric.compute(predictions=rows.to_pandas().to_dict("records"), references=rows)["relation_100"]["f1"] == 1
 
 
 def test_gold_inside_words_is_counted_and_a_large_share_is_refused():
