@@ -53,20 +53,26 @@ class ClaimgraphModel(PreTrainedModel):
         self.encoder = AutoModel.from_config(config.encoder_config)
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None
+        self.encoder.claimgraph_config = config  # its weights keep their terms when `from_encoder` takes it alone
         self.dropout = nn.Dropout(config.dropout)
 
     @classmethod
     def from_encoder(cls, encoder: str | os.PathLike | PreTrainedModel, **settings: Any) -> Self:
         """A model with untrained heads, on a copy of a pretrained encoder: a Hub id, a folder or a model.
 
-        `settings` go to the config. The default `scheme` is AAEC's. Raises ValueError for a wrong setting.
+        `settings` go to the config. The default `scheme` is AAEC's. The `encoder` of one of these models passes on
+        that model's `trained_on`. Raises ValueError for a wrong setting.
         """
         known = {own.name for own in fields(cls.config_class)}
         if unknown := [name for name in settings if name not in known and not name.endswith("_token_id")]:
             raise ValueError(f"a {cls.config_class.model_type} has no setting {unknown[0]}. Remove it.")
         if isinstance(encoder, str | os.PathLike):
             encoder = AutoModel.from_pretrained(encoder, dtype="float32", use_safetensors=True, trust_remote_code=False)
+        if encoder.config.model_type.startswith("claimgraph-"):  # its class may be a checkpoint's own copy
+            raise ValueError(f"a {encoder.config.model_type} is no encoder. Give its `encoder`.")
         settings = {"encoder_name": encoder.name_or_path or None} | settings
+        if (parent := getattr(encoder, "claimgraph_config", None)) and parent.trained_on:
+            settings["trained_on"] = [*parent.trained_on, *(settings.get("trained_on") or [])]
         config = cls.config_class(encoder_config=copy.deepcopy(encoder.config), **settings)
         config.window = min(config.window, _longest_input(encoder, config.window))
         model = cls(config)

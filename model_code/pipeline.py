@@ -34,9 +34,9 @@ class ArgumentMiningPipeline(Pipeline):
             return super().__call__(inputs, *args, prompt=prompt, **kwargs)
         if kwargs.get("spans") is not None:
             raise ValueError("spans belong to one text. Call the pipeline once for each text.")
+        inputs = _stock_input(inputs)
         if not isinstance(prompt, str | None):
             inputs, prompt = _with_prompts(inputs, list(prompt)), None
-        inputs = _stock_input(inputs)
         return super().__call__(inputs, *args, prompt=prompt, **kwargs) if inputs else []
 
     def _sanitize_parameters(
@@ -81,6 +81,8 @@ def _with_prompts(texts: Any, prompts: list[str | None]) -> list[dict[str, Any]]
 
 def _stock_input(many: Any) -> Any:
     """transformers takes only a list, a torch data set or a generator for many inputs."""
+    if isinstance(many, Mapping) or hasattr(many, "columns"):  # to iterate over it gives the names of its columns
+        raise TypeError(f"expected texts, but got a {type(many).__name__}. Pass the column that holds them.")
     if not hasattr(many, "__len__"):
         return (item for item in many)
     return many if isinstance(many, Dataset) else list(many)

@@ -104,6 +104,15 @@ def test_labels_that_the_scheme_lacks_are_refused(model, tmp_path):
         reloaded(model, tmp_path, num_labels=5, ignore_mismatched_sizes=True)
 
 
+def test_a_model_on_the_encoder_of_another_inherits_its_terms(model, tmp_path):
+    theirs, ours = ({"name": name, "credit": name, "terms": "research only"} for name in ("theirs", "ours"))
+    model.config.trained_on = [theirs]
+    encoder = reloaded(model, tmp_path).encoder
+    assert claimgraph.ClaimgraphTagger.from_encoder(encoder, trained_on=[ours]).config.trained_on == [theirs, ours]
+    with pytest.raises(ValueError, match="is no encoder"):
+        claimgraph.ClaimgraphTagger.from_encoder(model)
+
+
 def test_freezing_the_base_model_leaves_the_heads_and_checkpointing_the_gradients(model, tokenizer, essays):
     batch = DataCollator(model, tokenizer)([essays[0]])
     gradients = []

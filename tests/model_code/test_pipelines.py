@@ -31,6 +31,8 @@ def test_it_takes_texts_as_a_data_set_holds_them(edu_ap):
     for texts in (KeyDataset(rows, "text"), rows.to_iterable_dataset()["text"], iter(TEXTS)):
         assert list(edu_ap(texts)) == expected
     assert edu_ap(rows.select([])["text"]) == []
+    with pytest.raises(TypeError, match="got a DataFrame"):  # or it would parse the names of the columns
+        edu_ap(rows.to_pandas(), prompt=PROMPTS[:1])
 
 
 def test_each_row_may_have_its_prompt(edu_ap):
