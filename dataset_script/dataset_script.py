@@ -4,24 +4,23 @@ As a loading script it needs claimgraph installed, and datasets 3.6 is the last 
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import datasets
-from datasets import DatasetDict
 from datasets.exceptions import DatasetGenerationError
 
 from claimgraph.cache import digest_of
-from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.corpus import CorpusEssay, document_row
+from claimgraph.dataset_script.corpora import CORPORA, get_corpus
+from claimgraph.dataset_script.corpus import Corpus, CorpusEssay, document_row
 from claimgraph.dataset_script.fingerprints import fingerprint
 from claimgraph.dataset_script.schemes import infer_scheme
 from claimgraph.dataset_script.segmentation import Segmentation
 from claimgraph.dataset_script.shuffling import add_shuffled
-from claimgraph.dataset_script.views import VIEWS, make_view
+from claimgraph.dataset_script.views import VIEWS, DocumentView, make_view
 from claimgraph.errors import ClaimgraphError, UsageError
 from claimgraph.formats.corpus_yaml import about_file
 from claimgraph.model_code.graph import Graph
@@ -85,9 +84,11 @@ class ArgumentCorpus(datasets.GeneratorBasedBuilder):
 
     @cached_property
     def scheme(self) -> Scheme:
-        if self._corpus.scheme:
-            return self._corpus.scheme
-        return infer_scheme([essay.graph for essays in self._corpus.read(self._source).values() for essay in essays])
+        return _scheme_of(self._corpus, self._source)
+
+
+def _scheme_of(corpus: Corpus, source: Path) -> Scheme:
+    return corpus.scheme or infer_scheme([essay.graph for essays in corpus.read(source).values() for essay in essays])
 
 
 def load_corpus(
@@ -137,7 +138,16 @@ def load_split(corpus: str, split: str, data_dir: str | os.PathLike | None) -> l
     return load_corpus(corpus, split=split, data_dir=data_dir).to_list()
 
 
-def rows_of(splits: DatasetDict, split: str, corpus: str) -> list[dict[str, Any]]:
+def document_splits(corpus: Corpus, data_dir: str | os.PathLike | None) -> dict[str, list[dict[str, Any]]]:
+    """The `document` rows of every split. The user's own corpus was read when it was found, and is not read again."""
+    if CORPORA.get(corpus.name) is corpus:
+        return {str(split): rows.to_list() for split, rows in load_corpus(corpus.name, data_dir=data_dir).items()}
+    source = corpus.locate(None)
+    view = DocumentView(_scheme_of(corpus, source), ViewConfig())
+    return {split: list(view.rows(essays, corpus.name)) for split, essays in corpus.read(source).items() if essays}
+
+
+def rows_of(splits: Mapping[str, Iterable[dict[str, Any]]], split: str, corpus: str) -> list[dict[str, Any]]:
     if split not in splits:
         raise UsageError(f"the corpus {corpus} has no split {split!r}. Its splits are: {', '.join(splits)}.")
-    return splits[split].to_list()
+    return list(splits[split])

@@ -17,6 +17,7 @@ from claimgraph.formats.corpus_yaml import SPLITS, About, read_about
 from claimgraph.formats.reading import read_entries, with_roles
 
 _Record = tuple[str, dict[str, Any]]  # where it stands, for errors, and the graph
+_VIEW = "document"  # the one that holds whole essays, and its folder in an export
 logger = logging.getLogger(__name__)
 
 
@@ -27,7 +28,9 @@ def own_corpus(path: Path, name: str | None = None) -> Corpus:
 
 
 def _saved_terms(path: Path) -> Iterator[About]:
-    """The credit and terms that `save_to_disk` kept, for one split or for each."""
+    """The credit and terms of the export that this is part of, and those that `save_to_disk` kept with each split."""
+    if (folder := (path if path.is_dir() else path.parent).resolve()).name == _VIEW:
+        yield read_about(folder.parent)
     for file in sorted([*path.glob("dataset_info.json"), *path.glob("*/dataset_info.json")]):
         with reading(file, "JSON"):
             info = json.loads(file.read_bytes())
@@ -149,11 +152,15 @@ def _data_set_records(path: Path) -> dict[str, list[_Record]]:
         elif (path / "dataset_dict.json").exists() or (path / "state.json").exists():
             splits = datasets.load_from_disk(str(path))
         else:
-            view = "document" if "document" in datasets.get_dataset_config_names(str(path)) else None
+            view = _VIEW if _VIEW in datasets.get_dataset_config_names(str(path)) else None
             splits = datasets.load_dataset(str(path), view, download_mode="force_redownload")
     except Exception as error:  # datasets and pyarrow have many
         raise ClaimgraphError(f"{path} is no readable data set: {first_line(error)}. Export it again.") from None
-    return _split_records(path, splits if isinstance(splits, dict) else {"train": splits})
+    splits = splits.with_format(None)  # `save_to_disk` keeps a format such as torch
+    splits = splits if isinstance(splits, dict) else {"train": splits}
+    if any(is_view(rows.features) for rows in splits.values()):
+        raise ClaimgraphError(f"{path} holds the bio or edu view, and so no whole essays. Save the {_VIEW} view.")
+    return _split_records(path, splits)
 
 
 def _split_records(path: Path | str, splits: dict[str, Any]) -> dict[str, list[_Record]]:

@@ -37,13 +37,19 @@ def test_files_named_after_splits_are_splits_and_no_file_is_left_out(tmp_path):
 def test_a_data_set_in_the_document_shape_is_a_corpus(tmp_path, form):
     corpus = load_corpus(SAMPLES)
     if form == "arrow":
-        corpus.save_to_disk(tmp_path)
+        corpus.with_format("torch").save_to_disk(tmp_path)
     else:
         for split, rows in corpus.items():
             rows.to_parquet(tmp_path / f"{split}.parquet")
     assert {split: rows.to_list() for split, rows in load_corpus(tmp_path).items()} == {
         split: rows.to_list() for split, rows in corpus.items()
     }
+
+
+def test_a_data_set_in_another_view_is_refused_as_such(tmp_path):
+    load_corpus(SAMPLES, "bio", split="validation").save_to_disk(tmp_path)
+    with pytest.raises(ClaimgraphError, match="Save the document view"):
+        load_corpus(tmp_path)
 
 
 def test_a_label_studio_file_is_a_corpus_and_its_config_beside_it_is_no_obstacle(tmp_path, cli):

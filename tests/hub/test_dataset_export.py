@@ -4,10 +4,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from datasets import load_dataset
 from huggingface_hub import DatasetCard
 
 import claimgraph
+from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpora.aaec import digests, is_from_aaec, known_digests
+from claimgraph.dataset_script.corpora.own import corpus_in_memory
 from claimgraph.dataset_script.views import VIEWS
 from claimgraph.hub.export import export_dataset
 from stand_in_hub import Repo
@@ -20,6 +23,7 @@ from datasets import load_dataset
 
 found = {view: {name: rows.to_list() for name, rows in load_dataset(source, view).items()} for view in views}
 found["default"] = load_dataset(source)["train"].column_names
+found["terms"] = load_dataset(source, "bio")["train"].info.license
 found["tags"] = load_dataset(source, "bio")["train"].features["ner_tags"].feature.names
 """
 
@@ -37,6 +41,7 @@ def expected(segmenter_folder):
     views = {view: claimgraph.load_corpus(SAMPLES, view, **options.get(view, {})) for view in VIEWS}
     return {view: {name: rows.to_list() for name, rows in splits.items()} for view, splits in views.items()} | {
         "default": views["document"]["train"].column_names,
+        "terms": views["bio"]["train"].info.license,
         "tags": views["bio"]["train"].features["ner_tags"].feature.names,
     }
 
@@ -69,6 +74,15 @@ def test_a_model_trained_on_a_pushed_data_set_inherits_its_terms(tiny_recipe, tm
     assert cli("train", tiny_recipe, "--corpus", "lab/ours").code == 0
     card = (tmp_path / "run" / "README.md").read_text()
     assert "| lab/ours | Our lab | CC BY-NC 4.0 |" in card and "non-commercial research only" in card
+
+
+def test_a_part_of_an_export_keeps_its_terms(tmp_path):
+    corpus, out = shutil.copytree(SAMPLES / "validation", tmp_path / "corpus"), tmp_path / "out"
+    (corpus / "corpus.yaml").write_text("credit: Our lab\nterms: no redistribution\n")
+    export_dataset(str(corpus), out, None, ["document"], "")
+    parts = [get_corpus(str(out / name)) for name in ("document", "document/train.parquet")]
+    parts.append(corpus_in_memory(load_dataset(str(out), split="train").select([0])))
+    assert [(part.credit, part.terms) for part in parts] == [("Our lab", "no redistribution")] * 3
 
 
 def test_the_card_counts_the_rows_and_carries_a_format_version(exported):

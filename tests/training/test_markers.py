@@ -21,7 +21,7 @@ def start(tiny_recipe, segmenter_folder):
         recipe = load_recipe(
             tiny_recipe, {"model_type": "claimgraph-edu-ap", "segmenter": str(segmenter_folder)} | fields
         )
-        return starting_model(recipe, make_task(recipe, ESSAY_SCHEME), get_corpus(recipe.corpus), resumed)
+        return starting_model(recipe, make_task(recipe, ESSAY_SCHEME), [get_corpus(recipe.corpus)], resumed)
 
     return make
 

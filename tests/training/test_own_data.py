@@ -56,7 +56,7 @@ def test_edu_ap_learns_and_leaves_its_segmenter_as_it_was(tiny_recipe, tiny_enco
 def test_init_from_keeps_the_weights_of_the_labels_that_stay(tiny_recipe):
     recipe = load_recipe(tiny_recipe, {"init_from": str(PARENT), "max_link_distance": 13})
     scheme = Scheme(["Premise", "Fact"], relation_types=["attacks"], links={"Premise": ["Fact"]})
-    model, _ = starting_model(recipe, make_task(recipe, scheme), get_corpus("cdcp"))
+    model, _ = starting_model(recipe, make_task(recipe, scheme), [get_corpus("cdcp")])
     parent, _ = load_model(PARENT)
     assert torch.equal(model.type_head.weight[0], parent.type_head.weight[2])
     assert not any(torch.equal(model.type_head.weight[1], row) for row in parent.type_head.weight)
@@ -69,7 +69,7 @@ def test_init_from_keeps_the_weights_of_the_labels_that_stay(tiny_recipe):
 @pytest.mark.parametrize(("start", "corpora"), [({"init_from": "small"}, {"aaec", "essays"}), ({}, {"essays"})])
 def test_only_a_fine_tuned_model_inherits_terms(tiny_recipe, start, corpora):
     recipe = load_recipe(tiny_recipe, start | {"model_type": "claimgraph-tagger"})
-    model, _ = starting_model(recipe, make_task(recipe, Scheme(["Fact"])), get_corpus(str(SAMPLES)))
+    model, _ = starting_model(recipe, make_task(recipe, Scheme(["Fact"])), [get_corpus(str(SAMPLES))])
     names = {entry["name"] for entry in model.config.trained_on}
     assert names >= corpora and ("aaec" in names) == ("aaec" in corpora)
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from unittest.mock import patch
 
 import pytest
 from safetensors.numpy import load_file, save_file
@@ -10,6 +11,7 @@ from transformers import TrainerCallback
 
 import claimgraph
 from claimgraph import ClaimgraphError
+from claimgraph.dataset_script.corpora import own as own_corpora
 from claimgraph.dataset_script.corpora.own import corpus_in_memory
 from claimgraph.training.data import training_data
 from claimgraph.training.recipe import load_recipe
@@ -66,12 +68,28 @@ def test_an_experiment_neither_learns_what_it_scores_nor_outlasts_its_sources(ti
     extra = write_lines(tmp_path / "extra.jsonl", sample_graphs())
     file = tmp_path / "experiment.yaml"
     file.write_text(f"recipe: recipe.yaml\noutput_dir: {tmp_path / 'out'}\nfolds: 2\nonly_folds: 0\nmax_steps: 1\n")
-    result = cli("experiment", file, "--extra_corpus", extra)
+    corpus = shutil.copytree(SAMPLES, tmp_path / "corpus")
+    command = "experiment", file, "--corpus", corpus, "--extra_corpus", extra
+    result = cli(*command)
     scored = json.loads((tmp_path / "out" / "runs" / "default_fold0_seed0.json").read_bytes())["essays"]
     left_out = int(re.search(r"(\d+) of the 18 essays", result.err)[1])
     assert result.code == 0 and left_out >= len(set(scored) & {essay["id"] for essay in sample_graphs()}) > 2
     write_lines(tmp_path / "extra.jsonl", sample_graphs()[1:])
-    assert "its extra_corpus has changed" in cli("experiment", file, "--extra_corpus", extra).err
+    labels = corpus / "train" / "zoos.ann"
+    labels.write_text(labels.read_text().replace("supports", "attacks"))
+    assert "(its extra_corpus has changed, its corpus has changed)" in cli(*command).err
+
+
+def test_a_run_reads_each_corpus_once(tiny_recipe, tmp_path):
+    extra = [write_lines(tmp_path / f"{number}.jsonl", [sample_graphs()[number]]) for number in range(2)]
+    with patch.object(own_corpora, "read_entries", wraps=own_corpora.read_entries) as read:
+        train(load_recipe(tiny_recipe, {"extra_corpus": extra, "max_steps": 1}))
+    assert read.call_count == 3
+
+
+def test_a_corpus_in_memory_keeps_its_roles(tiny_recipe):
+    corpus = {split: [essay | {"roles": {"thesis": "Claim"}} for essay in essays] for split, essays in FEW.items()}
+    assert training_data(load_recipe(tiny_recipe), None, corpus_in_memory(corpus)).scheme.roles == {"thesis": "Claim"}
 
 
 def test_copies_of_validation_and_test_essays_leave_an_extra_corpus(tiny_recipe, tmp_path, caplog):

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from claimgraph.dataset_script.corpora import CORPORA
 from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.errors import ClaimgraphError
 from claimgraph.evaluate_metric.counts import Tally, added, as_array, classes_of, paired_test
@@ -18,7 +20,7 @@ from claimgraph.experiments.plan import Plan, Run
 from claimgraph.files import write_text
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.run_folder import PLACE_FIELDS, differences
-from claimgraph.training.sources import changed_sources, source_digests
+from claimgraph.training.sources import changed_sources, digest, labelled_texts, source_digests
 
 FORMAT_VERSION = 1
 
@@ -34,7 +36,7 @@ class Record:
     plain: list[Tally]
     shuffled: list[Tally]
     edges: dict[str, list[int]] = field(default_factory=dict)  # EDU-AP's `edge_histograms`
-    sources: dict[str, str] = field(default_factory=dict)  # the recipe's `source_digests`
+    sources: dict[str, str] = field(default_factory=dict)  # what `sources_of` gave
 
     def write(self, path: Path) -> None:
         counts = {"plain": _by_class(self.plain), "shuffled": _by_class(self.shuffled)}
@@ -71,7 +73,13 @@ def finished_runs(plan: Plan) -> dict[Run, Record]:
 
 
 def sources_of(recipe: Recipe) -> dict[str, str]:
-    return source_digests(recipe, {name: load_split(name, "train", recipe.data_dir) for name in recipe.extra_corpora})
+    """The recipe's `source_digests`, and a hash of its corpus if that is the user's own, which they may edit."""
+    extra = {name: load_split(name, "train", recipe.data_dir) for name in recipe.extra_corpora}
+    digests = source_digests(recipe, extra)
+    if recipe.corpus not in CORPORA:
+        with suppress(ClaimgraphError):  # a report does not need it
+            digests["corpus"] = digest(labelled_texts(load_split(recipe.corpus, "all", recipe.data_dir)))
+    return digests
 
 
 def _by_class(tallies: list[Tally]) -> dict[str, dict[str, list]]:

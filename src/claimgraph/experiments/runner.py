@@ -6,7 +6,8 @@ import shutil
 from pathlib import Path
 
 from claimgraph.checkpoints.models import load_predictor
-from claimgraph.dataset_script.dataset_script import load_split
+from claimgraph.dataset_script.corpora import get_corpus
+from claimgraph.dataset_script.dataset_script import document_splits, rows_of
 from claimgraph.dataset_script.folds import Fold, Row, make_folds, single_fold
 from claimgraph.dataset_script.shuffling import shuffle_sentences
 from claimgraph.errors import ClaimgraphError, UsageError
@@ -53,12 +54,13 @@ def run_experiment(plan: Plan) -> str:
 
 def _folds(plan: Plan) -> dict[int | None, Fold]:
     recipe = next(iter(plan.recipes.values()))
-    train, validation = train_and_validation(recipe)
+    splits = document_splits(get_corpus(recipe.corpus), recipe.data_dir)
+    train, validation = train_and_validation(splits, recipe.corpus)
     if plan.design.split == "test":
-        return {None: Fold(train, validation, load_split(recipe.corpus, "test", recipe.data_dir))}
+        return {None: Fold(train, validation, rows_of(splits, "test", recipe.corpus))}
     if plan.design.folds is None:
         return {None: single_fold(train, validation)}
-    test = load_split(recipe.corpus, "test", recipe.data_dir) if plan.design.fold_test_split else []
+    test = rows_of(splits, "test", recipe.corpus) if plan.design.fold_test_split else []
     return dict(enumerate(make_folds(train + validation + test, plan.design.folds)))
 
 

@@ -78,7 +78,10 @@ def _metadata(corpus: Corpus, views: dict[str, DatasetDict], private: bool) -> D
     )
     infos = {view: DatasetInfo(features=next(iter(splits.values())).features) for view, splits in views.items()}
     DatasetInfosDict(infos).to_dataset_card_data(card)
-    card["dataset_info"] = _with_sequences(card["dataset_info"])
+    # From there `load_dataset` puts them in each split's `info`, which stays with any part of it.
+    stated = {"description": corpus.credit, "license": corpus.terms}
+    declared = _with_sequences(card["dataset_info"])
+    card["dataset_info"] = [info | stated for info in (declared if isinstance(declared, list) else [declared])]
     return card
 
 

@@ -4,18 +4,17 @@ import logging
 import random
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from datasets import Dataset, DatasetDict
 from transformers import PreTrainedModel
 
 from claimgraph.dataset_script.corpora import get_corpus
-from claimgraph.dataset_script.corpus import Corpus, document_row
-from claimgraph.dataset_script.dataset_script import load_corpus, load_split, rows_of
+from claimgraph.dataset_script.corpus import Corpus
+from claimgraph.dataset_script.dataset_script import document_splits, rows_of
 from claimgraph.dataset_script.folds import single_fold, without_copies
 from claimgraph.dataset_script.other_writing import Source, read_writing
 from claimgraph.dataset_script.schemes import infer_scheme
@@ -37,12 +36,13 @@ from claimgraph.training.recipe import Recipe
 from claimgraph.training.starting_model import parent_settings
 
 Rows = Sequence[dict[str, Any]]
+Splits = Mapping[str, Rows]
 
 logger = logging.getLogger(__name__)
 
 
 class TrainingData(NamedTuple):
-    corpus: Corpus
+    corpora: list[Corpus]  # the recipe's own, and then the extra ones
     scheme: Scheme
     train: Rows
     validation: Rows
@@ -54,12 +54,13 @@ def training_data(
 ) -> TrainingData:
     """Load a recipe's corpora. `splits`, which are training and validation rows, or `given` replace the first."""
     corpus = given or get_corpus(recipe.corpus)
-    train, validation = splits or train_and_validation(recipe, given)
-    extra: dict[str, Rows] = {name: load_split(name, "train", recipe.data_dir) for name in recipe.extra_corpora}
-    scheme = _joint_scheme(recipe, _scheme_of(corpus, [*train, *validation]), extra)
-    if extra:
-        texts = [*(row["text"] for row in [*validation, *held_out]), *_held_out_texts(recipe.corpus, recipe, given)]
-        extra = _without_held_out(extra, texts, recipe)
+    others = {name: get_corpus(name) for name in recipe.extra_corpora}
+    own = document_splits(corpus, recipe.data_dir) if others or not splits else {}
+    train, validation = splits or train_and_validation(own, recipe.corpus)
+    theirs = {name: document_splits(other, recipe.data_dir) for name, other in others.items()}
+    schemes = [_scheme_of(other, rows_of(theirs[name], "train", name)) for name, other in others.items()]
+    scheme = _joint_scheme(recipe, _scheme_of(corpus, [*train, *validation]), schemes)
+    extra = _without_held_out(theirs, [*validation, *held_out, *_held_out(own)])
     if recipe.structure:
         scheme = replace(scheme, structure=recipe.structure)
     if not corpus.scheme:
@@ -67,25 +68,19 @@ def training_data(
         _warn_of_twins(scheme)
     if recipe.max_train_documents:
         train = random.Random(recipe.seed).sample(train, min(len(train), recipe.max_train_documents))
-    return TrainingData(corpus, scheme, train, validation, extra)
+    return TrainingData([corpus, *others.values()], scheme, train, validation, extra)
 
 
-def _held_out_texts(name: str, recipe: Recipe, given: Corpus | None = None) -> list[str]:
-    """The texts of all a corpus's splits but `train`."""
-    if given:
-        splits = given.read(given.locate(None))
-        return [essay.graph.text for split, essays in splits.items() if split != "train" for essay in essays]
-    loaded = load_corpus(name, data_dir=recipe.data_dir)
-    return [text for split, rows in loaded.items() if split != "train" for text in rows["text"]]
+def _held_out(splits: Splits) -> list[dict[str, Any]]:
+    return [row for split, rows in splits.items() if split != "train" for row in rows]
 
 
-def _without_held_out(extra: dict[str, Rows], held_out: list[str], recipe: Recipe) -> dict[str, Rows]:
-    """Each extra corpus without copies of these texts, or of those that another extra corpus holds out."""
-    by_corpus = {name: _held_out_texts(name, recipe) for name in extra} if len(extra) > 1 else {}
+def _without_held_out(extra: Mapping[str, Splits], held_out: Rows) -> dict[str, Rows]:
+    """Each extra corpus's training rows, without copies of these rows, or of those that another one holds out."""
     kept: dict[str, Rows] = {}
-    for name, rows in extra.items():
-        others = [text for other, texts in by_corpus.items() if other != name for text in texts]
-        kept[name] = without_copies(rows, held_out + others)
+    for name, splits in extra.items():
+        rows, others = splits["train"], [row for other in extra if other != name for row in _held_out(extra[other])]
+        kept[name] = without_copies(rows, [row["text"] for row in [*held_out, *others]])
         if count := len(rows) - len(kept[name]):
             logger.warning(
                 f"{count} of the {len(rows)} essays of {name} are validation or test essays, and are left out."
@@ -97,7 +92,7 @@ def _scheme_of(corpus: Corpus, rows: Rows) -> Scheme:
     return corpus.scheme or infer_scheme([Graph.from_dict(row) for row in rows])
 
 
-def _joint_scheme(recipe: Recipe, own: Scheme, extra: dict[str, Rows]) -> Scheme:
+def _joint_scheme(recipe: Recipe, own: Scheme, extra: Sequence[Scheme]) -> Scheme:
     """The graph's labels come from the first corpus that has graphs, or else from the checkpoint.
 
     The elements are those of all corpora. Only the parser learns them.
@@ -105,7 +100,7 @@ def _joint_scheme(recipe: Recipe, own: Scheme, extra: dict[str, Rows]) -> Scheme
     if not own.component_types and not own.element_types:
         raise ClaimgraphError(f"{recipe.corpus} has no annotated component to learn from. Check the corpus.")
     is_parser = recipe.model_type == "claimgraph-parser"
-    schemes = [own, *(_scheme_of(get_corpus(name), rows) for name, rows in extra.items())]
+    schemes = [own, *extra]
     elements = [*dict.fromkeys(name for scheme in schemes for name in scheme.element_types if is_parser)]
     if recipe.init_from and is_parser and (parent := parent_settings(recipe)):
         if not any(scheme.component_types for scheme in schemes):
@@ -123,22 +118,12 @@ def _joint_scheme(recipe: Recipe, own: Scheme, extra: dict[str, Rows]) -> Scheme
     return replace(with_graphs[0], element_types=elements)
 
 
-def train_and_validation(recipe: Recipe, given: Corpus | None = None) -> tuple[list[Any], list[Any]]:
-    if given:
-        essays = given.read(given.locate(None))
-        splits = DatasetDict(
-            {
-                name: Dataset.from_list([{"elements": []} | document_row(essay) for essay in essays[name]])
-                for name in essays
-            }
-        )
-    else:
-        splits = load_corpus(recipe.corpus, data_dir=recipe.data_dir)
-    train = rows_of(splits, "train", recipe.corpus)
+def train_and_validation(splits: Splits, corpus: str) -> tuple[list[Any], list[Any]]:
+    train = rows_of(splits, "train", corpus)
     if "validation" in splits:
-        return train, splits["validation"].to_list()
+        return train, list(splits["validation"])
     train, validation, _ = single_fold(train, [])
-    logger.warning(f"{recipe.corpus} has no validation split, so {len(validation)} training documents serve as one.")
+    logger.warning(f"{corpus} has no validation split, so {len(validation)} training documents serve as one.")
     return train, validation
 
 

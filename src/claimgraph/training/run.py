@@ -122,13 +122,13 @@ def _carry_out(
     callbacks: Sequence[TrainerCallback],
 ) -> None:
     def after_save(checkpoint: Path, step: int) -> None:
-        write_card(checkpoint, recipe, data.corpus.name, results_at(trainer, step), step)
+        write_card(checkpoint, recipe, data.corpora[0].name, results_at(trainer, step), step)
         pusher.push_checkpoint(checkpoint, step)
 
     resumed = from_main(args, lambda: folder.last_checkpoint(args.world_size))
     task = make_task(recipe, data.scheme).validated_on(data.validation)
     with args.main_process_first():
-        model, tokenizer = starting_model(recipe, task, data.corpus, resumed)
+        model, tokenizer = starting_model(recipe, task, data.corpora, resumed)
     examples = training_examples(data, recipe, model.to(args.device))
     if recipe.feed_forward_width:
         narrow(model, tokenizer, [*examples.examples, *examples.extra], recipe.feed_forward_width)
@@ -155,7 +155,7 @@ def _carry_out(
         results = final_results(trainer)
         model.save_pretrained(folder.path)
         tokenizer.save_pretrained(folder.path)
-        write_card(folder.path, recipe, data.corpus.name, results)
+        write_card(folder.path, recipe, data.corpora[0].name, results)
         folder.finish(results)
 
 

@@ -11,7 +11,6 @@ from claimgraph.checkpoints.bundles import COMPACT_FILE, WEIGHTS, bundled_names
 from claimgraph.checkpoints.compact import Weights, expand, factors_of
 from claimgraph.checkpoints.folders import find_checkpoint, read_config, refuse_pickles
 from claimgraph.checkpoints.models import MODELS, load_model, quiet_loading
-from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.other_writing import about_writing
 from claimgraph.errors import ClaimgraphError, first_line
@@ -37,7 +36,7 @@ def parent_settings(recipe: Recipe) -> dict[str, Any]:
 
 
 def starting_model(
-    recipe: Recipe, task: Task, corpus: Corpus, resumed: Path | None = None
+    recipe: Recipe, task: Task, corpora: list[Corpus], resumed: Path | None = None
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     parent: Any = None
     if recipe.init_from:
@@ -70,7 +69,7 @@ def starting_model(
     if is_same_type:
         _copy_heads(parent, model)
     sources = [part.config for part in (parent, getattr(model, "segmenter", None)) if part is not None]
-    model.config.trained_on = _corpora(sources, [corpus, *map(get_corpus, recipe.extra_corpora)])
+    model.config.trained_on = _corpora(sources, corpora)
     if recipe.other_writing and (entry := about_writing(recipe.other_writing)) not in model.config.trained_on:
         model.config.trained_on.append(entry)
     model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
