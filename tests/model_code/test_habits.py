@@ -165,6 +165,15 @@ def test_trainer_batches_by_length_and_predicts_graphs_without_labels(model, tok
     assert [graphs[row["id"]].components for row in essays] == [parser(row["text"]).components for row in essays]
 
 
+def test_batches_that_trainer_leaves_apart_give_the_same_scores(model, tokenizer, essays, tmp_path):
+    def scores(**settings):
+        trainer = trainer_for(model, tokenizer, tmp_path, per_device_eval_batch_size=1, **settings)
+        trainer.compute_metrics = claimgraph.make_compute_metrics(model, tokenizer)
+        return {name: score for name, score in trainer.evaluate(essays.select([0, 1])).items() if "_f1" in name}
+
+    assert scores(eval_do_concat_batches=False) == scores() != {}
+
+
 def test_a_taggers_output_for_labelled_rows_is_its_logits(tiny_encoder, tmp_path):
     model, tokenizer = untrained("claimgraph-tagger", tiny_encoder())
     rows = Dataset.from_list([{"tokens": ["Ban", "cars"], "ner_tags": [1, 2]}])

@@ -72,18 +72,27 @@ def make_compute_metrics(
     scorer = Scorer("auto" if scheme.links else usual_protocol(scheme.component_types, scheme.links))
 
     def compute_metrics(prediction: EvalPrediction) -> dict[str, float]:
-        if isinstance(prediction.predictions, tuple):
-            rows = passed_rows(prediction.predictions[1])
+        if rows := _carried_rows(prediction):
             names = {"class_names": edu_classes(scheme), "edge_names": edge_labels(scheme)}
             graphs = predicted_graphs(prediction, model, tokenizer, rows)
             return scorer(graphs, [{**row, **names} for row in rows], flat=True)
         pairs = [
             (best_tags(logits[gold != IGNORE]), gold[gold != IGNORE])
-            for logits, gold in zip(prediction.predictions, prediction.label_ids, strict=True)
+            for batch in zip(_batches(prediction.predictions), _batches(prediction.label_ids), strict=True)
+            for logits, gold in zip(*batch, strict=True)
         ]
         return scorer(*([[tags[tag] for tag in own] for own in side] for side in zip(*pairs, strict=True)), flat=True)
 
     return compute_metrics
+
+
+def _batches(gathered: Any) -> list[Any]:
+    """Trainer joins its batches into one, unless `eval_do_concat_batches` is off."""
+    return gathered if isinstance(gathered, list) else [gathered]
+
+
+def _carried_rows(output: Any) -> list[Row]:
+    return [row for batch in _batches(output.predictions) if isinstance(batch, tuple) for row in passed_rows(batch[1])]
 
 
 def predicted_graphs(
@@ -103,9 +112,8 @@ def predicted_graphs(
     >>> [graph.id for graph in claimgraph.predicted_graphs(output, model, tokenizer)]
     ['cars']
     """
-    if rows is None and not isinstance(output.predictions, tuple):
+    if rows is None and not (rows := _carried_rows(output)):
         raise UsageError("this output holds only logits. Give predicted_graphs the same rows too, as rows=.")
-    rows = passed_rows(output.predictions[1]) if rows is None else rows
     predict = model.eval().predictor(tokenizer)
     return [
         replace(predict([row_document(row)])[0], id=None if row.get("id") is None else str(row["id"])) for row in rows
