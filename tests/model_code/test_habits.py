@@ -104,6 +104,15 @@ def test_labels_that_the_scheme_lacks_are_refused(model, tmp_path):
         reloaded(model, tmp_path, num_labels=5, ignore_mismatched_sizes=True)
 
 
+def test_a_model_on_the_encoder_of_another_inherits_its_terms(model, tmp_path):
+    theirs, ours = ({"name": name, "credit": name, "terms": "research only"} for name in ("theirs", "ours"))
+    model.config.trained_on = [theirs]
+    encoder = reloaded(model, tmp_path).encoder
+    assert claimgraph.ClaimgraphTagger.from_encoder(encoder, trained_on=[ours]).config.trained_on == [theirs, ours]
+    with pytest.raises(ValueError, match="is no encoder"):
+        claimgraph.ClaimgraphTagger.from_encoder(model)
+
+
 def test_freezing_the_base_model_leaves_the_heads_and_checkpointing_the_gradients(model, tokenizer, essays):
     batch = DataCollator(model, tokenizer)([essays[0]])
     gradients = []
@@ -154,6 +163,15 @@ def test_trainer_batches_by_length_and_predicts_graphs_without_labels(model, tok
     graphs = {own.id: own for own in claimgraph.predicted_graphs(output, model, tokenizer)}
     parser = claimgraph.Parser(model.predictor(tokenizer))
     assert [graphs[row["id"]].components for row in essays] == [parser(row["text"]).components for row in essays]
+
+
+def test_batches_that_trainer_leaves_apart_give_the_same_scores(model, tokenizer, essays, tmp_path):
+    def scores(**settings):
+        trainer = trainer_for(model, tokenizer, tmp_path, per_device_eval_batch_size=1, **settings)
+        trainer.compute_metrics = claimgraph.make_compute_metrics(model, tokenizer)
+        return {name: score for name, score in trainer.evaluate(essays.select([0, 1])).items() if "_f1" in name}
+
+    assert scores(eval_do_concat_batches=False) == scores() != {}
 
 
 def test_a_taggers_output_for_labelled_rows_is_its_logits(tiny_encoder, tmp_path):
