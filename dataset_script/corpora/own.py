@@ -132,7 +132,7 @@ def _file_records(path: Path) -> dict[str, list[_Record]]:
     # The demo saves a note with the model's own marks, which nobody has checked.
     checked = [own for own in entries if own.record.get("teacher_notes") is None or own.record.get("corrected")]
     if len(checked) < len(entries):
-        logger.warning(f"{path}: {len(entries) - len(checked)} essays with notes and no corrections are left out.")
+        logger.warning(f"{path}: essays with notes and no corrections are left out: {len(entries) - len(checked)}.")
     entries = checked
     names = {e.file: SPLITS.get(Path(e.file.relative_to(path).parts[0]).stem) for e in entries if e.file != path}
     if any(names.values()) and (stray := [file for file, name in names.items() if not name]):

@@ -34,3 +34,10 @@ def test_a_frame_with_no_rows_gains_the_columns_and_a_list_is_refused(parser):
     assert list(parser.table(pd.DataFrame({"text": []}))) == ["text", *claimgraph.Graph(text="").summary()]
     with pytest.raises(TypeError, match="DataFrame"):
         parser.table([ESSAY])
+
+
+@pytest.mark.parametrize("way", ["__call__", "stream"])
+@pytest.mark.parametrize("table", [dict, pd.DataFrame])
+def test_the_names_of_a_tables_columns_are_not_parsed_as_essays(parser, way, table):
+    with pytest.raises(TypeError, match="the column that holds the texts"):
+        getattr(parser, way)(table({"essay": ["Ban cars."]}))

@@ -118,6 +118,8 @@ def test_learn_says_what_it_needs_and_writes_nothing(cli, graphs, tmp_path):
     hooks = [replace(own, elements=(replace(own.elements[0], type="Hook", target=None),)) for own in graphs]
     assert "marks Hook, which small lacks" in error(hooks)
     note = TeacherNote(start=0, end=1, note="Good.")
-    assert "12 essays with notes" in error([replace(own, corrected=False, teacher_notes=(note,)) for own in graphs])
+    assert "no corrections are left out: 12" in error(
+        [replace(own, corrected=False, teacher_notes=(note,)) for own in graphs]
+    )
     assert "does not exist" in cli("learn", tmp_path / "none", "-o", tmp_path / "new").err
     assert "only for corrections" in cli("learn", tmp_path / "0", "-o", tmp_path / "0" / "new").err

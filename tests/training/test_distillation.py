@@ -10,6 +10,7 @@ import torch
 
 import claimgraph
 from claimgraph import Graph
+from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_labels import Example, element_labels
@@ -62,13 +63,14 @@ def test_an_essay_in_which_the_teacher_finds_no_thesis_is_left_out_and_counted(t
     assert claimgraph.load_corpus(str(tmp_path / "labelled"))["train"]["id"][:] == ["essay"]
 
 
-def test_a_teachers_probabilities_stay_with_their_words_and_their_types(cli, tiny_encoder, tmp_path):
+def test_a_teachers_probabilities_stay_with_their_words_and_their_types(cli, tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
     essay = school_essay("[Position Schools should start later.] [Claim Teenagers need more sleep.]", "essay")
     (tmp_path / "train.json").write_text(json.dumps([essay]))
     assert cli("label", tmp_path / "train.json", tmp_path / "labelled", "--model", "small").code == 0
-    model = school_parser(tiny_encoder())[0]
-    [untaught] = with_probabilities(as_examples([essay], model), str(tmp_path / "labelled"), SCHOOL_ELEMENTS[::-1])
-    [example] = with_probabilities([untaught], str(tmp_path / "labelled"), SCHOOL_ELEMENTS)
+    model, corpus = school_parser(tiny_encoder())[0], get_corpus("~/labelled")
+    [untaught] = with_probabilities(as_examples([essay], model), corpus, SCHOOL_ELEMENTS[::-1])
+    [example] = with_probabilities([untaught], corpus, SCHOOL_ELEMENTS)
     cut = replace(example, document=without_thesis(example.document, example.graph))
     whole, rest = (element_labels(own, model.config.get_scheme(), model.config)["taught"] for own in (example, cut))
     assert untaught.taught is None and whole[1].argmax() == 1 + SCHOOL_ELEMENTS.index("Position")

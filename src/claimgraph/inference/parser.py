@@ -78,13 +78,9 @@ class Parser:
         """
         if isinstance(texts, str):
             return self([texts], spans=None if spans is None else [spans], prompt=prompt, always_mark=always_mark)[0]
-        if isinstance(texts, Mapping | bytes) or not isinstance(texts, Iterable):
-            raise TypeError(
-                f"expected a str or an iterable of str, but got {type(texts).__name__}. Pass the text itself."
-            )
         if spans is None:
             return list(self.stream(texts, prompt=prompt, always_mark=always_mark))
-        documents, spans = list(_documents(texts, prompt)), list(spans)
+        documents, spans = list(_documents(_many(texts), prompt)), list(spans)
         if len(documents) != len(spans):
             raise ClaimgraphError(f"there are {len(documents)} texts and {len(spans)} lists of spans. Give one each.")
         return [self._with_spans(document, given) for document, given in zip(documents, spans, strict=True)]
@@ -96,7 +92,7 @@ class Parser:
         'Ban cars.'
         """
         names = (f"Text {number}" for number in count(1))
-        return self._stream([texts] if isinstance(texts, str) else texts, prompt, names, always_mark)
+        return self._stream(_many(texts), prompt, names, always_mark)
 
     def _stream(
         self, texts: Iterable[str], prompt: Prompts, names: Iterable[str], always_mark: bool = False
@@ -146,6 +142,16 @@ class Parser:
         except ValueError as error:
             raise ClaimgraphError(str(error)) from None
         return self._predict([document], [words])[0]
+
+
+def _many(texts: str | Iterable[str]) -> Iterable[str]:
+    """To iterate over a dict or a DataFrame would give its keys or its columns' names."""
+    if isinstance(texts, Mapping | bytes) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
+        raise TypeError(
+            f"expected a str or an iterable of str, but got {type(texts).__name__}. "
+            "Pass the text itself, or the column that holds the texts."
+        )
+    return [texts] if isinstance(texts, str) else texts
 
 
 def _documents(texts: Iterable[str], prompts: Prompts) -> Iterator[Document]:

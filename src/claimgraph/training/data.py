@@ -164,7 +164,9 @@ def training_examples(data: TrainingData, recipe: Recipe, model: PreTrainedModel
     if recipe.shuffling != "none":
         shuffled: Sequence[Any] = add_shuffled(rows, recipe.shuffling_percent, mode=recipe.shuffling, seed=recipe.seed)
         examples += as_examples(shuffled[len(rows) :], model)
-    extra = [example for name, own in data.extra.items() for example in _extra_examples(name, own, recipe, model)]
+    types, extra = model.config.get_scheme().element_types, []
+    for corpus, (name, own_rows) in zip(data.corpora[1:], data.extra.items(), strict=True):
+        extra += with_probabilities(_extra_examples(name, own_rows, recipe, model), corpus, types)
     rare = [own for own in extra if any(element.type == COUNTERCLAIM for element in own.graph.elements)]
     sources = read_writing(recipe.other_writing, recipe.data_dir) if recipe.other_writing else []
     sources += [Source("", True, [example.graph for example in own]) for own in (examples, extra) if sources]
@@ -182,7 +184,7 @@ def _extra_examples(name: str, rows: Rows, recipe: Recipe, model: PreTrainedMode
                 f"{name}, essay {example.graph.id}: {problems[0]}. "
                 f"Give an extra_corpus that follows the scheme of {recipe.corpus}."
             )
-    return with_probabilities(examples, name, model.config.get_scheme().element_types)
+    return examples
 
 
 def _check_spans(name: str, examples: Sequence[Example], recipe: Recipe) -> None:

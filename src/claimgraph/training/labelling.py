@@ -19,6 +19,7 @@ from tqdm import tqdm
 
 from claimgraph.checkpoints.folders import find_checkpoint
 from claimgraph.dataset_script.corpora import get_corpus
+from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.errors import UsageError
 from claimgraph.formats.corpus_yaml import ABOUT_FILE, about_file
@@ -82,9 +83,11 @@ def _lesson(parser: ParserPredictor, gold: Graph, document: Document, words: Arr
     return graph, dict(zip(_keys(gold, parser.scheme.element_types), taught, strict=True))
 
 
-def with_probabilities(examples: Sequence[Example], corpus: str, types: Sequence[str]) -> list[Example]:
+def with_probabilities(examples: Sequence[Example], corpus: Corpus, types: Sequence[str]) -> list[Example]:
     """The examples with what a teacher said of their words, if the corpus holds that for these element types."""
-    stored = load_file(file) if (file := Path(corpus) / _PROBABILITIES).is_file() else {}
+    if corpus.scheme or not (file := corpus.locate(None) / _PROBABILITIES).is_file():  # a named corpus has none
+        return list(examples)
+    stored = load_file(file)
     keys = [_keys(example.graph, types) for example in examples]
     return [
         replace(example, taught=Taught(*map(stored.__getitem__, own))) if stored.keys() >= set(own) else example

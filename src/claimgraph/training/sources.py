@@ -28,7 +28,7 @@ def source_digests(recipe: Recipe, extra: Mapping[str, Rows]) -> dict[str, str]:
     """By the recipe's field. `extra` has the rows of its extra corpora. A model that is gone has no hash."""
     digests = {}
     if extra:  # a teacher's probabilities lie beside its labels
-        taught = [digest_of(sorted(Path(name).glob("*.safetensors"))) for name in extra]
+        taught = [digest_of(sorted(Path(name).expanduser().glob("*.safetensors"))) for name in extra]
         digests["extra_corpus"] = digest([*map(labelled_texts, extra.values()), taught])
     if recipe.other_writing:
         files = sorted(writing_folder(recipe.other_writing, recipe.data_dir).glob("*.jsonl"))
