@@ -58,6 +58,8 @@ def new_folder(path: Path) -> Iterator[Path]:
     temporary = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
     temporary.mkdir(parents=True)
     try:
+        with suppress(OSError):  # an empty folder that was made for it may be private
+            shutil.copymode(path, temporary)
         yield temporary
         if path.exists():
             path.rmdir()

@@ -18,10 +18,12 @@ Entry = tuple[int, str, dict[str, Any] | ClaimgraphError]  # its number, its pla
 def read_objects(file: File, encoding: str | None = None) -> Iterator[Entry]:
     """The objects of a JSON Lines file, by line. For each line that is none, its error stands in its place.
 
-    Whatever the suffix says, a file that begins with a list or with a brace alone is read whole.
+    Whatever the suffix says, a file that begins with a list or with a brace alone is read whole. So is a .json file
+    whose first object does not end on its first line.
     """
     first = next(filter(None, (_cleaned(line).strip() for line in read_lines(file, encoding))), "")
-    is_whole = first == "{" or first.startswith("[")
+    runs_on = str(file).lower().endswith(".json") and not first.rstrip(",").endswith("}")
+    is_whole = first == "{" or first.startswith("[") or runs_on
     for number, value in enumerate(read_values(file, encoding), 1) if is_whole else _line_values(file, encoding):
         place = f"{file}, {'entry' if is_whole else 'line'} {number}"
         if not isinstance(value, dict | ClaimgraphError):

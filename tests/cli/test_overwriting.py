@@ -11,8 +11,10 @@ import openpyxl
 import pytest
 
 import claimgraph
+import claimgraph.files
 import claimgraph.overwriting
 from claimgraph.inputs.sources import find_sources
+from claimgraph.jobs.journal import Journal
 from claimgraph.report.formats import FORMATS
 from support import ESSAY_FILE, ROOT, SAMPLES
 
@@ -28,6 +30,7 @@ COMMANDS = {
         *((name, f"out{entry.suffix}", "") for name, entry in FORMATS.items() if entry.write or entry.sheet),
         *((name, f"out{suffix}", "") for name in ("summary", "csv") for suffix in (".xlsx", ".parquet")),
         ("brat", "out", "/dark-skies.ann"),
+        ("docx", "out.docx", ""),
     ]
 } | {
     "a labelling config": (["convert", ONE, "-f", "label-studio", "-o"], "out.json", "out.config.xml"),
@@ -209,3 +212,45 @@ def test_distillation_keeps_a_corpus(tmp_path):
     (tmp_path / "train.jsonl").write_text("My annotations.")
     with pytest.raises(claimgraph.ClaimgraphError, match=r"train\.jsonl exists, and may hold work"):
         write_labelled(str(SAMPLES), tmp_path, MODEL)
+
+
+def test_the_wording_is_an_input(refused, cli, tmp_path):
+    cli("wording", "-o", path := tmp_path / "wording.txt")
+    refused(path, "convert", ONE, "--wording", path, "-f", "docx", "-o", tmp_path / "a.docx", "-o", path)
+
+
+@posix_only
+def test_a_private_empty_folder_stays_private_when_it_is_filled(tmp_path):
+    (folder := tmp_path / "model").mkdir(0o700)
+    with claimgraph.files.new_folder(folder) as new:
+        (new / "config.json").touch()
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+
+
+@posix_only
+def test_the_files_of_an_unfinished_job_are_private(tmp_path):
+    with Journal(tmp_path / "a.csv", {"prompt": "Ban cars?"}, "model").locked(False, print):
+        assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir() if path.suffix != ".lock"] == [
+            0o600
+        ] * 2
+
+
+def test_a_student_with_no_essay_is_named_if_the_output_has_no_row_for_them(cli, tmp_path):
+    (tmp_path / "Student B").mkdir()
+    shutil.copy(ESSAY_FILE, tmp_path)
+    (link := tmp_path / "link.html").write_text('<meta http-equiv="refresh" content="0;url=https://example.org/">')
+    result = cli("parse", tmp_path, *TINY, "-f", "jsonl")
+    assert (
+        result.code == 0 and "lacks Student B. The folder is" in result.err and "lacks link.html. A link" in result.err
+    )
+    assert "lacks" not in cli("parse", tmp_path, *TINY, "-f", "summary").err
+    result = cli("parse", link, *TINY, "-o", tmp_path / "a.csv")
+    assert result.code == 1 and "link.html: A link" in result.err and not (tmp_path / "a.csv").exists()
+
+
+def test_python_takes_one_kept_column_and_refuses_no_inputs(tmp_path):
+    (table := tmp_path / "a.csv").write_text("name,text\nJo,Ban all the cars.")
+    claimgraph.parse_files(table, tmp_path / "a.jsonl", model=MODEL, keep_columns="name")
+    assert json.loads((tmp_path / "a.jsonl").read_text())["meta"] == {"name": "Jo"}
+    with pytest.raises(claimgraph.ClaimgraphError, match="no essay was given"):
+        claimgraph.parse_files(tmp_path.glob("*.docx"), tmp_path / "b.csv")

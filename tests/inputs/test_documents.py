@@ -129,10 +129,11 @@ def test_an_odt_file_keeps_its_spaces_lists_and_text_boxes(tmp_path, caplog):
         (r"Tea{\pict\bin7 }}\bin9} calms C:\\bin2 and C:\\pict", "Tea calms C:\\bin2 and C:\\pict", "pictures"),
         (r"\ansicpg0 Na\'efve", "Naïve", None),
         (r"\ansicpg10000 Na\'95ve", "Naïve", None),
-        ("Tea calms} Sent from my phone\0\x1a {", "Tea calms", None),
+        ("Tea calms} Sent from my phone\0\x1a {", "Tea calms", "text after the end of the document"),
+        ("Tea calms}\r\n\0\x1a {", "Tea calms", None),
         ("Naïve, 茶", "Naïve, 茶", None),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_an_rtf_file_is_read_as_it_would_be_printed(tmp_path, caplog, body, text, unread):
     (tmp_path / "a.rtf").write_text(rf"{{\rtf1\ansi {body}}}", encoding="utf-8")

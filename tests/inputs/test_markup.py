@@ -23,6 +23,9 @@ from claimgraph.inputs.markup import cell_content
             "Tea wins if cost<gain, or a<b and c>d.\nSo drink.",
         ),
         ("<p>If x<y, ask <jo@example.org>.</p><p class=a>Now.</p>", "If x<y, ask <jo@example.org>.\n\nNow."),
+        ("<p>Learn <style> and <TITLE>, says <Lee>.</p>", "Learn <style> and <TITLE>, says <Lee>."),
+        ("Tea <!-- yes<br>is 1 <? 2, <!!! so drink.", "Tea <!-- yes\nis 1 <? 2, <!!! so drink."),
+        ("<?xml:namespace prefix = o /><!DOCTYPE html><p><![if !lists]>Tea<![endif]><hr>Milk</p>", "Tea\n\nMilk"),
     ],
 )
 def test_markup_gives_the_text_that_a_browser_shows(markup, text):

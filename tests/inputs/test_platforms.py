@@ -49,6 +49,12 @@ def test_a_page_that_only_leads_elsewhere_is_a_link(read):
     assert "A link was handed in: https://example.org/?a=1." in essay.problem
 
 
+def test_a_saved_page_with_an_essay_is_read_although_it_redirects(read):
+    redirect = '<noscript><meta http-equiv="refresh" content="0; url=/no-script"></noscript>'
+    [essay] = read({"a.html": redirect + PAGE.format("", "") * 20})
+    assert essay.text == "\n\n".join([TEXT] * 20)
+
+
 @pytest.mark.parametrize(
     ("name", "content", "left_out"),
     [

@@ -67,6 +67,24 @@ def test_no_essay_is_lost_to_a_missing_header_quote_or_id(read, table, expected)
     assert read(table) == expected
 
 
+def test_marks_under_no_heading_do_not_make_a_title_of_the_header_and_the_first_students(read, tmp_path):
+    answers = [f"Ban the cars, since {why} and the air is bad." for why in ("I walk", "we ride", "buses run", "I can")]
+    workbook = openpyxl.Workbook()
+    for row in [["name", "text"], ["Jo", answers[0]], *(["Al", answer, "good"] for answer in answers[1:])]:
+        workbook.active.append(row)
+    workbook.save(tmp_path / "t.xlsx")
+    assert [text for _, text in read(None, "t.xlsx")] == answers
+
+
+def test_what_is_skipped_as_a_title_above_no_header_is_named(read, caplog):
+    assert len(read(f"Jo,\nAl,{QUOTED_A}\nEd,{QUOTED_B}")) == 2
+    assert "all above row 2 (Jo) is skipped as a title. If it is a student's" in caplog.text
+
+
+def test_a_json_object_may_run_on_past_its_first_line(read):
+    assert read(f'{{"id": "a",\n "text": {json.dumps(A)}}}', "t.json") == [("a", A)]
+
+
 def test_an_empty_cell_and_a_repeated_id_are_told(read, caplog):
     read(f"id,text\na,\na,{QUOTED_A}")
     assert 'row 2 has nothing in "text"' in caplog.text and 'the later one is "a (2)"' in caplog.text

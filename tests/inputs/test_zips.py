@@ -1,6 +1,7 @@
 """A class as a zip, or as a folder for each student."""
 
 import io
+import os
 import tempfile
 import zipfile
 
@@ -134,3 +135,13 @@ def test_a_file_that_looks_like_litter_still_gives_its_student_a_row(tmp_path):
         ("di_essay.txt", TEXT),
         ("~$_final.docx", "Only Word's l"),
     ]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
+def test_a_folder_that_is_not_looked_into_is_not_called_empty(tmp_path, monkeypatch):
+    (tmp_path / "a.txt").write_text(TEXT)
+    (tmp_path / "link").symlink_to(tmp_path)
+    (tmp_path / "locked").mkdir()
+    monkeypatch.setattr(os, "access", lambda path, mode: path.name != "locked")  # root may open any folder
+    _, link, locked = read(tmp_path)
+    assert "not followed" in link.problem and "permissions" in locked.problem and locked.state == "failed"

@@ -62,7 +62,7 @@ def parse(
     if not inputs and sys.stdin.isatty():
         raise UsageError("no essay was given. Name a file or a folder, or pipe the text in.")
     arguments, loading = inputs or [STDIN], {"backend": backend, "device": device, "threads": threads}
-    options = ReadOptions(text_column, id_column, separator, encoding, prompt_column, tuple(keep_column or ()))
+    options = ReadOptions(text_column, id_column, separator, encoding, prompt_column, keep_column or ())
     job = Job(find_sources(arguments), options, model, loading, prompt, always_mark, wording=wording)
     if output or not sys.stdout.isatty():
         job = replace(job, progress=with_progress)

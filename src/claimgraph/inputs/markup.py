@@ -17,7 +17,13 @@ _CLOSED_BLOCK = re.compile(rf"</(?:{_BLOCKS})\s*>|\A\s*<(?:{_BLOCKS}|!doctype)[\
 _TAG = re.compile(rf"{_CLOSED_BLOCK.pattern}|</(?:{_INLINE})\s*>|<br\s*/?>|<img\s+\w+=", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:#\d{2,6}|#x[\da-f]{2,5}|nbsp|amp|quot|apos|[lg]t|[lr][sd]quo|[mn]dash);", re.IGNORECASE)
 # A `<` that a person typed, as in `cost<benefit`. It begins no comment, no bare tag, and no tag with attributes.
-_LESS_THAN = re.compile(r"<(?![!?]|/?[\w:-]+\s*(?:\s(?:hidden|nowrap)\s*)?/?>|[\w:-]+\s+(?:\w+\s+)?[\w:-]+=[^<>]*>)")
+_LESS_THAN = re.compile(
+    r"<(?!!--|!\[|(?i:!doctype|\?xml)"
+    r"|/?[\w:-]+\s*(?:\s(?:hidden|nowrap)\s*)?/?>|[\w:-]+\s+(?:\w+\s+)?[\w:-]+=[^<>]*>)"
+)
+# These were typed too, unless their end is in the text: `<Smith>`, or a `<script>` that would swallow the rest.
+_NEEDS_END = re.compile(rf"<(?!(?:{_BLOCKS}|{_INLINE}|[bh]r|wbr|col|th|tbody|d[dt])\s*>)(!--|[\w:-]+(?=\s*>))", re.I)
+_MAX_LINK_PAGE_CHARACTERS = 500
 _BREAK = "\ufdd0"  # a noncharacter, which stands for a line break while white space is collapsed
 _STYLE = "translate(@style, 'DISPLAYNOE ', 'displaynoe')"
 _REDIRECT = "//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh'][contains(@content, '=')]/@content"
@@ -44,8 +50,14 @@ def read_html(data: bytes, name: str, encoding: str | None = None) -> Content:
 def cell_content(text: str, name: str) -> Content:
     """A cell or a field may be written in HTML. One that only mentions a tag, or has `a < b`, is not."""
     if len(text) <= MAX_LINE_CHARACTERS and "<" in text and _TAG.search(text):
-        return _content(_for_lxml(_LESS_THAN.sub("&lt;", text), name), name)
+        return _content(_for_lxml(_with_typed_signs_escaped(text), name), name)
     return Content(html.unescape(text) if "&" in text and _ENTITY.search(text) else text)
+
+
+def _with_typed_signs_escaped(text: str) -> str:
+    ended = {"!--" if end == "-->" else end[2:] for end in re.findall(r"-->|</[\w:-]+", text.lower())}
+    text = _LESS_THAN.sub("&lt;", text)
+    return _NEEDS_END.sub(lambda start: start[0] if start[1].lower() in ended else f"&lt;{start[1]}", text)
 
 
 def _content(markup: bytes, name: str) -> Content:
@@ -56,13 +68,14 @@ def _content(markup: bytes, name: str) -> Content:
     tree = etree.fromstring(markup, parser)
     if fatal := parser.error_log.filter_from_fatals():
         raise ClaimgraphError(f"{name} cannot be read as HTML ({fatal[0].message.strip()}). Save it as plain text.")
-    for redirect in tree.xpath(_REDIRECT):
-        raise NoEssay(f"A link was handed in: {redirect.partition('=')[2]}. Download the essay from there.")
     student = tree.xpath(f"string({_CANVAS_HEADING})").rpartition(": ")[2] or None
     leave_out(tree, {"the assignment and the student": _CANVAS_HEADING})
     left_out = leave_out(tree, _LEFT_OUT)
     etree.strip_elements(tree, "title", "script", "style", "template", "xml", with_tail=False)
-    if sum(len(text) for text in tree.itertext() if not text.isspace()) > 2 * MAX_CHARACTERS:  # the rest is slow
+    size = sum(len(text) for text in tree.itertext() if not text.isspace())
+    if size < _MAX_LINK_PAGE_CHARACTERS and (redirects := tree.xpath(_REDIRECT)):
+        raise NoEssay(f"A link was handed in: {redirects[0].partition('=')[2]}. Download the essay from there.")
+    if size > 2 * MAX_CHARACTERS:  # the rest is slow
         raise too_long(name)
     for element in tree.iter("br"):
         element.text = _BREAK

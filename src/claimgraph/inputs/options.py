@@ -1,7 +1,7 @@
 """The options for reading essays, and what a message says about the one that would mend an error."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from claimgraph.errors import ClaimgraphError, UsageError
@@ -27,11 +27,13 @@ class ReadOptions:
     separator: str | None = None
     encoding: str | None = None
     prompt_column: str | None = None
-    keep_columns: tuple[str, ...] = ()
+    keep_columns: Sequence[str] = ()
     names: Mapping[str, str] = field(default_factory=FLAGS.copy, repr=False)
     keeps_originals: bool = field(default=False, repr=False)  # of essays in Word, to hand them back
 
     def __post_init__(self) -> None:
+        kept = self.keep_columns
+        object.__setattr__(self, "keep_columns", (kept,) if isinstance(kept, str) else tuple(kept))
         if self.separator in ("tab", "\\t"):
             object.__setattr__(self, "separator", "\t")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):

@@ -45,8 +45,10 @@ def read_rtf(data: bytes, name: str, encoding: str | None = None) -> Content:
         raise too_long(name)
     if not rtf.startswith("{\\rtf") or not (end := _end(rtf)):
         raise ClaimgraphError(f"{name} is not RTF, or is cut short. Open it, and save it again as .docx.")
+    has_more = re.search("[A-Za-z]{2}", _CONTROL.sub("", rtf[end:]))
     rtf = "{" + decode(rtf[1:end].encode("latin-1"), name, encoding)  # some programs write letters unescaped
     left_out = [kind for kind, pattern in _LEFT_OUT.items() if re.search(pattern, rtf)]
+    left_out += ["text after the end of the document"] * bool(has_more)
     code_page = "mac-roman" if re.search(r"\\(?:ansicpg10000|mac)\b", rtf[:100]) else "cp1252"
     for pattern, replacement in _FOR_STRIPRTF.items():
         rtf = re.sub(pattern, replacement, rtf)

@@ -16,7 +16,7 @@ from claimgraph.errors import ClaimgraphError, reading
 from claimgraph.inputs.options import ReadOptions
 from claimgraph.inputs.plain import MAX_TEXT_BYTES, read_receipt
 from claimgraph.inputs.readers import READABLE, SAVE_AS, TABLES
-from claimgraph.inputs.submission import NoEssay, Note
+from claimgraph.inputs.submission import NoEssay, Note, first_few
 from claimgraph.inputs.zips import Zip, member_path
 from claimgraph.overwriting import is_output_folder, is_own_output
 
@@ -30,7 +30,6 @@ _HIDDEN = re.compile(r"\.[^. ]")  # a title may begin with an ellipsis
 _ATTEMPT = re.compile(r".*_attempt_\d{4}(?:-\d\d){5}")  # how Blackboard's names begin
 _REPORT_POLICY = b"content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-"
 _FIRST_COLUMNS = [["id", "words", "thesis", "components"], ["document", "component", "type", "stance"]]  # of our tables
-_MAX_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -185,8 +184,8 @@ def _walk(whole: Source, listing: Listing) -> list[Source]:
     locks = [inner for inner, _ in listed if inner.name.startswith("~$") and inner not in unlocked]
     found += [replace(whole, id=inner.stem, file=str(inner), problem=lock) for inner in locks]
     filled |= {inner.parent for inner in locks}
-    empty = NoEssay("The folder is empty, or holds only hidden files.")
-    found += [replace(whole, id=inner.name, file=str(inner), problem=empty) for inner in folders - filled]
+    for inner in folders - filled:
+        found.append(replace(whole, id=inner.name, file=str(inner), problem=_why_unlisted(whole.path / inner)))
     found = sorted(_with_receipts_read(found), key=lambda source: PurePosixPath(source.file or ""))
     notes = [_skipped_kinds(whole, others)] if others else []
     if outputs := len(visible) - len(files):
@@ -209,11 +208,18 @@ def _why_skipped(inner: PurePosixPath) -> NoEssay | None:
     return NoEssay(f"{kind} is not read. If it holds an essay, save it as .docx or .txt.")
 
 
+def _why_unlisted(folder: Path) -> ClaimgraphError:
+    if folder.is_symlink():
+        return NoEssay("A link to a folder is not followed. Name it as a further input.")
+    if folder.is_dir() and not os.access(folder, os.R_OK):
+        return ClaimgraphError(f"{folder} cannot be opened. Check its permissions.")
+    return NoEssay("The folder is empty, or holds only hidden files.")
+
+
 def _skipped_kinds(whole: Source, files: list[PurePosixPath]) -> Note:
     kinds = Counter(file.suffix or "with no suffix" for file in files)
     counts = ", ".join(f"{count} {suffix}" for suffix, count in sorted(kinds.items()))
-    named = ", ".join(map(str, sorted(files)[:_MAX_NAMED])) + ", …" * (len(files) > _MAX_NAMED)
-    return Note(f"{whole} holds files of kinds that are not read. Skipped: {counts} ({named}).")
+    return Note(f"{whole} holds files of kinds that are not read. Skipped: {counts} ({first_few(sorted(files))}).")
 
 
 def _with_receipts_read(sources: list[Source]) -> Iterator[Source]:

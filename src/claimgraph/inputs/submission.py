@@ -12,6 +12,7 @@ from claimgraph.text import with_pairs_joined
 MAX_CHARACTERS = 1_000_000
 BLANK = "The essay is blank."
 PICTURES = "pictures"
+_MAX_NAMED = 10
 
 
 class Note(NamedTuple):
@@ -90,6 +91,10 @@ def too_long(name: str) -> ClaimgraphError:
     return ClaimgraphError(
         f"{name} is longer than the limit of {MAX_CHARACTERS:,} characters. Put each essay in a file or row of its own."
     )
+
+
+def first_few(names: Sequence[object]) -> str:
+    return ", ".join(map(str, names[:_MAX_NAMED])) + ", …" * (len(names) > _MAX_NAMED)
 
 
 def is_blank(text: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, count, islice
+from textwrap import shorten
 from typing import Any, NamedTuple, TypeVar
 
 from claimgraph.errors import ClaimgraphError
@@ -21,6 +22,7 @@ _USUAL_HEADING = re.compile(r"(student|user|first|last|full|sur)?(name|id)|stude
 _HEADING_WORD = re.compile(r"essay|text|answer|respon|content|body|draft|submi|prompt|question|name|\b(id|q\d)", re.I)
 _SERIAL = re.compile(r"\d+|(?<= )[A-Z]$|[\w.]+(?=@)")  # what tells ids, dates, "Student A" or addresses apart
 _DIGIT = re.compile(r"\d")
+_ADD_HEADINGS = "If it is a student's, add a row of headings above it."
 
 T = TypeVar("T")
 Cells = Sequence[str]
@@ -83,12 +85,17 @@ def grid_table(grid: Iterator[GridRow], name: str, notes: list[Note], *, is_deli
     first_number, first = readable[top]
     below = [cells for _, cells in readable[top + 1 :]]
     headers = [first, *_further_headers(first, below)] if _is_header(first, below) else []
+    is_sure = len(headers) > 1 or _is_plain_header(first, below)
+    if top:
+        title = shorten("; ".join(" ".join(cells) for _, cells in readable[:top]), 100)
+        skipped = f"{name}: all above row {first_number} ({title}) is skipped as a title."
+        notes.append(Note(skipped, logging.INFO) if is_sure else Note(f"{skipped} {_ADD_HEADINGS}"))
     if len(headers) > 1:
         last = readable[top + len(headers) - 1][0]
         notes.append(Note(f"{name}: rows {first_number} to {last} are the header.", logging.INFO))
-    elif headers and not (_has_headings(first, below) or any(map(_HEADING_WORD.search, first))):
+    elif headers and not is_sure:
         doubt = f"row {first_number} ({', '.join(first)}) is read as the header, but that is in doubt"
-        notes.append(Note(f"{name}: {doubt}. If it is a student's, add a row of headings above it."))
+        notes.append(Note(f"{name}: {doubt}. {_ADD_HEADINGS}"))
     names = [" ".join(cell.split()).lstrip("\ufeff") for cell in first] if headers else []
     width = len(names) if headers and is_delimited else max(len(cells) for _, cells in readable[top:])
     columns = distinct_names([*names, *[""] * (width - len(names))])
@@ -132,7 +139,10 @@ def _top_row(rows: list[Cells]) -> int:
             break
     usual = Counter(map(_filled, rows[::-1])).most_common(1)[0][0]
     enough = min(usual, max(map(_filled, candidates)))
-    return next(index for index, cells in enumerate(candidates) if _filled(cells) >= enough)
+    top = next(index for index, cells in enumerate(candidates) if _filled(cells) >= enough)
+    # A header fills fewer cells too, if marks were typed in under no heading.
+    above = [index for index in range(top) if _filled(rows[index]) > 1]
+    return next((index for index in [top, *above] if _is_plain_header(rows[index], rows[index + 1 :])), top)
 
 
 def _usual_length(rows: list[Cells]) -> float:
@@ -143,6 +153,10 @@ def _is_header(cells: Cells, below: list[Cells]) -> bool:
     is_short = _longest(cells) < min(_MAX_HEADING_WORDS, max(6, _usual_length(below) / 2))
     is_named = any(map(_HEADING_WORD.match, cells))
     return (is_short and (is_named or not _is_like(cells, below))) or _has_headings(cells, below)
+
+
+def _is_plain_header(cells: Cells, below: list[Cells]) -> bool:
+    return _has_headings(cells, below) or (_is_header(cells, below) and any(map(_HEADING_WORD.search, cells)))
 
 
 def _is_like(cells: Cells, below: list[Cells]) -> bool:

@@ -52,7 +52,7 @@ class Outcome:
             yield essay
 
     def save(self, essays: Iterator[Essay], outputs: Sequence[Output]) -> None:
-        """If no essay was read, an earlier output stays as it is."""
+        """If no essay was read, that is a failure, and an earlier output stays as it is."""
         start = []
         for essay in essays:
             start.append(essay)
@@ -60,6 +60,11 @@ class Outcome:
                 with (spool if len(outputs) > 1 else nullcontext)(chain(start, essays)) as kept:
                     for note in chain.from_iterable(output.save(kept) for output in outputs):
                         self.tell(note)
+                return
+        for essay in start:
+            if essay.state == "skipped":
+                self.failures.append(f"{essay.file or essay.id}: {essay.problem}")
+                self.tell(Note(self.failures[-1], logging.ERROR))
 
 
 @dataclass(frozen=True)
@@ -179,6 +184,8 @@ def parse_files(
     loading: dict[str, Any] = {name: options.pop(name) for name in ("backend", "device", "threads") if name in options}
     name = model if isinstance(model, str) else str(Path(model).absolute())
     paths, reading = _paths(inputs), ReadOptions(**options, names=KEYWORDS)
+    if not paths:
+        raise UsageError("no essay was given. Name a file or a folder.")
     job = Job(
         find_sources(paths), reading, name, loading, prompt, always_mark, wording=Path(wording) if wording else None
     )

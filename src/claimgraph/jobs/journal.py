@@ -18,7 +18,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from claimgraph.errors import ClaimgraphError, UsageError
-from claimgraph.files import write_json
+from claimgraph.files import write_private
 from claimgraph.formats.graph_json import write_json_lines
 from claimgraph.inputs.submission import Essay, Note
 from claimgraph.model_code.graph import Graph
@@ -154,7 +154,8 @@ class Journal:
         return self.path.with_name(f".{self.path.name}.{suffix}")
 
     def _write_note(self, *, finished: bool) -> None:
-        write_json(self._beside("job"), {"maker": self._maker, "job": self.job, "finished": finished})
+        note = {"maker": self._maker, "job": self.job, "finished": finished}
+        write_private(self._beside("job"), json.dumps(note).encode())
 
     def _read_note(self) -> dict[str, Any]:
         try:

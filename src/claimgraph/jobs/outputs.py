@@ -1,14 +1,15 @@
 """The one way out: which format a path gets, and saving graphs there under the rule of `claimgraph.overwriting`."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from claimgraph.errors import UsageError, require
 from claimgraph.formats.base import COLUMNS, ELEMENTS, NOTES, REASONS, ROLES, Extra, File, Format, Graphs
 from claimgraph.formats.spreadsheets import EXCEL_ENCODING, SHEET_WRITERS, write_csv
-from claimgraph.inputs.submission import Essay, Note
+from claimgraph.inputs.submission import Essay, Note, first_few
 from claimgraph.model_code.scheme import Roles
 from claimgraph.overwriting import Guard
 from claimgraph.report.formats import DOCX, FORMATS, TREE
@@ -72,10 +73,11 @@ class Output:
         An essay that was not read is written only to the formats that hold reasons.
         """
         entry, unplaced, found = FORMATS[self.format], set[str](), set[str]()
+        skipped = defaultdict(list)  # by reason. Failures are told as they are read.
 
         def watched() -> Graphs:
             for graph in graphs:
-                if Essay.of_graph(graph).is_read or REASONS in entry.holds:
+                if (essay := Essay.of_graph(graph)).is_read or REASONS in entry.holds:
                     parts = {
                         COLUMNS: graph.meta,
                         ELEMENTS: graph.elements,
@@ -85,9 +87,12 @@ class Output:
                     found.update(name for name, part in parts.items() if part)
                     unplaced.update(Roles.of(graph).unplaced if entry.needs_roles else ())
                     yield graph
+                elif essay.state == "skipped":
+                    skipped[essay.problem].append(essay.file or essay.id)
 
         extra = self._write(entry, watched()) or Extra()
         notes = list(map(Note, extra.warnings))
+        notes += [Note(f"The {self.format} output lacks {first_few(names)}. {why}") for why, names in skipped.items()]
         for path in self.paths()[1:]:
             with self.guard.opened(path) as stream:
                 stream.write(extra.config)
@@ -144,6 +149,7 @@ def choose_outputs(
     if format is not None and format not in FORMATS:
         raise UsageError(f"there is no format {format!r}. Give --format one of: {', '.join(FORMATS)}.")
     outputs, words = [], read_wording(wording) if wording else None
+    guard = replace(guard, inputs=[*guard.inputs, wording]) if wording else guard
     for path in paths or [Path("-")]:
         fitting = _fitting(path)
         is_meant = len(paths) < 2 or not fitting or format in fitting
