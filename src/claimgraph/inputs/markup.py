@@ -22,7 +22,7 @@ _LESS_THAN = re.compile(
     r"|/?[\w:-]+\s*(?:\s(?:hidden|nowrap)\s*)?/?>|[\w:-]+\s+(?:\w+\s+)?[\w:-]+=[^<>]*>)"
 )
 # These were typed too, unless their end is in the text: `<Smith>`, or a `<script>` that would swallow the rest.
-_NEEDS_END = re.compile(rf"<(?!(?:{_BLOCKS}|{_INLINE}|[bh]r|wbr|col|th|tbody|d[dt])\s*>)(!--|[\w:-]+(?=\s*>))", re.I)
+_NEEDS_END = re.compile(rf"<(?!/|(?:{_BLOCKS}|{_INLINE}|[bh]r|wbr|col|th|tbody|d[dt])\s*>)(!--|[\w:-]+(?=\s*>))", re.I)
 _MAX_LINK_PAGE_CHARACTERS = 500
 _BREAK = "\ufdd0"  # a noncharacter, which stands for a line break while white space is collapsed
 _STYLE = "translate(@style, 'DISPLAYNOE ', 'displaynoe')"
@@ -50,13 +50,16 @@ def read_html(data: bytes, name: str, encoding: str | None = None) -> Content:
 def cell_content(text: str, name: str) -> Content:
     """A cell or a field may be written in HTML. One that only mentions a tag, or has `a < b`, is not."""
     if len(text) <= MAX_LINE_CHARACTERS and "<" in text and _TAG.search(text):
+        check_nodes(text.encode(errors="replace"), name)  # before the slow search for what was typed
         return _content(_for_lxml(_with_typed_signs_escaped(text), name), name)
     return Content(html.unescape(text) if "&" in text and _ENTITY.search(text) else text)
 
 
 def _with_typed_signs_escaped(text: str) -> str:
-    ended = {"!--" if end == "-->" else end[2:] for end in re.findall(r"-->|</[\w:-]+", text.lower())}
     text = _LESS_THAN.sub("&lt;", text)
+    if not _NEEDS_END.search(text):
+        return text
+    ended = {"!--" if end[0] == "-->" else end[1].lower() for end in re.finditer(r"-->|</([\w:-]+)", text)}
     return _NEEDS_END.sub(lambda start: start[0] if start[1].lower() in ended else f"&lt;{start[1]}", text)
 
 
