@@ -1,12 +1,14 @@
 """Distinct ids for essays, and file names made from them."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterable, Iterator
+
+import regex
 
 from claimgraph.model_code.graph import Graph
 
-_UNSAFE = re.compile(r"[^\w .()-]|^[. ]|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", re.IGNORECASE)  # also on Windows
+# Also on Windows. Marks stay, since many scripts write their vowels so.
+_UNSAFE = regex.compile(r"[^\p{L}\p{N}\p{M}_ .()-]|^[. ]|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", regex.IGNORECASE)
 _MAX_CHARACTERS = 55  # at four bytes each, these fit every file system
 
 

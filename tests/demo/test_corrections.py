@@ -238,6 +238,11 @@ def test_two_students_with_the_same_text_keep_their_own_corrections(tmp_path, ot
     assert leads(saved, batch) == [False, True] and [essay.corrected for essay in shown(saved, batch)] == [True, True]
 
 
+def test_a_stored_files_name_has_no_combining_mark(tmp_path):
+    save(SavedCorrections(tmp_path), [replace(ESSAY, id="राहुल")], lead)
+    assert [path.name.partition("-")[0] for path in tmp_path.iterdir()] == ["र_ह_ल"]
+
+
 def test_undo_takes_back_neither_another_pages_change_nor_an_edit_by_hand(tmp_path):
     saved = SavedCorrections(tmp_path)
     mine, theirs = save(saved, [ESSAY], approve), save(saved, [ESSAY], approve)

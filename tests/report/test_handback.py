@@ -46,6 +46,11 @@ def cell(text):
     return f'<w:tc><w:tcPr><w:tcW w:w="4000" w:type="dxa"/></w:tcPr><w:p>{run(text)}</w:p></w:tc>'
 
 
+# As Word itself stores one.
+EMOJI = """<w:r><mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"
+xmlns:w16se="http://schemas.microsoft.com/office/word/2015/wordml/symex"><mc:Choice Requires="w16se">
+<w16se:symEx w16se:font="Segoe UI Emoji" w16se:char="1F6B2"/></mc:Choice><mc:Fallback><w:t>🚲</w:t></mc:Fallback>
+</mc:AlternateContent></w:r>"""
 BODY = f"""<w:p><w:pPr><w:jc w:val="center"/></w:pPr>{run("Cars 🚗", '<w:b/><w:sz w:val="40"/>')}</w:p>
 <w:p>{run("Look 👩‍👩‍👧 outside. We ", f'<w:i/><w:rPrChange w:id="7" {BY}><w:rPr/></w:rPrChange>')}
 <w:del w:id="1" {BY}><w:r><w:delText xml:space="preserve">never </w:delText></w:r></w:del>
@@ -56,7 +61,7 @@ BODY = f"""<w:p><w:pPr><w:jc w:val="center"/></w:pPr>{run("Cars 🚗", '<w:b/><w
 <w:t xml:space="preserve">says so. </w:t></w:r><w:hyperlink r:id="link">{run("It costs. See this")}</w:hyperlink></w:p>
 <w:tbl><w:tblGrid><w:gridCol w:w="4000"/><w:gridCol w:w="4000"/></w:tblGrid>
 <w:tr>{cell("Look here. Yet fines pay.")}{cell("They do.")}</w:tr></w:tbl>
-<w:p>{run("The end.")}</w:p>"""
+<w:p>{run("The end.")}</w:p><w:p>{run("Ride a ")}{EMOJI}{run(" now.")}</w:p>"""
 BOX = f"""<w:p>{run("Before. ")}<w:r><w:pict><v:shape style="width:200pt;height:40pt"><v:textbox><w:txbxContent>
 <w:p>{run("We ban cars.")}</w:p></w:txbxContent></v:textbox></v:shape></w:pict></w:r>{run("After.")}</w:p>"""
 
@@ -235,7 +240,15 @@ def test_comments_on_any_words_of_a_students_own_file_change_nothing_else():
     assert parts_of(data)["word/footnotes.xml"] == parts_of(original)["word/footnotes.xml"]
 
 
-PASSAGES = ["We must ban 🚙 cars.", "It is calm.", "well-known", "It costs.", "Yet fines pay.", "They do.\nThe end."]
+PASSAGES = [
+    "We must ban 🚙 cars.",
+    "It is calm.",
+    "well-known",
+    "It costs.",
+    "Yet fines pay.",
+    "They do.\nThe end.",
+    "a 🚲",
+]
 
 
 def test_libreoffice_finds_each_comment_on_its_words(libreoffice, tmp_path):
@@ -295,6 +308,15 @@ def test_names_are_safe_and_distinct_and_those_with_no_file_or_no_comment_are_na
         *(f"{'x' * 30} (row-{n})" for n in (5, 6)),
     ]
     assert unread.endswith("no file for: Student C.") and "no comment for: _._.._Student A, _CON" in silent
+
+
+def test_words_own_emoji_are_part_of_the_essay():
+    assert read_docx(word_file(), "essay").text.endswith("Ride a 🚲 now.")
+
+
+def test_a_name_keeps_its_vowel_signs():
+    essays = [replace(Graph.from_dict(school_essay(ALL)), id=name) for name in ("राहुल", "रोहिल")]
+    assert [own[0] for own in returned_files(essays) if isinstance(own, tuple)] == ["राहुल.docx", "रोहिल.docx"]
 
 
 def test_a_namesakes_file_has_one_suffix():

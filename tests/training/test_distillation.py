@@ -107,7 +107,8 @@ def test_rare_elements_can_weigh_more_and_come_more_often(tiny_recipe, tiny_enco
     plain, rare = school_essay("[Position Go now.]", "plain"), school_essay("[Counterclaim Not yet.]", "rare")
     model, recipe = school_parser(tiny_encoder())[0], load_recipe(tiny_recipe, {"repeat_rare_essays": 2})
     scheme = model.config.get_scheme()
-    extra = training_examples(TrainingData(None, scheme, [plain], [], {"school": [plain, rare]}), recipe, model).extra
+    data = TrainingData([*map(get_corpus, ["aaec", "persuade"])], scheme, [plain], [], {"persuade": [plain, rare]})
+    extra = training_examples(data, recipe, model).extra
     assert [example.graph.id for example in extra] == ["plain", "rare", "rare", "rare"]
     settings = ParserSettings(rare_element_weight=3)
     usual, raised = (element_labels(example, scheme, settings)["type_weights"] for example in extra[:2])

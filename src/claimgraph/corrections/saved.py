@@ -9,6 +9,8 @@ from os.path import getmtime
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
+
 from claimgraph.errors import ClaimgraphError
 from claimgraph.files import write_private
 from claimgraph.formats.graph_json import to_json
@@ -17,6 +19,8 @@ from claimgraph.ids import named, text_digest
 from claimgraph.inputs.submission import Essay
 from claimgraph.model_code.graph import Graph
 from claimgraph.report.students import student_name
+
+_MARK = regex.compile(r"\p{M}")  # stored files are found by their names, which have none
 
 
 class Place(NamedTuple):
@@ -57,7 +61,8 @@ class SavedCorrections:
             saved[path.stem.rpartition("-")[2]][path.stem] = path
         copies, places = Counter(graph.text for graph in graphs), []
         own_copies = Counter((graph.text, student_name(graph)) for graph in graphs)
-        for name, graph in named(graphs):
+        plain = (replace(graph, id=graph.id and _MARK.sub("_", graph.id)) for graph in graphs)
+        for (name, _), graph in zip(named(plain), graphs, strict=True):
             digest, student, name = text_digest(graph.text), student_name(graph), name.rstrip(". ")
             whose = f"-{text_digest(str(student))[:4]}"
             stem = name + whose * (student != graph.id) + f"-{digest}"

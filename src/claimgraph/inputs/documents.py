@@ -73,6 +73,8 @@ def walk_docx(body: Any, hiding: str) -> tuple[Iterator[tuple[Any, str]], list[s
     """Each node that holds some of the essay, with that text, and words for what is left out. It changes the tree."""
     for paragraph in body.xpath(f"//w:pPr[w:rPr/w:del or w:rPr/w:moveFrom or {_VANISHES}]/..", namespaces=_WORD):
         paragraph.set("joins", "next")  # its end is deleted or hidden
+    for emoji in [symbol.getparent().getparent() for symbol in body.iterfind(".//{*}Choice/{*}symEx")]:
+        emoji.tag, emoji.text = f"{{{_WORD['w']}}}t", emoji.findtext("{*}Fallback/{*}t")  # only that has it as text
     # A text box is stored twice, the second time as a fallback for old readers.
     etree.strip_elements(body, "{*}Fallback", "{*}moveFrom", "{*}tabs")
     left_out = leave_out(body, _DOCX_LEFT_OUT, namespaces=_WORD, hiding=hiding)
