@@ -6,9 +6,9 @@ encoder_revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
 feed_forward_width: 384
 corpus: aaec
 extra_corpus: ../runs/labelled-essays
-extra_per_epoch: 2429  # a fifth of it
+extra_per_epoch: 4049  # a third of it
 other_writing: other-writing
-other_per_epoch: 300
+other_per_epoch: 600
 output_dir: runs/small
 
 read_title: false
@@ -23,11 +23,11 @@ one_block: 0.1
 drop_thesis: 0.03
 misspell: 0.01
 
-num_train_epochs: 60
+num_train_epochs: 39
 per_device_train_batch_size: 36
-learning_rate: 3.0e-4
+learning_rate: 3.5e-4
 head_learning_rate: 1.5e-3
-warmup_steps: 200
+warmup_steps: 0.05
 attention_dropout: 0
 hidden_dropout: 0.05
 freeze_word_embeddings: true

@@ -4,8 +4,6 @@ recipe: ../tagger.yaml
 output_dir: runs/shuffling-paragraph
 
 early_stopping_patience: null
-per_device_train_batch_size: 8  # essays, and so about 36 paragraphs
-save_strategy: best
 folds: 5
 fold_test_split: true  # all 402 essays, as in the paper
 settings:

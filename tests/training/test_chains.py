@@ -54,6 +54,7 @@ def test_both_chains_run_from_the_encoder_to_the_card(cli, program, tiny_encoder
     flags = f"--encoder {tiny_encoder()} --encoder_revision null --corpus {places['GRAPHS']} --bf16 false"
     flags += f" --other_writing {places['WRITING']} --extra_per_epoch 3 --other_per_epoch 4 --num_train_epochs 60"
     flags += " --learning_rate 1e-2 --head_learning_rate 4e-3 --eval_steps 1000 --save_strategy no --drop_thesis 0"
+    flags += " --per_device_train_batch_size 18 --adapter_int8 false"
     own = {"base": f"--extra_corpus {places['SCHOOL']} --adapter_rank 4", "small": "--feed_forward_width 32"}
     teacher = None
     for model in ("base", "small"):
