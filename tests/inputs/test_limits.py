@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
+from claimgraph.inputs.rows import cell_essay
 from claimgraph.inputs.submission import MAX_CHARACTERS
 from claimgraph.text import MAX_LINE_CHARACTERS
 from support import essays_in
@@ -59,3 +60,7 @@ def test_a_word_file_is_read_up_to_its_limits_and_refused_past_them(tmp_path):
     assert len(word_file(tmp_path / "a.docx", paragraph * 10_000 + "<p/>").text) == MAX_CHARACTERS
     assert "limit of 1,000,000" in word_file(tmp_path / "a.docx", paragraph * 10_001).problem
     assert "2,000,000 tags" in word_file(tmp_path / "a.docx", "<p/>" * 2_000_000).problem
+
+
+def test_a_cell_of_too_many_tags_is_refused_before_it_is_parsed():
+    assert "400,000 tags" in cell_essay("a", "<b></b>" * 400_001, "the cell").problem

@@ -23,6 +23,7 @@ _LESS_THAN = re.compile(
 )
 # These were typed too, unless their end is in the text: `<Smith>`, or a `<script>` that would swallow the rest.
 _NEEDS_END = re.compile(rf"<(?!/|(?:{_BLOCKS}|{_INLINE}|[bh]r|wbr|col|th|tbody|d[dt])\s*>)(!--|[\w:-]+(?=\s*>))", re.I)
+_MAX_NODES = 400_000  # enough for a styled span around each word of the longest essay
 _MAX_LINK_PAGE_CHARACTERS = 500
 _BREAK = "\ufdd0"  # a noncharacter, which stands for a line break while white space is collapsed
 _STYLE = "translate(@style, 'DISPLAYNOE ', 'displaynoe')"
@@ -50,7 +51,7 @@ def read_html(data: bytes, name: str, encoding: str | None = None) -> Content:
 def cell_content(text: str, name: str) -> Content:
     """A cell or a field may be written in HTML. One that only mentions a tag, or has `a < b`, is not."""
     if len(text) <= MAX_LINE_CHARACTERS and "<" in text and _TAG.search(text):
-        check_nodes(text.encode(errors="replace"), name)  # before the slow search for what was typed
+        check_nodes(text.encode(errors="replace"), name, _MAX_NODES)  # before the slow search for what was typed
         return _content(_for_lxml(_with_typed_signs_escaped(text), name), name)
     return Content(html.unescape(text) if "&" in text and _ENTITY.search(text) else text)
 
@@ -96,5 +97,5 @@ def _for_lxml(markup: str, name: str) -> bytes:
     markup = NOT_IN_XML.sub("\ufffd", re.sub(r"\r\n?|[\v\f]", "\n", without_terminal_codes(markup)))
     start = "<html>" if _CLOSED_BLOCK.search(markup) else "<html><pre>"
     # A browser shows what follows these two end tags, and lxml would drop it.
-    check_nodes(source := (start + re.sub(r"(?i)</(?:body|html)\s*>", "", markup)).encode(), name)
+    check_nodes(source := (start + re.sub(r"(?i)</(?:body|html)\s*>", "", markup)).encode(), name, _MAX_NODES)
     return source

@@ -7,19 +7,19 @@ from lxml import etree
 
 from claimgraph.errors import ClaimgraphError
 
-MAX_NODES = 2_000_000  # each takes up to 250 bytes
+_MAX_XML_NODES = 2_000_000  # each takes up to 250 bytes
 _LEFT_OUT = "left-out"
 
 
-def check_nodes(markup: bytes, name: str) -> None:
-    if markup.count(b"<") - markup.count(b"</") + markup.count(b'="') > MAX_NODES:
+def check_nodes(markup: bytes, name: str, limit: int) -> None:
+    if markup.count(b"<") - markup.count(b"</") + markup.count(b'="') > limit:
         raise ClaimgraphError(
-            f"{name} has more than the limit of {MAX_NODES:,} tags and attributes. Save each essay on its own, as text."
+            f"{name} has more than the limit of {limit:,} tags and attributes. Save each essay on its own, as text."
         )
 
 
 def xml_tree(xml: bytes, name: str) -> Any:
-    check_nodes(xml, name)
+    check_nodes(xml, name, _MAX_XML_NODES)
     return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, remove_comments=True, huge_tree=True))
 
 
