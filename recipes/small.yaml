@@ -27,7 +27,7 @@ num_train_epochs: 39
 per_device_train_batch_size: 36
 learning_rate: 3.5e-4
 head_learning_rate: 1.5e-3
-warmup_steps: 0.05
+warmup_steps: 160
 attention_dropout: 0
 hidden_dropout: 0.05
 freeze_word_embeddings: true

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from claimgraph import ClaimgraphError
-from claimgraph.training.adapter import use_int8
+from claimgraph.training.adapter import add_adapter, use_int8, use_merged_weights
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
 
@@ -44,3 +44,15 @@ def test_a_run_in_int8_says_so(tiny_recipe):
 def test_int8_needs_an_adapter(tiny_recipe):
     with pytest.raises(ClaimgraphError, match="set adapter_rank"):
         load_recipe(tiny_recipe, {"adapter_int8": True})
+
+
+def test_merged_weights_give_an_adapters_outputs_and_gradients():
+    torch.manual_seed(0)
+    model, inputs = torch.nn.Sequential(torch.nn.Linear(8, 6)), torch.randn(2, 3, 8)
+    add_adapter(model, 2)
+    factors = [torch.nn.init.normal_(own) for own in model.parameters() if own.requires_grad]
+    results = []
+    for change in (id, use_merged_weights):
+        change(model)
+        results.append([outputs := model(inputs), *torch.autograd.grad(outputs.sin().sum(), factors)])
+    torch.testing.assert_close(*results)
