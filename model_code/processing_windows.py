@@ -19,7 +19,7 @@ class Batching(NamedTuple):
 
 LITTLE_PADDING = Batching(max_tokens=4096, min_fill=0.8)  # a CPU pays for each token
 FEW_CALLS = Batching(max_tokens=16384, min_fill=0)  # a GPU pays for each call
-FEW_SHAPES = Batching(max_tokens=4096, min_fill=0.75, width_step=16)  # in bf16 or int8 it compiles each shape
+FEW_SHAPES = Batching(max_tokens=4096, min_fill=0.75, width_step=16)  # in bf16 it compiles each shape
 ONE_BY_ONE = Batching(max_tokens=0, min_fill=0)  # no window can then affect another, not even by rounding
 _MAX_OVERLAP = 48  # subwords, which leaves each word about a sentence on either side
 _REMEMBERED_WORDS = 20_000

@@ -129,12 +129,17 @@ class GraphTrainer(Trainer):
             model.encoder.set_attn_implementation("eager")
         has_avx = torch.backends.cpu.get_cpu_capability().startswith("AVX")
         self._in_int8 = recipe.adapter_int8 and args.use_cpu and not args.bf16 and has_avx
-        if self._in_int8 or (recipe.adapter_rank and not args.use_cpu):
-            from claimgraph.training.adapter import use_int8, use_merged_weights  # peft is slow to import
+        batching = FEW_SHAPES if bf16_on_cpu else None
+        if self._in_int8:
+            from claimgraph.training.int8 import IN_CACHE, use_int8  # peft is slow to import
 
-            (use_int8 if self._in_int8 else use_merged_weights)(model.encoder)
+            use_int8(model.encoder)
+            batching = IN_CACHE
+        elif recipe.adapter_rank and not args.use_cpu:
+            from claimgraph.training.adapter import use_merged_weights
+
+            use_merged_weights(model.encoder)
         # Only now is the model on its device.
-        batching = FEW_SHAPES if bf16_on_cpu or self._in_int8 else None
         self.data_collator = DataCollator(model, tokenizer, _batching=batching)
         # Trainer seeds every process alike, so all would draw the same extra essays and layouts.
         random.seed(args.seed + args.process_index)
