@@ -22,13 +22,14 @@ one_block: 0.08
 drop_thesis: 0.03
 misspell: 0.01
 
-num_train_epochs: 30
-per_device_train_batch_size: 24
-learning_rate: 8.0e-4
-head_learning_rate: 1.5e-3
-warmup_steps: 120
+num_train_epochs: 10
+per_device_train_batch_size: 4
+train_sampling_strategy: group_by_length
+learning_rate: 5.0e-4
+head_learning_rate: 1.2e-3
+warmup_steps: 0.03
 attention_dropout: 0
-hidden_dropout: 0.1
+hidden_dropout: 0
 eval_strategy: steps
 eval_steps: 0.1
 save_strategy: steps

@@ -6,9 +6,9 @@ encoder_revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
 feed_forward_width: 384
 corpus: aaec
 extra_corpus: ../runs/labelled-essays
-extra_per_epoch: 4049  # a third of it
+extra_per_epoch: 2429  # a fifth of it
 other_writing: other-writing
-other_per_epoch: 600
+other_per_epoch: 300
 output_dir: runs/small
 
 read_title: false
@@ -23,17 +23,18 @@ one_block: 0.1
 drop_thesis: 0.03
 misspell: 0.01
 
-num_train_epochs: 39
-per_device_train_batch_size: 36
-learning_rate: 3.5e-4
-head_learning_rate: 1.5e-3
-warmup_steps: 160
+num_train_epochs: 30
+per_device_train_batch_size: 6
+train_sampling_strategy: group_by_length
+learning_rate: 2.0e-4
+head_learning_rate: 1.0e-3
+warmup_steps: 0.03
 attention_dropout: 0
-hidden_dropout: 0.05
+hidden_dropout: 0
 freeze_word_embeddings: true
 eval_strategy: steps
-eval_steps: 0.25
+eval_steps: 0.1
 save_strategy: steps
-save_steps: 0.05
+save_steps: 0.01
 load_best_model_at_end: false
 seed: 0

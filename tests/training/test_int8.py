@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from claimgraph import ClaimgraphError
-from claimgraph.training.adapter import add_adapter, use_merged_weights
+from claimgraph.training.adapter import add_adapter
 from claimgraph.training.int8 import use_int8
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
@@ -52,11 +52,3 @@ def test_a_run_in_int8_says_so(tiny_recipe):
 def test_int8_needs_an_adapter(tiny_recipe):
     with pytest.raises(ClaimgraphError, match="set adapter_rank"):
         load_recipe(tiny_recipe, {"adapter_int8": True})
-
-
-def test_merged_weights_give_an_adapters_outputs_and_gradients():
-    model, inputs = adapted(8, 6), torch.randn(2, 3, 8, requires_grad=True)
-    torch.nn.init.normal_(model[0].lora_B["default"].weight)
-    exact = output_and_gradients(model, inputs)
-    use_merged_weights(model)
-    torch.testing.assert_close(output_and_gradients(model, inputs), exact)

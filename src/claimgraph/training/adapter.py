@@ -1,12 +1,11 @@
 """Train a low-rank adapter in place of the whole encoder, and still save ordinary checkpoints."""
 
-from functools import partial
 from typing import Any
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
-from torch import Tensor, nn
+from torch import nn
 
 from claimgraph.checkpoints.compact import Weights
 
@@ -44,15 +43,3 @@ def _unmerge(layer: Any, state: dict[str, torch.Tensor], prefix: str, *_: Any) -
     for name, frozen in layer.base_layer.state_dict().items():
         del state[prefix + name]
         state[f"{prefix}base_layer.{name}"] = frozen
-
-
-def use_merged_weights(model: nn.Module) -> None:
-    """Multiply once by W + B @ A. That is more arithmetic, but a GPU waits for memory and calls, and it saves both."""
-    for layer in model.modules():
-        if isinstance(layer, LoraLayer):
-            layer.forward = partial(_merged_forward, layer)
-
-
-def _merged_forward(layer: Any, inputs: Tensor) -> Tensor:
-    weight = torch.addmm(layer.base_layer.weight, layer.lora_B["default"].weight, layer.lora_A["default"].weight)
-    return nn.functional.linear(inputs, weight, layer.base_layer.bias)

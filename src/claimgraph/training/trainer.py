@@ -135,10 +135,6 @@ class GraphTrainer(Trainer):
 
             use_int8(model.encoder)
             batching = IN_CACHE
-        elif recipe.adapter_rank and not args.use_cpu:
-            from claimgraph.training.adapter import use_merged_weights
-
-            use_merged_weights(model.encoder)
         # Only now is the model on its device.
         self.data_collator = DataCollator(model, tokenizer, _batching=batching)
         # Trainer seeds every process alike, so all would draw the same extra essays and layouts.
