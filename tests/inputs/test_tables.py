@@ -124,7 +124,13 @@ def test_a_bad_row_is_named_and_the_rest_are_read(read, row, message):
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("{", "not valid JSON"), ("[1]", "no JSON object"), ("{}", 'no "text"'), ('{"text": [1]}', "of the type list")],
+    [
+        ("{", "not valid JSON"),
+        ("[1]", "no JSON object"),
+        ("{}", 'no "text"'),
+        ('{"text": [1]}', "of the type list"),
+        ('{"text": [{"text": "Ban cars."}]}', "Save that list alone"),
+    ],
 )
 def test_a_bad_line_of_json_is_named_and_the_rest_are_read(read, line, message):
     good = json.dumps({"id": 1.0, "text": A + "\ud83d\u2028"})

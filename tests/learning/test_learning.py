@@ -122,4 +122,6 @@ def test_learn_says_what_it_needs_and_writes_nothing(cli, graphs, tmp_path):
         [replace(own, corrected=False, teacher_notes=(note,)) for own in graphs]
     )
     assert "does not exist" in cli("learn", tmp_path / "none", "-o", tmp_path / "new").err
+    (tmp_path / "empty").mkdir()
+    assert "is empty" in cli("learn", tmp_path / "empty", "-o", tmp_path / "new").err
     assert "only for corrections" in cli("learn", tmp_path / "0", "-o", tmp_path / "0" / "new").err

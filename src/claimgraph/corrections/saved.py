@@ -59,21 +59,36 @@ class SavedCorrections:
         saved: dict[str, dict[str, Path]] = defaultdict(dict)
         for path in sorted(self.folder.rglob("[!.]*.json")):
             saved[path.stem.rpartition("-")[2]][path.stem] = path
-        copies, places = Counter(graph.text for graph in graphs), []
+        copies = Counter(graph.text for graph in graphs)
         own_copies = Counter((graph.text, student_name(graph)) for graph in graphs)
         plain = (replace(graph, id=graph.id and _MARK.sub("_", graph.id)) for graph in graphs)
-        for (name, _), graph in zip(named(plain), graphs, strict=True):
-            digest, student, name = text_digest(graph.text), student_name(graph), name.rstrip(". ")
-            whose = f"-{text_digest(str(student))[:4]}"
-            stem = name + whose * (student != graph.id) + f"-{digest}"
-            files = saved[digest]
-            only = next(iter(files.values())) if len(files) == copies[graph.text] == 1 else None
-            theirs = [path for own, path in files.items() if own.endswith(f"{whose}-{digest}")]
-            latest = max(theirs, key=getmtime) if theirs and own_copies[graph.text, student] == 1 else None
-            source = files.get(stem) or latest or files.get(f"{name}-{digest}") or only
-            is_same_student = not source or source.stem == stem or source in theirs
-            places.append(Place(files.get(stem) or self.folder / f"{stem}.json", source, is_same_student))
-        return places
+        return [
+            self._place(
+                graph,
+                name.rstrip(". "),
+                saved[text_digest(graph.text)],
+                is_only_copy=copies[graph.text] == 1,
+                is_students_only_copy=own_copies[graph.text, student_name(graph)] == 1,
+            )
+            for (name, _), graph in zip(named(plain), graphs, strict=True)
+        ]
+
+    def _place(
+        self, graph: Graph, name: str, files: dict[str, Path], *, is_only_copy: bool, is_students_only_copy: bool
+    ) -> Place:
+        """`files` are those that hold the essay's text, by their stems."""
+        digest, student = text_digest(graph.text), student_name(graph)
+        whose = f"-{text_digest(str(student))[:4]}"
+        stem = name + whose * (student != graph.id) + f"-{digest}"
+        if stem in files:
+            return Place(files[stem], files[stem])
+        own = self.folder / f"{stem}.json"
+        theirs = [path for other, path in files.items() if other.endswith(f"{whose}-{digest}")]
+        if theirs and is_students_only_copy:
+            return Place(own, max(theirs, key=getmtime))
+        only = next(iter(files.values())) if is_only_copy and len(files) == 1 else None
+        source = files.get(f"{name}-{digest}") or only
+        return Place(own, source, is_same_student=not source or source in theirs)
 
     def change(self, predicted: Essay, place: Place, edit: Callable[[Graph], Graph]) -> str:
         """Save an edit of the essay's corrected graph or, with none, of the model's. Returns a receipt to undo it by.

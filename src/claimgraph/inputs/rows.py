@@ -79,6 +79,8 @@ def cell_essay(identifier: str, cell: Any, name: str) -> Essay:
     """The essay in a cell of any type, or the reason for none. Messages call the cell `name`."""
     cell = None if _value(cell) is None else cell
     try:
+        if isinstance(cell, list) and cell and isinstance(cell[0], dict):
+            raise ClaimgraphError(f"{name} holds a list of objects in place of an essay. Save that list alone.")
         if not isinstance(cell, str | None):
             raise ClaimgraphError(f"{name}: the essay is of the type {type(cell).__name__}. Store it as text.")
         return Essay.of(identifier, cell_content(str(cell or ""), name), name)

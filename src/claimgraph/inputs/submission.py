@@ -94,7 +94,8 @@ def too_long(name: str) -> ClaimgraphError:
 
 
 def first_few(names: Sequence[object]) -> str:
-    return ", ".join(map(str, names[:_MAX_NAMED])) + ", …" * (len(names) > _MAX_NAMED)
+    more = len(names) - _MAX_NAMED
+    return ", ".join(map(str, names[:_MAX_NAMED])) + f", and {more:,} more" * (more > 0)
 
 
 def is_blank(text: str) -> bool:

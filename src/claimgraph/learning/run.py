@@ -14,7 +14,7 @@ from claimgraph.dataset_script.corpora.own import own_corpus
 from claimgraph.dataset_script.corpus import Corpus
 from claimgraph.dataset_script.folds import duplicate_groups
 from claimgraph.errors import ClaimgraphError, UsageError
-from claimgraph.files import check_new_folder, new_folder, write_json, write_text
+from claimgraph.files import check_new_folder, new_folder, visible_files, write_json, write_text
 from claimgraph.hub.cards import LICENSE, model_card, model_card_files
 from claimgraph.inference.backends import open_backend
 from claimgraph.learning.comparison import BETTER, compare
@@ -33,8 +33,9 @@ logger = logging.getLogger(__name__)
 def learn(corrections: Path, model: str, output: Path, device: str | None = None) -> dict[str, Any]:
     """Returns the comparison of the two models. Only a better one is saved in `output`, with the comparison."""
     check_new_folder(output)
-    if not corrections.exists():
-        raise ClaimgraphError(f"{corrections} does not exist. Name the folder that the demo saves corrections in.")
+    if not (corrections.is_file() or visible_files(corrections)):
+        cause = "is empty" if corrections.exists() else "does not exist"
+        raise ClaimgraphError(f"{corrections} {cause}. Name the folder that the demo saves corrections in.")
     parent = find_checkpoint(model)
     if not (types := read_config(parent)["scheme"].get("element_types")):
         raise UsageError(f"{model} marks no elements, and learn changes only those. Use small, or {_FINE_TUNING}.")

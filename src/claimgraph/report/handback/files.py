@@ -10,7 +10,7 @@ from claimgraph.errors import first_line
 from claimgraph.formats.base import File, Graphs
 from claimgraph.ids import named, safe_name
 from claimgraph.inputs.documents import MAX_DOCUMENT_BYTES, hiding_styles
-from claimgraph.inputs.submission import Essay
+from claimgraph.inputs.submission import Essay, first_few
 from claimgraph.inputs.zips import Zip
 from claimgraph.model_code.processing_document import Document
 from claimgraph.report.handback.comments import comments_on
@@ -19,8 +19,6 @@ from claimgraph.report.handback.margin import add_comments
 from claimgraph.report.handback.wording import Wording, read_wording
 from claimgraph.report.students import name_with_id, student_name, with_students
 from claimgraph.spool import spool
-
-_MAX_NAMED = 10
 
 
 def returned_files(graphs: Graphs, wording: Wording | None = None) -> Iterator[File | str]:
@@ -56,16 +54,11 @@ def returned_files(graphs: Graphs, wording: Wording | None = None) -> Iterator[F
             silent += [] if comments else [stem]
             yield f"{stem}.docx", content.getvalue()
     if unread:
-        yield f"No essay was read, so there is no file for: {_listed(unread)}."
+        yield f"No essay was read, so there is no file for: {first_few(unread)}."
     if silent:
-        yield f"The model is sure of nothing to say, so there is no comment for: {_listed(silent)}."
+        yield f"The model is sure of nothing to say, so there is no comment for: {first_few(silent)}."
 
 
 def _distinct(name: str, essay: Essay) -> str:
     """An id that is a file's path has a suffix, which the returned file would repeat."""
     return name_with_id(name, replace(essay, id=essay.id and essay.id.removesuffix(".docx")))
-
-
-def _listed(names: list[str]) -> str:
-    more = f", and {len(names) - _MAX_NAMED:,} more" if len(names) > _MAX_NAMED else ""
-    return ", ".join(names[:_MAX_NAMED]) + more
