@@ -4,7 +4,6 @@ recipe: ../tagger.yaml
 output_dir: runs/shuffling-paragraph
 
 early_stopping_patience: null
-per_device_train_batch_size: 8
 folds: 5
 fold_test_split: true  # all 402 essays, as in the paper
 settings:

@@ -70,16 +70,8 @@ def _multiplied(inputs: Tensor, weight: _Packed, low: Tensor, factor: Tensor) ->
     """`inputs` [k, m] times the transpose of `weight`, plus its bias, plus `low` [k, r] times `factor` [r, n]."""
     rounded = torch.ops.quantized.embedding_bag_byte_prepack(inputs.contiguous())  # each row apart, in one pass
     step, least = rounded[:, -_TAIL:].flatten().clone().view(torch.float32).view(-1, 2).split(1, dim=1)
-    unscaled_fp32: tuple = (
-        torch.zeros(len(weight.scales), dtype=torch.long),
-        None,
-        1.0,
-        0,
-        torch.float32,
-        "none",
-        [],
-        "",
-    )
-    product: Tensor = torch.ops.onednn.qlinear_pointwise(rounded, 1.0, 0, weight.levels, weight.scales, *unscaled_fp32)
+    zeros = torch.zeros(len(weight.scales), dtype=torch.long)
+    unscaled_fp32: tuple = (1.0, 0, torch.float32, "none", [], "")
+    product: Tensor = torch.ops.onednn.qlinear_pointwise(rounded, 1.0, 0, *weight[:2], zeros, None, *unscaled_fp32)
     terms = torch.cat([low, least, torch.ones_like(least)], dim=1), torch.cat([factor, weight.offsets])
     return product.mul_(step + _SLACK).addmm_(*terms)
