@@ -23,7 +23,7 @@ def output_and_gradients(model, inputs, loss_size=1):
 
 
 @needs_avx
-@pytest.mark.parametrize(("bias", "loss_size"), [(True, 1), (False, 1e-8)])
+@pytest.mark.parametrize(("bias", "loss_size"), [(True, 1), (False, 1), (False, 1e-8)])
 def test_training_is_close_to_fp32_for_tokens_of_any_size_and_validation_is_exact(bias, loss_size):
     model = adapted(41, 23, bias=bias)
     torch.nn.init.normal_(model[0].lora_B["default"].weight, std=0.3)
@@ -31,7 +31,7 @@ def test_training_is_close_to_fp32_for_tokens_of_any_size_and_validation_is_exac
     exact = output_and_gradients(model, inputs, loss_size)
     use_int8(model)
     for ours, theirs in zip(output_and_gradients(model, inputs, loss_size), exact, strict=True):
-        assert ((ours - theirs).norm(dim=-1) <= 0.05 * theirs.norm(dim=-1)).all()
+        assert ((ours - theirs).norm(dim=-1) <= 0.03 * theirs.norm(dim=-1)).all()
         assert not torch.equal(ours, theirs)
     assert torch.equal(model.eval()(inputs), exact[0])
 
