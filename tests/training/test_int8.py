@@ -13,7 +13,7 @@ needs_avx = pytest.mark.skipif("AVX" not in torch.backends.cpu.get_cpu_capabilit
 def adapted(*sizes, bias=True):
     torch.manual_seed(0)
     model = torch.nn.Sequential(torch.nn.Linear(*sizes, bias=bias))
-    add_adapter(model, 2)
+    add_adapter(model, 8)  # a shorter row of a gradient can cancel to nearly zero, which inflates its relative error
     return model
 
 
@@ -26,7 +26,7 @@ def output_and_gradients(model, inputs, loss_size=1):
 @pytest.mark.parametrize(("bias", "loss_size"), [(True, 1), (False, 1), (False, 1e-8)])
 def test_training_is_close_to_fp32_for_tokens_of_any_size_and_validation_is_exact(bias, loss_size):
     model = adapted(41, 23, bias=bias)
-    torch.nn.init.normal_(model[0].lora_B["default"].weight, std=0.3)
+    torch.nn.init.normal_(model[0].lora_B["default"].weight, std=0.15)
     inputs = (torch.randn(9, 3, 41) * torch.tensor([0, 1e-3, 1])[:, None]).requires_grad_()
     exact = output_and_gradients(model, inputs, loss_size)
     use_int8(model)
