@@ -16,16 +16,24 @@ def essays(generator, count):
     return [Example(Document.from_text(text), Graph(text=text)) for text in texts]
 
 
-@pytest.mark.parametrize(("count", "per_step"), [(1, 2), (7, 1), (64, 2), (131, 3)])
-def test_an_epoch_has_each_essay_once(tiny_recipe, count, per_step):
+@pytest.mark.parametrize(("count", "batch", "processes"), [(1, 2, 1), (7, 1, 1), (64, 1, 2), (131, 3, 1), (131, 3, 4)])
+def test_an_epoch_has_each_essay_once(tiny_recipe, count, batch, processes):
     examples = TrainingSet(essays(random.Random(0), count), [], load_recipe(tiny_recipe))
-    assert sorted(LengthSampler(examples, per_step)) == list(range(count))
+    assert sorted(LengthSampler(examples, batch, processes)) == list(range(count))
+
+
+def test_the_processes_of_a_step_get_about_as_many_words(tiny_recipe):
+    texts = ["word " * words for words in range(1, 17)]
+    examples = [Example(Document.from_text(text), Graph(text=text)) for text in texts]
+    order = list(LengthSampler(TrainingSet(examples, [], load_recipe(tiny_recipe)), 4, 2))
+    words = [sum(index + 1 for index in order[start : start + 4]) for start in range(0, 16, 4)]
+    assert words in ([18, 18, 50, 50], [50, 50, 18, 18])
 
 
 def test_a_steps_essays_are_alike_in_length_as_the_extra_ones_change(tiny_recipe):
     generator, recipe = random.Random(0), load_recipe(tiny_recipe, {"extra_per_epoch": 100})
     examples = TrainingSet(essays(generator, 28), essays(generator, 300), recipe)
-    sampler, orders = LengthSampler(examples, 2), []
+    sampler, orders = LengthSampler(examples, 1, 2), []
     for epoch in (0, 1, 0):
         examples.epoch.fill_(epoch)
         orders.append(list(sampler))

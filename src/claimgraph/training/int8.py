@@ -10,9 +10,6 @@ import torch
 from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 
-from claimgraph.model_code.processing_windows import Batching
-
-IN_CACHE = Batching(max_tokens=1024, min_fill=0.75, width_step=8)  # and in few shapes, since each is compiled
 _TAIL = 8  # the bytes after a rounded row: its step and its least value, as two floats
 _SLACK = 1e-8 / 255  # torch rounds with a step that is this much larger than the one it stores
 

@@ -13,11 +13,11 @@ _STEPS_SORTED = 32  # sorting the whole epoch would put the same essays together
 class LengthSampler(Sampler[int]):
     """Trainer's own fixes the lengths once, but the extra essays change with each epoch.
 
-    `per_step` counts the essays of all processes. The order depends on the seed and the epoch alone.
+    `batch_size` is one process's. The order depends on the seed and the epoch alone.
     """
 
-    def __init__(self, train: TrainingSet, per_step: int) -> None:
-        self._train, self._per_step = train, per_step
+    def __init__(self, train: TrainingSet, batch_size: int, processes: int) -> None:
+        self._train, self._processes, self._per_step = train, processes, batch_size * processes
 
     def __len__(self) -> int:
         return len(self._train)
@@ -28,8 +28,15 @@ class LengthSampler(Sampler[int]):
         whole = len(shuffled) - len(shuffled) % self._per_step
         for block in _cut(shuffled[:whole], self._per_step * _STEPS_SORTED):
             steps = _cut(sorted(block, key=self._words), self._per_step)
-            yield from generator.permutation(steps).flatten().tolist()
+            for step in generator.permutation(steps):
+                yield from self._dealt(step)
         yield from shuffled[whole:]
+
+    def _dealt(self, step: np.ndarray) -> list[int]:
+        """Each process's batch in turn. The essays are dealt back and forth, so that none gets all the longer ones."""
+        rounds = step.reshape(-1, self._processes)
+        rounds[1::2] = rounds[1::2, ::-1]
+        return rounds.T.ravel().tolist()
 
     def _words(self, index: int) -> int:
         return len(self._train.unvaried(index).document.words)

@@ -31,6 +31,7 @@ from claimgraph.training.processes import check_launcher, map_shared, settle_pro
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.sampling import LengthSampler
 from claimgraph.training.tasks import Task
+from claimgraph.training.unpadding import ANY_WIDTHS, can_skip_padding, skip_padding
 
 _COUNTS = ("tp", "fp", "fn", "precision", "recall", "f1")
 FORMAT_VERSION = 1
@@ -129,12 +130,14 @@ class GraphTrainer(Trainer):
             model.encoder.set_attn_implementation("eager")
         has_avx = torch.backends.cpu.get_cpu_capability().startswith("AVX")
         self._in_int8 = recipe.adapter_int8 and args.use_cpu and not args.bf16 and has_avx
-        batching = FEW_SHAPES if bf16_on_cpu else None
         if self._in_int8:
-            from claimgraph.training.int8 import IN_CACHE, use_int8  # peft is slow to import
+            from claimgraph.training.int8 import use_int8  # peft is slow to import
 
             use_int8(model.encoder)
-            batching = IN_CACHE
+        batching = FEW_SHAPES if bf16_on_cpu or self._in_int8 else None
+        if args.use_cpu and not (args.bf16 or args.gradient_checkpointing) and can_skip_padding(model):
+            skip_padding(model.encoder)
+            batching = ANY_WIDTHS
         # Only now is the model on its device.
         self.data_collator = DataCollator(model, tokenizer, _batching=batching)
         # Trainer seeds every process alike, so all would draw the same extra essays and layouts.
@@ -148,7 +151,7 @@ class GraphTrainer(Trainer):
 
     def _get_train_sampler(self, train_dataset: Any = None) -> torch.utils.data.Sampler | None:
         if self.args.train_sampling_strategy == "group_by_length":
-            return LengthSampler(self.train_dataset, self.args.train_batch_size * self.args.world_size)
+            return LengthSampler(self.train_dataset, self.args.train_batch_size, self.args.world_size)
         return super()._get_train_sampler(train_dataset)
 
     def create_optimizer(self, model: PreTrainedModel | None = None) -> torch.optim.Optimizer:
