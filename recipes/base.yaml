@@ -30,6 +30,7 @@ head_learning_rate: 1.2e-3
 warmup_steps: 0.03
 attention_dropout: 0
 hidden_dropout: 0
+freeze_from: 0.5
 eval_strategy: steps
 eval_steps: 0.1
 save_strategy: steps

@@ -95,6 +95,9 @@ class Recipe(_ModelSettings):
     attention_dropout: float | None = _field(None, "In place of the encoder's own. On a CPU, 0 is faster.", ge=0, lt=1)
     hidden_dropout: float | None = _field(None, "The same for its other dropout.", ge=0, lt=1)
     freeze_word_embeddings: bool = _field(False, "Faster, and keeps unseen words in line with seen ones.")
+    freeze_from: float | None = _field(
+        None, "After this share of the steps, freeze a BERT-like encoder layer by layer, for speed.", ge=0, lt=1
+    )
     feed_forward_width: int | None = _field(None, "First narrow a BERT-like encoder to this, for speed.", gt=0)
     adapter_rank: int | None = _field(None, "Train a low-rank adapter on a frozen encoder. It is saved merged.", gt=0)
     continue_adapter: bool = _field(False, "Train the adapter of `init_from` further, and not a new one on top of it.")

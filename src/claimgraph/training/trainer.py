@@ -27,6 +27,7 @@ from claimgraph.model_code.processing_collator import DataCollator
 from claimgraph.model_code.processing_windows import FEW_SHAPES
 from claimgraph.training.augmentation import TrainingSet
 from claimgraph.training.data import Rows, as_examples
+from claimgraph.training.freezing import GradualFreezing
 from claimgraph.training.processes import check_launcher, map_shared, settle_processes
 from claimgraph.training.recipe import Recipe
 from claimgraph.training.sampling import LengthSampler
@@ -125,6 +126,8 @@ class GraphTrainer(Trainer):
             processing_class=tokenizer,
             callbacks=[_CountEpochs(train), *([EarlyStoppingCallback(patience)] if patience else []), *callbacks],
         )
+        if recipe.freeze_from is not None:
+            self.add_callback(GradualFreezing(model.encoder, recipe.freeze_from))
         bf16_on_cpu = args.use_cpu and args.bf16
         if bf16_on_cpu:  # there the fused kernel's backward pass takes three times as long
             model.encoder.set_attn_implementation("eager")

@@ -1,0 +1,26 @@
+"""Freeze the encoder from the bottom up, late in a run, when its lower layers hardly change any more.
+
+A frozen layer needs no backward pass, which is more than half of its cost.
+"""
+
+from typing import Any
+
+from transformers import TrainerCallback, TrainerState, TrainingArguments
+
+from claimgraph.errors import UsageError
+
+
+class GradualFreezing(TrainerCallback):
+    """The steps after `start`, a share of all, are cut into equal parts. Each part after the first freezes a layer."""
+
+    def __init__(self, encoder: Any, start: float) -> None:
+        layers = getattr(getattr(encoder, "encoder", None), "layer", None)
+        if not layers:
+            raise UsageError("freeze_from needs a BERT-like encoder. Remove it.")
+        self._embeddings, self._layers, self._start = encoder.embeddings, layers, start
+
+    def on_step_begin(self, args: TrainingArguments, state: TrainerState, *_: Any, **__: Any) -> None:
+        progress = (state.global_step / state.max_steps - self._start) / (1 - self._start)
+        if (frozen := int(progress * (len(self._layers) + 1))) > 0:
+            self._embeddings.requires_grad_(False)
+            self._layers[:frozen].requires_grad_(False)
