@@ -63,7 +63,9 @@ def test_an_essay_in_which_the_teacher_finds_no_thesis_is_left_out_and_counted(t
     assert claimgraph.load_corpus(str(tmp_path / "labelled"))["train"]["id"][:] == ["essay"]
 
 
-def test_a_teachers_probabilities_stay_with_their_words_and_their_types(cli, tiny_encoder, tmp_path, monkeypatch):
+def test_a_teachers_probabilities_stay_with_their_words_and_their_types(
+    cli, tiny_encoder, tmp_path, monkeypatch, caplog
+):
     monkeypatch.setenv("HOME", str(tmp_path))
     essay = school_essay("[Position Schools should start later.] [Claim Teenagers need more sleep.]", "essay")
     (tmp_path / "train.json").write_text(json.dumps([essay]))
@@ -71,6 +73,7 @@ def test_a_teachers_probabilities_stay_with_their_words_and_their_types(cli, tin
     model, corpus = school_parser(tiny_encoder())[0], get_corpus("~/labelled")
     [untaught] = with_probabilities(as_examples([essay], model), corpus, SCHOOL_ELEMENTS[::-1])
     [example] = with_probabilities([untaught], corpus, SCHOOL_ELEMENTS)
+    assert caplog.text.count("for 1 of 1 essays, so those teach only their labels") == 1
     cut = replace(example, document=without_thesis(example.document, example.graph))
     whole, rest = (element_labels(own, model.config.get_scheme(), model.config)["taught"] for own in (example, cut))
     assert untaught.taught is None and whole[1].argmax() == 1 + SCHOOL_ELEMENTS.index("Position")

@@ -4,6 +4,7 @@ An essay that has elements keeps them, and its graph is decoded to agree with th
 says of each word is kept beside the essays.
 """
 
+import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -34,6 +35,8 @@ from claimgraph.overwriting import Guard
 
 _PROBABILITIES = "probabilities.safetensors"
 _AT_ONCE = 24  # essays, which fill a call to a GPU
+
+logger = logging.getLogger(__name__)
 
 
 def write_labelled(
@@ -89,6 +92,11 @@ def with_probabilities(examples: Sequence[Example], corpus: Corpus, types: Seque
         return list(examples)
     stored = load_file(file)
     keys = [_keys(example.graph, types) for example in examples]
+    if stored and (untaught := sum(not stored.keys() >= set(own) for own in keys)):
+        logger.warning(
+            f"{file} has no probabilities of {', '.join(types)} for {untaught} of {len(keys)} essays, so those teach "
+            "only their labels. To use them, label the essays with a teacher that has these types, in this order."
+        )
     return [
         replace(example, taught=Taught(*map(stored.__getitem__, own))) if stored.keys() >= set(own) else example
         for example, own in zip(examples, keys, strict=True)
