@@ -24,12 +24,14 @@ class Changes(TrainerCallback):
         self.steps.append([part for part in PARTS if any(name.startswith(part) for name in changed)])
 
 
-def test_the_layers_stop_learning_from_the_bottom_up_and_the_heads_go_on(tiny_recipe, tiny_encoder, tmp_path):
+def test_the_layers_stop_learning_from_the_bottom_up_but_the_top_one_and_the_heads_go_on(
+    tiny_recipe, tiny_encoder, tmp_path
+):
     encoder = shutil.copytree(tiny_encoder(), tmp_path / "two-layers")
     AutoModel.from_pretrained(tiny_encoder(), num_hidden_layers=2).save_pretrained(encoder)
     changes, settings = Changes(), {"freeze_from": 0.25, "max_steps": 8, "warmup_steps": 0, "eval_strategy": "no"}
     train(load_recipe(tiny_recipe, settings | {"encoder": str(encoder)}), callbacks=[changes])
-    assert changes.steps == [PARTS] * 4 + [PARTS[2:]] * 2 + [PARTS[3:]] * 2
+    assert changes.steps == [PARTS] * 4 + [PARTS[2:]] * 4
 
 
 def test_an_encoder_with_other_layers_is_refused(tiny_recipe, tiny_encoder):

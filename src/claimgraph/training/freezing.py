@@ -11,7 +11,10 @@ from claimgraph.errors import UsageError
 
 
 class GradualFreezing(TrainerCallback):
-    """The steps after `start`, a share of all, are cut into equal parts. Each part after the first freezes a layer."""
+    """The steps after `start`, a share of all, are cut into equal parts. Each part after the first freezes a layer.
+
+    The top layer never is frozen: a text that teaches only whether it argues has no other weights to train.
+    """
 
     def __init__(self, encoder: Any, start: float) -> None:
         layers = getattr(getattr(encoder, "encoder", None), "layer", None)
@@ -23,4 +26,4 @@ class GradualFreezing(TrainerCallback):
         progress = (state.global_step / state.max_steps - self._start) / (1 - self._start)
         if (frozen := int(progress * (len(self._layers) + 1))) > 0:
             self._embeddings.requires_grad_(False)
-            self._layers[:frozen].requires_grad_(False)
+            self._layers[:-1][:frozen].requires_grad_(False)
