@@ -3,7 +3,7 @@ format_version: 1
 model_type: claimgraph-parser
 encoder: sentence-transformers/all-MiniLM-L6-v2
 encoder_revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
-feed_forward_width: 384
+feed_forward_width: 256
 corpus: aaec
 extra_corpus: ../runs/labelled-essays
 extra_per_epoch: 2429  # a fifth of it

@@ -1,13 +1,15 @@
 import json
+import runpy
 import shutil
 
 import numpy as np
 import pytest
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 import claimgraph
 from claimgraph import ClaimgraphError
 from claimgraph.checkpoints import bundles
+from claimgraph.checkpoints.compact import compact, expand
 from claimgraph.checkpoints.packing import pack
 from claimgraph.training.recipe import load_recipe
 from claimgraph.training.run import train
@@ -59,6 +61,16 @@ def test_a_continued_adapter_starts_from_its_parent_and_packs_as_one(
     assert np.allclose(before, after, atol=1e-4)
     with pytest.raises(ClaimgraphError, match="no adapter of rank 3"):
         train(load_recipe(tiny_recipe, fields | {"output_dir": "other", "adapter_rank": 3}))
+
+
+def test_averaging_moves_a_bundle_by_its_parents_share(tmp_path):
+    for name, value in {"own": 1.0, "parent": 5.0}.items():
+        (tmp_path / name).mkdir()
+        weights = {QUERY: np.full((2, 2), value), "tag_head.bias": np.full(2, value)}
+        save_file(compact(weights), tmp_path / name / "compact.safetensors")
+    runpy.run_path(ROOT / "recipes" / "average.py")["main"](tmp_path / "own", tmp_path / "parent", "0.25")
+    mean = expand(load_file(tmp_path / "own" / "compact.safetensors"))
+    assert mean[QUERY] == pytest.approx(2) and mean["tag_head.bias"] == pytest.approx(2)
 
 
 def test_edu_ap_packs_its_heads_in_four_bits_and_takes_the_bundled_segmenter(bundle, tiny_recipe, tmp_path):

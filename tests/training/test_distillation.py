@@ -94,6 +94,12 @@ def test_narrowing_drops_the_neurons_that_others_stand_in_for(tiny_encoder, monk
     torch.testing.assert_close(model.encoder(ids).last_hidden_state, before, atol=1e-2, rtol=0)
 
 
+@pytest.mark.parametrize(("family", "width", "cause"), [("modernbert", 8, "BERT-like"), ("bert", 33, "is 32 wide")])
+def test_narrowing_refuses_other_layers_and_a_greater_width(tiny_encoder, family, width, cause):
+    with pytest.raises(claimgraph.ClaimgraphError, match=cause):
+        narrow(*untrained("claimgraph-parser", tiny_encoder(family)), [], width)
+
+
 def test_a_batch_of_essays_has_the_elements_scores_of_each_alone(tiny_encoder):
     model, tokenizer = school_parser(tiny_encoder())
     essays = [school_essay("[Lead Look up, now. Do.] [Position Plant trees.]"), school_essay("[Position Go. Go on.]")]

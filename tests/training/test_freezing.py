@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -32,6 +33,16 @@ def test_the_layers_stop_learning_from_the_bottom_up_but_the_top_one_and_the_hea
     changes, settings = Changes(), {"freeze_from": 0.25, "max_steps": 8, "warmup_steps": 0, "eval_strategy": "no"}
     train(load_recipe(tiny_recipe, settings | {"encoder": str(encoder)}), callbacks=[changes])
     assert changes.steps == [PARTS] * 4 + [PARTS[2:]] * 4
+
+
+def test_a_late_batch_that_has_only_other_writing_still_has_weights_to_train(tiny_recipe, tmp_path):
+    (writing := tmp_path / "writing").mkdir()
+    story = {"text": "My aunt drove home. Then she fell asleep.", "split": "train", "argues": False}
+    (writing / "stories.jsonl").write_text(json.dumps(story) + "\n")
+    texts = {"other_writing": str(writing), "other_per_epoch": 9, "max_train_documents": 1}
+    changes, settings = Changes(), {"freeze_from": 0, "per_device_train_batch_size": 1, "eval_strategy": "no"}
+    train(load_recipe(tiny_recipe, texts | settings), callbacks=[changes])
+    assert [PARTS[1]] in changes.steps[5:]
 
 
 def test_an_encoder_with_other_layers_is_refused(tiny_recipe, tiny_encoder):

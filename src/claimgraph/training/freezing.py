@@ -7,7 +7,7 @@ from typing import Any
 
 from transformers import TrainerCallback, TrainerState, TrainingArguments
 
-from claimgraph.errors import UsageError
+from claimgraph.training.bert_like import bert_layers
 
 
 class GradualFreezing(TrainerCallback):
@@ -17,12 +17,11 @@ class GradualFreezing(TrainerCallback):
     """
 
     def __init__(self, encoder: Any, start: float) -> None:
-        layers = getattr(getattr(encoder, "encoder", None), "layer", None)
-        if not layers:
-            raise UsageError("freeze_from needs a BERT-like encoder. Remove it.")
-        self._embeddings, self._layers, self._start = encoder.embeddings, layers, start
+        self._layers = bert_layers(encoder, "freeze_from")
+        self._embeddings, self._start = encoder.embeddings, start
 
     def on_step_begin(self, args: TrainingArguments, state: TrainerState, *_: Any, **__: Any) -> None:
+        """It goes by the step alone, so a resumed run freezes the same layers."""
         progress = (state.global_step / state.max_steps - self._start) / (1 - self._start)
         if (frozen := int(progress * (len(self._layers) + 1))) > 0:
             self._embeddings.requires_grad_(False)

@@ -91,16 +91,17 @@ def with_probabilities(examples: Sequence[Example], corpus: Corpus, types: Seque
     if corpus.scheme or not (file := corpus.locate(None) / _PROBABILITIES).is_file():  # a named corpus has none
         return list(examples)
     stored = load_file(file)
-    keys = [_keys(example.graph, types) for example in examples]
-    if stored and (untaught := sum(not stored.keys() >= set(own) for own in keys)):
+    taught = [_taught(stored, _keys(example.graph, types)) for example in examples]
+    if stored and (untaught := sum(own is None for own in taught)):
         logger.warning(
-            f"{file} has no probabilities of {', '.join(types)} for {untaught} of {len(keys)} essays, so those teach "
+            f"{file} has no probabilities of {', '.join(types)} for {untaught} of {len(taught)} essays, so those teach "
             "only their labels. To use them, label the essays with a teacher that has these types, in this order."
         )
-    return [
-        replace(example, taught=Taught(*map(stored.__getitem__, own))) if stored.keys() >= set(own) else example
-        for example, own in zip(examples, keys, strict=True)
-    ]
+    return [replace(example, taught=own) for example, own in zip(examples, taught, strict=True)]
+
+
+def _taught(stored: Arrays, keys: list[str]) -> Taught | None:
+    return Taught(*map(stored.__getitem__, keys)) if stored.keys() >= set(keys) else None
 
 
 def _keys(graph: Graph, types: Sequence[str]) -> list[str]:

@@ -16,6 +16,7 @@ from claimgraph.errors import UsageError
 from claimgraph.model_code.processing_labels import Example
 from claimgraph.model_code.processing_parser import parser_passages
 from claimgraph.model_code.processing_windows import ONE_BY_ONE
+from claimgraph.training.bert_like import bert_layers
 
 _ESSAYS, _DROPPED_AT_ONCE, _RIDGE, _ROWS_AT_ONCE = 200, 32, 1e-5, 4096
 
@@ -23,10 +24,11 @@ _ESSAYS, _DROPPED_AT_ONCE, _RIDGE, _ROWS_AT_ONCE = 200, 32, 1e-5, 4096
 @torch.no_grad()
 def narrow(model: Any, tokenizer: PreTrainedTokenizerBase, examples: Sequence[Example], width: int) -> None:
     """Change the model and its config in place, fitting on a sample of the examples."""
-    config = model.encoder.config
-    layers = getattr(getattr(model.encoder, "encoder", None), "layer", None)
-    if not (layers and hasattr(layers[0], "feed_forward_chunk") and width <= config.intermediate_size):
-        raise UsageError(f"feed_forward_width needs a BERT-like encoder that is at least {width} wide. Remove it.")
+    config, layers = model.encoder.config, bert_layers(model.encoder, "feed_forward_width")
+    if width > config.intermediate_size:
+        raise UsageError(
+            f"feed_forward_width is {width}, but the encoder is {config.intermediate_size} wide. Lower it."
+        )
     sample = random.Random(0).sample(examples, min(len(examples), _ESSAYS))
     passages = [own for example in sample for own in parser_passages(example.document, model.config)]
     windows = model.eval().window_encoder(tokenizer, ONE_BY_ONE)(passages).batches

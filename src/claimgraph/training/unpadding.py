@@ -12,16 +12,15 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from claimgraph.model_code.modeling_edu_ap import ClaimgraphEduAp
 from claimgraph.model_code.processing_windows import Batching
+from claimgraph.training.bert_like import is_bert_like
 
 ANY_WIDTHS = Batching(max_tokens=3072, min_fill=0)
-_FAMILIES = ("bert", "roberta", "xlm-roberta")
 _ROW_STEP = 16  # an int8 product is compiled for each number of rows
 
 
 def can_skip_padding(model: Any) -> bool:
     """EDU-AP cannot, as it reads several layers."""
-    config = model.encoder.config
-    return config.model_type in _FAMILIES and not config.is_decoder and not isinstance(model, ClaimgraphEduAp)
+    return is_bert_like(model.encoder) and not isinstance(model, ClaimgraphEduAp)
 
 
 def skip_padding(encoder: Any) -> None:
