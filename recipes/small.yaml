@@ -23,7 +23,7 @@ one_block: 0.1
 drop_thesis: 0.03
 misspell: 0.01
 
-num_train_epochs: 30
+num_train_epochs: 15
 per_device_train_batch_size: 6
 train_sampling_strategy: group_by_length
 learning_rate: 2.0e-4
@@ -35,6 +35,6 @@ freeze_word_embeddings: true
 eval_strategy: steps
 eval_steps: 0.1
 save_strategy: steps
-save_steps: 0.01
+save_steps: 0.02
 load_best_model_at_end: false
 seed: 0
