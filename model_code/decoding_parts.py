@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .graph import NO, THESIS, UNSURE, YES, Component, Graph, Relation, with_targets
 from .processing_document import Document
-from .processing_words import grouped, split_sentences
+from .processing_words import split_sentences
 
 MAX_WORDS = 10_000  # in a part; about twenty pages
 
@@ -15,7 +15,7 @@ def parts_of(document: Document) -> list[Document]:
     if len(document.body) <= MAX_WORDS:
         return [document]
     pieces = [piece for paragraph in document.paragraphs for piece in _pieces(document, paragraph)]
-    return [replace(document, paragraphs=group) for group in grouped(pieces, MAX_WORDS)]
+    return [replace(document, paragraphs=group) for group in _grouped(pieces)]
 
 
 def _pieces(document: Document, paragraph: range) -> list[range]:
@@ -23,7 +23,17 @@ def _pieces(document: Document, paragraph: range) -> list[range]:
         return [paragraph]
     sentences = split_sentences(document.words, paragraph)
     bounded = [own[first : first + MAX_WORDS] for own in sentences for first in range(0, len(own), MAX_WORDS)]
-    return [range(group[0].start, group[-1].stop) for group in grouped(bounded, MAX_WORDS)]
+    return [range(group[0].start, group[-1].stop) for group in _grouped(bounded)]
+
+
+def _grouped(runs: Sequence[range]) -> list[list[range]]:
+    """Neighbouring runs of words, in groups that fit into a part."""
+    groups: list[list[range]] = []
+    for run in runs:
+        if not groups or run.stop - groups[-1][0].start > MAX_WORDS:
+            groups.append([])
+        groups[-1].append(run)
+    return groups
 
 
 def joined(document: Document, graphs: Sequence[Graph]) -> Graph:

@@ -7,7 +7,7 @@ import numpy as np
 from .graph import Element
 from .processing_document import Document
 from .processing_windows import Passage
-from .processing_words import grouped, split_words
+from .processing_words import split_words
 from .settings import ParserSettings
 
 IMPOSSIBLE = -1e4  # the score of a padded candidate; finite in half precision too
@@ -16,8 +16,7 @@ _STOPS = {".", "!", "?", "…"}
 _MARKS = _STOPS | {",", ";", ":"}
 _MIN_CLAUSE_WORDS = 4  # before a comma ends one, so that "However," is no clause
 _MAX_CLAUSE_WORDS = 32  # for essays with no punctuation
-_PARAGRAPH_MARK = "¶"
-# By whether a passage has the first paragraph of prose, and the last.
+# By whether a paragraph is the first of prose, and the last.
 _ROLE_NAMES = {
     (True, True): "essay",
     (True, False): "introduction",
@@ -28,15 +27,12 @@ _ROLES = {name: split_words(f"{name}:") for name in _ROLE_NAMES.values()}
 
 
 def parser_passages(document: Document, settings: ParserSettings) -> list[Passage]:
-    """One passage per paragraph or group of them, after a prefix that gives its role and perhaps the title."""
+    """One passage per paragraph, after a prefix that gives its role and perhaps the title."""
     title = document.words[document.title.start : document.title.stop] if settings.read_title else []
-    passages = []
-    for group in grouped(document.paragraphs, settings.join_paragraphs):
-        words = list(document.words[group[0].start : group[-1].stop])
-        for later in (paragraph.start - group[0].start for paragraph in group[1:]):
-            words[later] = words[later]._replace(form=_PARAGRAPH_MARK + words[later].form)
-        passages.append(Passage(words, prefix=[*_ROLES[_role(group, document.prose)], *title]))
-    return passages
+    return [
+        Passage(document.words[own.start : own.stop], prefix=[*_ROLES[_role(own, document.prose)], *title])
+        for own in document.paragraphs
+    ]
 
 
 def span_inputs(
@@ -66,8 +62,8 @@ def span_inputs(
     }
 
 
-def _role(group: list[range], prose: list[range]) -> str:
-    return _ROLE_NAMES[prose[0] in group, prose[-1] in group]
+def _role(paragraph: range, prose: list[range]) -> str:
+    return _ROLE_NAMES[paragraph == prose[0], paragraph == prose[-1]]
 
 
 def element_owners(document: Document, elements: Sequence[Element]) -> np.ndarray:

@@ -109,13 +109,3 @@ def is_abbreviation(words: Sequence[Word], index: int) -> bool:
     word = words[index]
     dotted = len(word.form) == 1 and word.form.isalpha() and not word.spaced and words[index - 1].form == "."
     return dotted or word.form.lower() in _ABBREVIATIONS
-
-
-def grouped(runs: Sequence[range], limit: int) -> list[list[range]]:
-    """Neighbouring runs of words, in groups of up to `limit` words. A longer run stands alone."""
-    groups: list[list[range]] = []
-    for run in runs:
-        if not groups or run.stop - groups[-1][0].start > limit:
-            groups.append([])
-        groups[-1].append(run)
-    return groups

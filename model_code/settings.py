@@ -57,9 +57,6 @@ class Settings:
 @dataclass(kw_only=True)
 class ParserSettings(Settings):
     read_title: bool = setting(True, "Whether the encoder reads the title before each paragraph.")
-    join_paragraphs: int = setting(
-        0, "The encoder reads neighbouring paragraphs together, up to this many words.", ge=0
-    )
     max_link_distance: int = setting(12, "How many components away a link's target may be. In AAEC, 11 at most.", gt=0)
     min_component_words: int = setting(1, "A shorter span is taken for a slip, and left out, unless it is given.", gt=0)
     thesis_bonus: float = setting(

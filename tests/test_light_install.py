@@ -2,13 +2,17 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
 
 import claimgraph
+from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from support import ESSAY_FILE, ROOT
 
 
@@ -36,6 +40,20 @@ def test_it_parses_as_the_full_install_does(light, tmp_path):
     assert result.returncode == 0, result.stderr
     found = claimgraph.Graph.from_dict(json.loads((tmp_path / "graph.json").read_bytes()))
     assert found.components == claimgraph.parse(ESSAY_FILE.read_text(encoding="utf-8")).components
+
+
+def test_a_checkpoint_that_is_wider_than_small_needs_no_torch(light, tmp_path):
+    """As are those that were made from the `small` of an earlier release."""
+    folder = shutil.copytree(find_checkpoint("small"), tmp_path / "wider")
+    config, weights = read_config(folder), load_file(folder / "model.safetensors")
+    width = config["encoder_config"]["intermediate_size"]
+    config["encoder_config"]["intermediate_size"] += 64
+    for name in filter(lambda name: name.startswith("encoder."), weights):
+        weights[name] = np.pad(weights[name], [(0, 64 * (size == width)) for size in weights[name].shape])
+    (folder / "config.json").write_text(json.dumps(config))
+    save_file(weights, folder / "model.safetensors")
+    wider, plain = (light("claimgraph", "parse", ESSAY_FILE, "--model", model) for model in (folder, "small"))
+    assert wider.returncode == 0 and wider.stdout == plain.stdout, wider.stderr
 
 
 @pytest.mark.parametrize(

@@ -181,12 +181,3 @@ def test_one_sentence_to_a_line_has_a_paragraph_for_each_point():
         "To sum up, build it.",
     ]
     assert layout("\n".join(paragraphs).replace(". ", ".\n")) == layout("\n".join(paragraphs))
-
-
-def test_joined_paragraphs_keep_their_words_and_mark_where_each_begins():
-    document = Document.from_text(ESSAY)
-    passages = parser_passages(document, ParserSettings(read_title=False, join_paragraphs=len(document.body) - 1))
-    forms = [word.form for passage in passages for word in passage.words]
-    assert [passage.prefix[0].form for passage in passages] == ["introduction", "conclusion"]
-    assert [form.lstrip("¶") for form in forms] == [document.words[index].form for index in document.body]
-    assert sum(form.startswith("¶") for form in forms) == len(document.paragraphs) - 2

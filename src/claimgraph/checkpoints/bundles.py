@@ -24,7 +24,7 @@ SEGMENTER = "edu-segmenter"  # a bundled EDU-AP holds no copy of it
 IN_SEGMENTER = "segmenter."  # how its weights' names begin within EDU-AP
 NETWORK_FILE = "network.onnx"  # only where the model runs on ONNX Runtime
 CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"]
-ONNX_ENCODERS = ("bert", "roberta", "xlm-roberta")
+BERT_LIKE = ("bert", "roberta", "xlm-roberta")  # encoders with BERT's own modules, in BERT's order
 _NOT_FOR_PARSING = (
     "__init__.py",
     "processing_batches.py",
@@ -43,7 +43,7 @@ def bundled_names() -> list[str]:
 def has_onnx_form(config: dict[str, Any]) -> bool:
     encoder = config["encoder_config"]
     is_plain = encoder.get("hidden_act") == "gelu" and encoder.get("position_embedding_type") in (None, "absolute")
-    return config["model_type"] == "claimgraph-parser" and encoder["model_type"] in ONNX_ENCODERS and is_plain
+    return config["model_type"] == "claimgraph-parser" and encoder["model_type"] in BERT_LIKE and is_plain
 
 
 def bundles_for(name: str) -> list[str]:

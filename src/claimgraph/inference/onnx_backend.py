@@ -15,7 +15,7 @@ from filelock import FileLock
 from tokenizers import Tokenizer
 
 from claimgraph.cache import cache_dir, digest_of, sha256_of
-from claimgraph.checkpoints.bundles import NETWORK_FILE, ONNX_ENCODERS, WEIGHTS, has_onnx_form
+from claimgraph.checkpoints.bundles import BERT_LIKE, NETWORK_FILE, WEIGHTS, has_onnx_form
 from claimgraph.errors import ClaimgraphError, first_line
 from claimgraph.files import write_json
 from claimgraph.model_code.decoding_parser import ParserPredictor
@@ -28,14 +28,14 @@ from claimgraph.model_code.settings import ParserSettings
 _NOT_SHAPE = re.compile(
     r".*(loss_weight|_loss|dropout|dropout_prob|_version)|_name_or_path|auto_map|calibration|custom_pipelines"
     r"|encoder_name|min_component_words|rare_label_weight|read_title|thesis_bonus|trained_on|use_cache|dtype|window"
-    r"|id2label|label2id|join_paragraphs|language|rare_element_weight|teacher_weight"
+    r"|id2label|label2id|intermediate_size|language|rare_element_weight|teacher_weight"
 )
 
 
 def onnx_predictor(checkpoint: Path, config: dict[str, Any]) -> ParserPredictor:
     """Each call uses one core, and any number of threads may call at once."""
     if not has_onnx_form(config):
-        raise ClaimgraphError(f"only the standard {', '.join(ONNX_ENCODERS)} encoders are converted")
+        raise ClaimgraphError(f"only the standard {', '.join(BERT_LIKE)} encoders are converted")
     try:
         stages = {name: _stage(file) for name, file in converted(checkpoint, config).items()}
         encode = _window_encoder(checkpoint, config["window"])

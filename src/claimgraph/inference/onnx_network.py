@@ -3,6 +3,7 @@
 onnx-ir could do this, but it needs sympy, whose 80 MB would not fit the light install.
 """
 
+import re
 import sys
 from collections.abc import Container, Iterable, Iterator
 from typing import Any
@@ -12,6 +13,7 @@ import onnx
 from onnx import NodeProto, helper, numpy_helper
 
 _FUSED = dict.fromkeys(["DynamicQuantizeMatMul", "MatMulIntegerToFloat"], "com.microsoft")
+_FEED_FORWARD = re.compile(r"\d\.(intermediate|output)\.dense\.")  # one export serves these at any width
 
 
 class Network:
@@ -27,7 +29,7 @@ class Network:
     def weight(self, name: str) -> np.ndarray:
         """Decoding trusts the config, so weights of other sizes would give wrong graphs without a word."""
         array, axes = self.tensors.get_tensor(name), self.inputs[name].type.tensor_type.shape.dim
-        if array.shape != tuple(axis.dim_value for axis in axes):
+        if array.shape != tuple(axis.dim_value for axis in axes) and not _FEED_FORWARD.search(name):
             sys.exit(f"{name} does not have the size that config.json gives it")
         return array.astype(np.float32, copy=False)
 
