@@ -23,7 +23,7 @@ one_block: 0.1
 drop_thesis: 0.03
 misspell: 0.01
 
-num_train_epochs: 15
+num_train_epochs: 20
 per_device_train_batch_size: 6
 train_sampling_strategy: group_by_length
 learning_rate: 2.0e-4
