@@ -49,6 +49,15 @@ def measure(*arguments: object) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
+def essay_folders(parent: Path) -> tuple[Path, Path]:
+    """A folder of one essay, and one of all."""
+    one, every = parent / "one", parent / "every"
+    one.mkdir(), every.mkdir()
+    measure("-c", WRITE_ESSAYS, every)
+    shutil.copy(min(every.iterdir()), one)
+    return one, every
+
+
 def row(name: str, command: list[object], one: Path, every: Path, stock_rate: float | None = None) -> float:
     shutil.rmtree(os.environ["CLAIMGRAPH_CACHE"], ignore_errors=True)
     cold, _ = measure(*command, one)
@@ -62,10 +71,7 @@ def row(name: str, command: list[object], one: Path, every: Path, stock_rate: fl
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        one, every = Path(name, "one"), Path(name, "every")
-        one.mkdir(), every.mkdir()
-        measure("-c", WRITE_ESSAYS, every)
-        shutil.copy(min(every.iterdir()), one)
+        one, every = essay_folders(Path(name))
         os.environ["CLAIMGRAPH_CACHE"] = str(Path(name, "cache"))
         if sys.platform == "linux":
             os.environ["LD_PRELOAD"] = library = str(Path(name, "as-intel.so"))
