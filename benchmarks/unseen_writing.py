@@ -1,6 +1,8 @@
 """How often a thesis is quoted in a kind of other writing that the model's abstention was not fitted on.
 
-CLAIMGRAPH_DATA=... python benchmarks/unseen_writing.py [MODEL [SOURCE]]
+CLAIMGRAPH_DATA=... python benchmarks/unseen_writing.py MODEL [SOURCE]
+
+The model's encoder must not have been trained on that source, as those of `small` and `base` were.
 """
 
 import shutil
@@ -16,7 +18,7 @@ from school_facts import parsed, share
 NOTES = Path(__file__).parent.parent / "examples" / "notes"
 
 
-def main(model: str = "small", unseen: str = "stories") -> None:
+def main(model: str, unseen: str = "stories") -> None:
     [source] = [own for own in read_writing(NAME) if own.name == unseen]
     with TemporaryDirectory() as folder:
         checkpoint = shutil.copytree(find_checkpoint(model), Path(folder, "model"))
