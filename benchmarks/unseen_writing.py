@@ -2,7 +2,7 @@
 
 CLAIMGRAPH_DATA=... python benchmarks/unseen_writing.py MODEL [SOURCE]
 
-The model's encoder must not have been trained on that source, as those of `small` and `base` were.
+The model's encoder must not have been trained on that source, which rules out `small` and `base`.
 """
 
 import shutil
