@@ -39,6 +39,18 @@ def test_the_tokens_vectors_and_all_gradients_stay_the_same(tiny_encoder, family
     assert not encoder(**inputs).last_hidden_state[inputs["attention_mask"] == 0].any()
 
 
+def test_in_bf16_they_differ_only_by_rounding(tiny_encoder):
+    encoder = encoder_of(tiny_encoder())
+    inputs = windows(encoder, LENGTHS[-1])
+    exact = vectors_and_gradients(encoder, inputs)
+    skip_padding(encoder)
+    encoder.forward = torch.autocast("cpu")(encoder.forward)
+    rounded = vectors_and_gradients(encoder, inputs)
+    for part in (slice(1), slice(1, None)):
+        own, theirs = (torch.cat([tensor.flatten() for tensor in tensors[part]]) for tensors in (rounded, exact))
+        assert 0 < (own - theirs).norm() / theirs.norm() < 0.02
+
+
 def test_attention_keeps_its_dropout(tiny_encoder):
     encoder = encoder_of(tiny_encoder(), attention_dropout=0.5)
     skip_padding(encoder)

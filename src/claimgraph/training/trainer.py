@@ -138,7 +138,7 @@ class GraphTrainer(Trainer):
 
             use_int8(model.encoder)
         batching = FEW_SHAPES if bf16_on_cpu or self._in_int8 else None
-        if args.use_cpu and not (args.bf16 or args.gradient_checkpointing) and can_skip_padding(model):
+        if args.use_cpu and not args.gradient_checkpointing and can_skip_padding(model):
             skip_padding(model.encoder)
             batching = ANY_WIDTHS
         # Only now is the model on its device.

@@ -15,7 +15,7 @@ from claimgraph.model_code.processing_windows import Batching
 from claimgraph.training.bert_like import is_bert_like
 
 ANY_WIDTHS = Batching(max_tokens=3072, min_fill=0)
-_ROW_STEP = 16  # an int8 product is compiled for each number of rows
+_ROW_STEP = 16  # an int8 or bf16 product is compiled for each number of rows
 
 
 def can_skip_padding(model: Any) -> bool:
@@ -42,9 +42,10 @@ def _forward(encoder: Any, *arguments: Any, **inputs: Any) -> Any:
 
 
 def _attended(attention: Any, hidden: Tensor, lengths: list[int]) -> Tensor:
-    """Self-attention within each window of `hidden` [n, H]."""
-    projected = (linear(hidden) for linear in (attention.query, attention.key, attention.value))
+    """Self-attention within each window of `hidden` [n, H]. It is in fp32, which needs no compiling for a length."""
+    projected = [linear(hidden).float() for linear in (attention.query, attention.key, attention.value)]
     windows = (own.view(1, len(hidden), attention.num_attention_heads, -1).split(lengths, 1) for own in projected)
     attend = partial(nn.functional.scaled_dot_product_attention, dropout_p=attention.dropout.p)
-    parts = [attend(*(own.transpose(1, 2) for own in window)).transpose(1, 2) for window in zip(*windows, strict=True)]
+    with torch.autocast("cpu", enabled=False):
+        parts = [attend(*(own.transpose(1, 2) for own in qkv)).transpose(1, 2) for qkv in zip(*windows, strict=True)]
     return torch.cat(parts, 1).view_as(hidden)
