@@ -18,7 +18,6 @@ import claimgraph
 import returned_comments
 from claimgraph import Graph
 from claimgraph.calibration.graphs import Outcomes, outcomes
-from claimgraph.checkpoints.bundles import unpacked
 from claimgraph.dataset_script.other_writing import read_writing
 from claimgraph.evaluate_metric.scoring import Scorer
 from claimgraph.files import write_text
@@ -79,14 +78,14 @@ def main(
     writing: str = "other-writing",
     short: str = "microtexts",
 ) -> None:
-    model, file = str(unpacked(Path(bundle))), Path(bundle, "README.md")
+    file = Path(bundle, "README.md")
     essays, golds = (list(map(Graph.from_dict, claimgraph.load_corpus(name)["test"])) for name in (school, linked))
-    graphs = parsed(model, [essay.text for essay in essays])
+    graphs = parsed(bundle, [essay.text for essay in essays])
     tables = [
         table("School essays", figures(graphs, essays).items()),
         table("Handing them back", returned_comments.figures(graphs, essays).items()),
-        table("Graphs, under `eger`", graph_rows(model, golds)),
-        table("Other writing", writing_rows(model, writing, short)),
+        table("Graphs, under `eger`", graph_rows(bundle, golds)),
+        table("Other writing", writing_rows(bundle, writing, short)),
     ]
     card = file.read_text(encoding="utf-8") if file.exists() else START + END
     write_text(file, re.sub(f"(?s)(?<={START}).*(?={END})", lambda _: "\n\n" + "\n".join(tables) + "\n", card))

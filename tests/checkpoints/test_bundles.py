@@ -8,7 +8,7 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 
-from claimgraph import ClaimgraphError
+from claimgraph import ClaimgraphError, load
 from claimgraph.checkpoints import bundles
 from claimgraph.checkpoints.compact import expand
 from claimgraph.checkpoints.folders import read_config
@@ -80,6 +80,11 @@ def test_unpacked_weights_are_within_half_a_step_of_the_trained_ones(bundle):
     for name, weights in trained.items():
         step = np.abs(weights).max(axis=-1, keepdims=True) / 127
         assert (np.abs(unpacked[name] - weights) <= 0.501 * step + 1e-7).all()
+
+
+def test_a_bundle_opens_by_its_path_as_by_its_name(bundle):
+    text = "Zoos should close. Animals suffer there."
+    assert load(bundle)(text) == load("tiny")(text)
 
 
 def test_the_terms_are_stated_on_the_first_unpack_only(bundle, caplog):

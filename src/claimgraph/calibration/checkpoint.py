@@ -13,8 +13,7 @@ from claimgraph.calibration.arguments import fit_argument
 from claimgraph.calibration.elements import fit_elements
 from claimgraph.calibration.graphs import outcomes, platt_scaling
 from claimgraph.calibration.verdicts import fit_likeness, fit_verdicts
-from claimgraph.checkpoints.bundles import COMPACT_FILE, unpacked
-from claimgraph.checkpoints.folders import read_config
+from claimgraph.checkpoints.folders import find_checkpoint, read_config
 from claimgraph.dataset_script.dataset_script import load_split
 from claimgraph.dataset_script.other_writing import Source, read_writing
 from claimgraph.errors import UsageError
@@ -64,8 +63,7 @@ def calibrate(
             Source(name, True, graphs(name, "train"), own) for name, own in zip(corpora, validation, strict=True)
         ]
         sources += [Source(name, True, graphs(name, "train")) for name in arguments]
-    folder = unpacked(checkpoint) if (checkpoint / COMPACT_FILE).exists() else checkpoint
-    backend = open_backend(folder, "auto", None, None, None)
+    backend = open_backend(find_checkpoint(checkpoint), "auto", None, None, None)
     if not (fitted := fit(backend, [graph for own in validation for graph in own], sources)):
         raise UsageError(
             f"the validation essays have no gold of a kind that {checkpoint} finds. Give a corpus that it learnt from."

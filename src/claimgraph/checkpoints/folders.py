@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from claimgraph.cache import digest_of
-from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, bundled_names, unpacked
+from claimgraph.checkpoints.bundles import CHECKPOINT_FILES, COMPACT_FILE, bundled_names, unpacked
 from claimgraph.errors import ClaimgraphError, UsageError, first_line
 from claimgraph.model_code.settings import SETTINGS, Settings
 
@@ -24,6 +24,8 @@ def find_checkpoint(model: str | os.PathLike) -> Path:
     path = Path(model).expanduser()
     if model in bundled_names():
         folder = unpacked(str(model))
+    elif (path / COMPACT_FILE).exists():
+        folder = unpacked(path)
     elif path.is_dir():
         folder = path
     elif isinstance(model, str) and is_hub_id(model):

@@ -83,8 +83,9 @@ def starting_model(
 
 
 def _parent_factors(parent: str, rank: int) -> Weights:
-    if parent in bundled_names():  # its unpacked folder holds only the merged weights
-        factors = factors_of(expand(load_file(WEIGHTS / parent / COMPACT_FILE)))
+    packed = (WEIGHTS / parent if parent in bundled_names() else Path(parent).expanduser()) / COMPACT_FILE
+    if packed.exists():  # its unpacked folder holds only the merged weights
+        factors = factors_of(expand(load_file(packed)))
     else:
         factors = factors_of(load_file(find_checkpoint(parent) / "model.safetensors"))
     if {min(factor.shape) for factor in factors.values()} != {rank}:
