@@ -1,4 +1,4 @@
-"""Whether Counterclaim and Rebuttal gain from weighting their words, or from repeating their essays.
+"""Whether Counterclaim and Rebuttal gain from repeating the essays that have a Counterclaim.
 
 CLAIMGRAPH_DATA=... python benchmarks/rare_elements.py FOLDER [FLAGS]
 
@@ -27,7 +27,7 @@ SHORT_RUN = {
     "attention_dropout": 0,
     "hidden_dropout": 0,
 }
-TRIALS = {"control": {}, "weighted": {"rare_element_weight": 3}, "repeated": {"repeat_rare_essays": 2}}
+TRIALS = {"control": {}, "repeated": {"repeat_rare_essays": 2}}
 
 
 def main(folder: str, *flags: str) -> None:

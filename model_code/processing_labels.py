@@ -106,7 +106,7 @@ def element_labels(example: Example, scheme: Scheme, settings: ParserSettings) -
     """What `element_loss` takes, for the words of the body. None if the essay has nothing to teach."""
     names = ["O", *scheme.element_types]
     if scheme.element_types and example.graph.elements:
-        labels = _from_elements(example, names, settings.rare_element_weight)
+        labels = _from_elements(example, names)
     elif POSITION in names and scheme.get_roles().thesis in scheme.component_types and example.graph.components:
         labels = _from_graph(example, names)
     else:
@@ -125,7 +125,7 @@ def element_labels(example: Example, scheme: Scheme, settings: ParserSettings) -
     }
 
 
-def _from_elements(example: Example, names: list[str], rare_weight: float) -> dict[str, np.ndarray]:
+def _from_elements(example: Example, names: list[str]) -> dict[str, np.ndarray]:
     """Labels from gold elements. A word of a short element weighs more, since scoring counts elements."""
     document, elements = example.document, example.graph.elements
     owners = 1 + element_owners(document, elements)
@@ -137,7 +137,6 @@ def _from_elements(example: Example, names: list[str], rare_weight: float) -> di
     lengths = np.array([stop - start for start, stop in pairwise([*np.flatnonzero(begins), len(owners)])])
     types = np.array([0, *(names.index(element.type) for element in elements)])[owners]
     weights = np.sqrt(_USUAL_LENGTH / np.repeat(lengths, lengths).clip(min=10))
-    weights *= np.where(np.isin(names, [COUNTERCLAIM, REBUTTAL]), rare_weight, 1)[types]
     return {
         "types": np.eye(len(names), dtype=bool)[types],
         "type_weights": np.where(owners > 0, weights, 1).astype(np.float32),

@@ -65,7 +65,6 @@ class ParserSettings(Settings):
     structured_loss: bool = setting(False, "Train on whole tag sequences and forests, not on each word and head alone.")
     rare_label_weight: float = setting(1.0, "The loss weight of every stance and relation type but the first.", gt=0)
     element_loss_weight: float = setting(4.0, "The loss weight of the elements, beside the graph.", gt=0)
-    rare_element_weight: float = setting(1.0, "The loss weight of the words of a Counterclaim or a Rebuttal.", gt=0)
     teacher_weight: float = setting(0.5, "The share of a teacher's probabilities in the elements' targets.", ge=0, le=1)
     tag_loss_weight: float = fixed(3.0, ge=0)
     head_loss_weight: float = fixed(0.5, ge=0)

@@ -14,7 +14,6 @@ from claimgraph.dataset_script.corpora import get_corpus
 from claimgraph.model_code.elements import SCHOOL_ELEMENTS
 from claimgraph.model_code.processing_document import Document
 from claimgraph.model_code.processing_labels import Example, element_labels
-from claimgraph.model_code.settings import ParserSettings
 from claimgraph.training.augmentation import TrainingSet, without_thesis
 from claimgraph.training.data import TrainingData, as_examples, training_examples
 from claimgraph.training.labelling import with_probabilities, write_labelled
@@ -112,13 +111,10 @@ def test_a_batch_of_essays_has_the_elements_scores_of_each_alone(tiny_encoder):
     torch.testing.assert_close(scores(essays), torch.cat([scores([essay]) for essay in essays]))
 
 
-def test_rare_elements_can_weigh_more_and_come_more_often(tiny_recipe, tiny_encoder):
+def test_essays_with_a_counterclaim_can_come_more_often(tiny_recipe, tiny_encoder):
     plain, rare = school_essay("[Position Go now.]", "plain"), school_essay("[Counterclaim Not yet.]", "rare")
     model, recipe = school_parser(tiny_encoder())[0], load_recipe(tiny_recipe, {"repeat_rare_essays": 2})
     scheme = model.config.get_scheme()
     data = TrainingData([*map(get_corpus, ["aaec", "persuade"])], scheme, [plain], [], {"persuade": [plain, rare]})
     extra = training_examples(data, recipe, model).extra
     assert [example.graph.id for example in extra] == ["plain", "rare", "rare", "rare"]
-    settings = ParserSettings(rare_element_weight=3)
-    usual, raised = (element_labels(example, scheme, settings)["type_weights"] for example in extra[:2])
-    assert raised == pytest.approx(3 * usual)

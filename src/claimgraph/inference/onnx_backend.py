@@ -28,7 +28,7 @@ from claimgraph.model_code.settings import ParserSettings
 _NOT_SHAPE = re.compile(
     r".*(loss_weight|_loss|dropout|dropout_prob|_version)|_name_or_path|auto_map|calibration|custom_pipelines"
     r"|encoder_name|min_component_words|rare_label_weight|read_title|thesis_bonus|trained_on|use_cache|dtype|window"
-    r"|id2label|label2id|intermediate_size|language|rare_element_weight|teacher_weight"
+    r"|id2label|label2id|intermediate_size|language|teacher_weight"
 )
 
 
